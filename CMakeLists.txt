@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+
+# Clang 22 builds the project unless another compiler is asked for: its
+# precompiled header can then serve clang-tidy as well.
+if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  find_program(CUDA_TIDY_DEFAULT_CXX clang++-22)
+  if(CUDA_TIDY_DEFAULT_CXX)
+    set(CMAKE_CXX_COMPILER ${CUDA_TIDY_DEFAULT_CXX})
+  endif()
+endif()
+
+project(CudaTidy VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CUDA_TIDY_WERROR "Treat compiler warnings as errors" OFF)
+option(CUDA_TIDY_TESTS "Build the tests" ON)
+option(CUDA_TIDY_PCH "Precompile Clang's headers" ON)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(Clang REQUIRED CONFIG HINTS ${LLVM_INSTALL_PREFIX})
+
+include(cmake/Targets.cmake)
+
+add_subdirectory(analysis)
+add_subdirectory(fixits)
+add_subdirectory(checks)
+add_subdirectory(runtime-validate)
+add_subdirectory(tool)
+if(CUDA_TIDY_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,65 @@
+#ifndef CUDA_TIDY_ANALYSIS_ANALYSIS_H
+#define CUDA_TIDY_ANALYSIS_ANALYSIS_H
+
+#include "analysis/Contracts.h"
+#include "analysis/Facts.h"
+#include "analysis/domain/Substitution.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/JSON.h"
+
+namespace clang {
+class ASTContext;
+} // namespace clang
+
+namespace cudatidy {
+
+/// The facts of one translation unit, each computed when first asked for.
+class Analysis {
+public:
+  explicit Analysis(clang::ASTContext &Context, Contracts Trusted = {});
+  ~Analysis();
+
+  clang::ASTContext &context() const;
+  TermPool &terms();
+
+  /// The kernels defined outside system headers: plain ones and instantiations,
+  /// never template patterns.
+  llvm::ArrayRef<const clang::FunctionDecl *> kernels();
+  const KernelFacts &facts(const clang::FunctionDecl &Kernel);
+
+  /// The launches of \p Kernel as the program makes them: traced from the
+  /// outermost callers, with the constants and checks on the way.
+  llvm::ArrayRef<const Launch *> launches(const clang::FunctionDecl &Kernel);
+
+  /// The launches of \p Kernel as formulas: traced from the function that names
+  /// the kernel. That function's parameters, and the constant variables that
+  /// feed the kernel's integer arguments, are Input symbols. After
+  /// `int n = 50000;` a grid is thus still `(n + 255) / 256`.
+  llvm::ArrayRef<const Launch *> launchForms(const clang::FunctionDecl &Kernel);
+
+  /// The launches here of kernels that are only declared here, by mangled name.
+  llvm::json::Object exportLaunches();
+  /// The mangled names of the kernels that other translation units can launch.
+  std::vector<std::string> linkableKernels();
+  /// Adds what exportLaunches() gave for another translation unit. Call it
+  /// before launches().
+  llvm::Error importLaunches(const llvm::json::Object &Exported);
+
+  /// The work behind `--dump-facts`.
+  void dump(llvm::raw_ostream &Out);
+
+private:
+  struct Cache;
+  std::unique_ptr<Cache> Known;
+};
+
+/// Turns a term of \p Kernel into its value under \p Start: parameters become
+/// arguments, and `blockDim` and `gridDim` the launch's shape.
+Substitution bindLaunch(const KernelFacts &Kernel, const Launch &Start);
+
+/// The symbol of \p Kernel in object files.
+std::string mangledName(const clang::FunctionDecl &Kernel);
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,61 @@
+#include "checks/CudaCheck.h"
+
+#include "clang/ASTMatchers/ASTMatchFinder.h"
+#include <map>
+#include <mutex>
+
+using namespace clang;
+
+namespace cudatidy {
+
+std::shared_ptr<SharedAnalysis>
+SharedAnalysis::of(tidy::ClangTidyContext &Context) {
+  // clang-tidy gives the checks of a module no common owner but the context.
+  static std::mutex Lock;
+  static std::map<const void *, std::weak_ptr<SharedAnalysis>> ByContext;
+  std::scoped_lock Held(Lock);
+  std::erase_if(ByContext,
+                [](const auto &Entry) { return Entry.second.expired(); });
+  std::weak_ptr<SharedAnalysis> &Slot = ByContext[&Context];
+  std::shared_ptr<SharedAnalysis> Shared = Slot.lock();
+  if (!Shared)
+    Slot = Shared = std::make_shared<SharedAnalysis>(Context);
+  return Shared;
+}
+
+static Contracts readContracts(tidy::ClangTidyContext &Context) {
+  const auto &Options = Context.getOptions().CheckOptions;
+  auto Found = Options.find(AlignedSourcesOption);
+  if (Found == Options.end())
+    return {};
+  llvm::Expected<Contracts> Parsed = Contracts::parse(Found->second.Value);
+  if (Parsed)
+    return std::move(*Parsed);
+  Context.configurationDiag("invalid value for option '%0': %1")
+      << AlignedSourcesOption << llvm::toString(Parsed.takeError());
+  return {};
+}
+
+Analysis &SharedAnalysis::get(ASTContext &Unit) {
+  if (Current && &Current->context() == &Unit)
+    return *Current;
+  Current = std::make_unique<Analysis>(Unit, readContracts(Context));
+  for (const llvm::json::Object &Exported : ForeignLaunches)
+    if (llvm::Error Failure = Current->importLaunches(Exported))
+      Context.configurationDiag("cannot read another file's launches: %0")
+          << llvm::toString(std::move(Failure));
+  return *Current;
+}
+
+CudaCheck::CudaCheck(StringRef Name, tidy::ClangTidyContext *Context)
+    : ClangTidyCheck(Name, Context), Shared(SharedAnalysis::of(*Context)) {}
+
+void CudaCheck::registerMatchers(ast_matchers::MatchFinder *Finder) {
+  Finder->addMatcher(ast_matchers::translationUnitDecl(), this);
+}
+
+void CudaCheck::check(const ast_matchers::MatchFinder::MatchResult &Result) {
+  checkUnit(Shared->get(*Result.Context));
+}
+
+} // namespace cudatidy

@@ -1,0 +1,55 @@
+#ifndef CUDA_TIDY_CHECKS_CUDACHECK_H
+#define CUDA_TIDY_CHECKS_CUDACHECK_H
+
+#include "analysis/Analysis.h"
+#include "clang-tidy/ClangTidyCheck.h"
+
+namespace cudatidy {
+
+/// The one analysis that all checks of a translation unit share. It lives as
+/// long as someone holds it, so a driver that takes it before the checks are
+/// created can feed it and read it.
+class SharedAnalysis {
+public:
+  static std::shared_ptr<SharedAnalysis>
+  of(clang::tidy::ClangTidyContext &Context);
+
+  Analysis &get(clang::ASTContext &Unit);
+
+  /// Results of Analysis::exportLaunches() for other translation units.
+  std::vector<llvm::json::Object> ForeignLaunches;
+
+  explicit SharedAnalysis(clang::tidy::ClangTidyContext &Context)
+      : Context(Context) {}
+
+private:
+  clang::tidy::ClangTidyContext &Context;
+  std::unique_ptr<Analysis> Current;
+};
+
+/// A check that is called once per CUDA translation unit.
+class CudaCheck : public clang::tidy::ClangTidyCheck {
+public:
+  CudaCheck(llvm::StringRef Name, clang::tidy::ClangTidyContext *Context);
+
+  bool
+  isLanguageVersionSupported(const clang::LangOptions &Language) const final {
+    return Language.CUDA;
+  }
+  void registerMatchers(clang::ast_matchers::MatchFinder *Finder) final;
+  void check(const clang::ast_matchers::MatchFinder::MatchResult &Result) final;
+
+protected:
+  virtual void checkUnit(Analysis &Unit) = 0;
+
+private:
+  std::shared_ptr<SharedAnalysis> Shared;
+};
+
+/// The option, shared by all checks, that Contracts::parse() reads.
+inline constexpr llvm::StringLiteral AlignedSourcesOption =
+    "cuda-unproven-alignment.AlignedSources";
+
+} // namespace cudatidy
+
+#endif

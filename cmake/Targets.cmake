@@ -1,0 +1,39 @@
+# The settings that every target built on Clang shares.
+
+add_library(CudaTidySettings INTERFACE)
+target_include_directories(CudaTidySettings INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(CudaTidySettings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_compile_options(CudaTidySettings INTERFACE
+  -fPIC -fno-exceptions -Wall -Wextra -Wno-missing-field-initializers
+  $<$<BOOL:${CUDA_TIDY_WERROR}>:-Werror>)
+target_link_libraries(CudaTidySettings INTERFACE clang-cpp LLVM)
+
+if(CUDA_TIDY_PCH)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
+  add_library(CudaTidyPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
+  target_link_libraries(CudaTidyPrecompiled PRIVATE CudaTidySettings)
+  target_precompile_headers(CudaTidyPrecompiled PRIVATE
+    ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
+endif()
+
+# Gives TARGET the shared settings and the precompiled header.
+function(cuda_tidy_configure TARGET)
+  target_link_libraries(${TARGET} PUBLIC CudaTidySettings)
+  if(CUDA_TIDY_PCH)
+    target_precompile_headers(${TARGET} REUSE_FROM CudaTidyPrecompiled)
+  endif()
+endfunction()
+
+# Adds the library NAME of kind KIND, made of the sources in the current folder.
+# With RECURSE, also of those in the folders below it.
+function(cuda_tidy_library NAME KIND)
+  cmake_parse_arguments(ARG "RECURSE" "" "LINK" ${ARGN})
+  if(ARG_RECURSE)
+    file(GLOB_RECURSE Sources CONFIGURE_DEPENDS *.cpp)
+  else()
+    file(GLOB Sources CONFIGURE_DEPENDS *.cpp)
+  endif()
+  add_library(${NAME} ${KIND} ${Sources})
+  cuda_tidy_configure(${NAME})
+  target_link_libraries(${NAME} PUBLIC ${ARG_LINK})
+endfunction()
