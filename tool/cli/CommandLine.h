@@ -1,0 +1,36 @@
+#ifndef CUDA_TIDY_TOOL_CLI_COMMANDLINE_H
+#define CUDA_TIDY_TOOL_CLI_COMMANDLINE_H
+
+#include "tool/lint/Settings.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/CommandLine.h"
+
+namespace cudatidy {
+
+enum class ExitStatus : uint8_t {
+  Clean = 0,
+  /// Findings, or a wrong fix.
+  Findings = 1,
+  /// Bad usage, or a file that could not be analysed.
+  Trouble = 2,
+};
+
+/// A command's name, as in `cuda-tidy validate`, and then its arguments.
+using CommandArguments = llvm::ArrayRef<const char *>;
+
+/// Fills in the `llvm::cl` options that are alive. A command declares its own
+/// as local variables, so that those of other commands are unknown to it.
+/// Returns what follows `--`.
+llvm::Expected<std::vector<std::string>>
+parseOptions(CommandArguments Arguments, llvm::StringRef Overview);
+
+/// parseOptions(), with `PATH...` and the other options that make up Settings.
+llvm::Expected<Settings> parseSettings(CommandArguments Arguments,
+                                       llvm::StringRef Overview);
+
+/// Prints \p Failure, and returns ExitStatus::Trouble.
+ExitStatus fail(llvm::Error Failure);
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,48 @@
+#ifndef CUDA_TIDY_TOOL_FIX_FIXPLAN_H
+#define CUDA_TIDY_TOOL_FIX_FIXPLAN_H
+
+#include "tool/lint/Linter.h"
+
+namespace cudatidy {
+
+struct FixedFile {
+  std::string File;
+  std::string Before;
+  std::string After;
+};
+
+struct RefusedFix {
+  Finding Found;
+  std::string Reason;
+};
+
+/// Fixes applied in memory, and known to parse.
+struct FixPlan {
+  /// In the order of writing: a kernel's file before those that launch it.
+  std::vector<FixedFile> Files;
+  /// A fix that had to wait for one that it overlapped has the place that it
+  /// had in the text of that moment.
+  std::vector<Finding> Applied;
+  std::vector<RefusedFix> Refused;
+  /// What linting the fixed files gives.
+  Report Remaining;
+
+  /// The fixed files, for Linter::analyse().
+  FileTexts texts() const;
+};
+
+/// Applies the fixes of the findings that \p Wanted accepts, or of all, and
+/// lints again until none is left. Writes nothing.
+FixPlan planFixes(Linter &Source,
+                  llvm::function_ref<bool(const Finding &)> Wanted = nullptr);
+
+/// Replaces each file in one step, keeping its mode and links to it. Writes
+/// nothing if one of them cannot be written or has changed since it was read.
+llvm::Error writeFixes(const FixPlan &Plan);
+
+/// Prints a unified diff that `patch -p1` and `git apply` accept.
+void printDiff(const FixPlan &Plan, llvm::raw_ostream &Out);
+
+} // namespace cudatidy
+
+#endif

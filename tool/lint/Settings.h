@@ -1,0 +1,42 @@
+#ifndef CUDA_TIDY_TOOL_LINT_SETTINGS_H
+#define CUDA_TIDY_TOOL_LINT_SETTINGS_H
+
+#include "tool/support/Workers.h"
+#include <string>
+#include <vector>
+
+namespace cudatidy {
+
+/// What to check, beyond what `.clang-tidy` files say.
+struct CheckSettings {
+  /// Globs, applied after those of the configuration.
+  std::string Checks;
+  /// YAML that stands in for the `.clang-tidy` files.
+  std::string Config;
+  bool UnsafeFixes = false;
+  /// Globs of files that are neither linted, reported nor edited.
+  std::vector<std::string> Excludes;
+
+  bool operator==(const CheckSettings &) const = default;
+};
+
+/// What all commands that read source files are told.
+struct Settings {
+  std::vector<std::string> Paths;
+  /// A compilation database or its folder; empty to search for one.
+  std::string BuildPath;
+  /// For nvcc or Clang, after the database's.
+  std::vector<std::string> ExtraFlags;
+  /// Empty to search for the toolkit.
+  std::string CudaPath;
+  /// A git revision; empty to lint all files.
+  std::string ChangedSince;
+  CheckSettings Checking;
+  WorkerLimits Limits;
+  /// Empty to keep nothing between runs.
+  std::string CacheDirectory;
+};
+
+} // namespace cudatidy
+
+#endif
