@@ -1,0 +1,26 @@
+# All that the command line, the validator and an editor's server share.
+file(GLOB Sources CONFIGURE_DEPENDS
+  cli/*.cpp compile/*.cpp fix/*.cpp lint/*.cpp project/*.cpp report/*.cpp
+  support/*.cpp)
+add_library(CudaTidyDriver STATIC ${Sources})
+cuda_tidy_configure(CudaTidyDriver)
+target_link_libraries(CudaTidyDriver
+  PUBLIC CudaTidyChecks $<TARGET_OBJECTS:CudaTidyChecks> clangTidy)
+set_property(SOURCE compile/ClangCommand.cpp PROPERTY COMPILE_DEFINITIONS
+  CUDA_TIDY_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+set_property(SOURCE support/Version.cpp PROPERTY COMPILE_DEFINITIONS
+  CUDA_TIDY_VERSION="${PROJECT_VERSION}")
+cuda_tidy_embed(CudaTidyDriver shimHeaders ${CMAKE_CURRENT_SOURCE_DIR}/compile/shims *.h)
+cuda_tidy_embed(CudaTidyDriver checkPages ${PROJECT_SOURCE_DIR}/docs/checks *.md)
+
+add_executable(cuda-tidy Main.cpp)
+cuda_tidy_configure(cuda-tidy)
+target_link_libraries(cuda-tidy PRIVATE CudaTidyDriver)
+
+install(TARGETS cuda-tidy)
+set_target_properties(cuda-tidy PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+file(GLOB AnalysisSource CONFIGURE_DEPENDS ../analysis/Analysis.c*)
+if(NOT AnalysisSource)
+  target_sources(CudaTidyDriver PRIVATE Placeholder.cpp)
+endif()

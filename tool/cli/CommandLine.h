@@ -1,7 +1,7 @@
 #ifndef CUDA_TIDY_TOOL_CLI_COMMANDLINE_H
 #define CUDA_TIDY_TOOL_CLI_COMMANDLINE_H
 
-#include "tool/lint/Settings.h"
+#include "tool/project/Settings.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/CommandLine.h"
 
@@ -23,6 +23,21 @@ using CommandArguments = llvm::ArrayRef<const char *>;
 /// Returns what follows `--`.
 llvm::Expected<std::vector<std::string>>
 parseOptions(CommandArguments Arguments, llvm::StringRef Overview);
+
+/// The options that say how files are analysed, rather than which.
+class RunOptions {
+public:
+  RunOptions();
+  Settings settings() const;
+
+private:
+  llvm::cl::opt<std::string> CudaPath;
+  llvm::cl::opt<unsigned> Jobs;
+  llvm::cl::opt<unsigned> Timeout;
+  llvm::cl::opt<unsigned> MemoryLimit;
+  llvm::cl::opt<std::string> CacheDirectory;
+  llvm::cl::opt<bool> NoCache;
+};
 
 /// parseOptions(), with `PATH...` and the other options that make up Settings.
 llvm::Expected<Settings> parseSettings(CommandArguments Arguments,

@@ -8,10 +8,16 @@
 
 namespace cudatidy {
 
+/// Both accept the flags of either compiler. They differ in that nvcc reads a
+/// value with commas as a list.
+enum class Dialect : uint8_t { Nvcc, Clang };
+
 /// What a compile command says about the meaning of a source file, whichever
 /// compiler it was written for. Folders are absolute.
 struct CompileFlags {
   std::vector<std::string> Includes;
+  /// Searched only for `#include "..."`.
+  std::vector<std::string> QuoteIncludes;
   std::vector<std::string> SystemIncludes;
   std::vector<std::string> ForcedIncludes;
   /// `-DNAME`, `-DNAME=VALUE` and `-UNAME`, in order.
@@ -29,20 +35,14 @@ struct CompileFlags {
 
   /// Adds the arguments, without the compiler's name, of an nvcc or Clang
   /// command that runs in \p Directory. Unknown ones are passed over.
-  void add(llvm::ArrayRef<std::string> Arguments, llvm::StringRef Directory);
+  void add(llvm::ArrayRef<std::string> Arguments, llvm::StringRef Directory,
+           Dialect Written = Dialect::Nvcc);
 
   /// Arguments under which nvcc compiles the file: all but the architecture,
   /// the input and the output.
   std::vector<std::string> nvccArguments() const;
 
   bool operator==(const CompileFlags &) const = default;
-};
-
-/// One file under one configuration.
-struct Unit {
-  /// The real path.
-  std::string File;
-  CompileFlags Flags;
 };
 
 } // namespace cudatidy

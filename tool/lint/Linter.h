@@ -1,32 +1,35 @@
 #ifndef CUDA_TIDY_TOOL_LINT_LINTER_H
 #define CUDA_TIDY_TOOL_LINT_LINTER_H
 
-#include "tool/compile/CompileFlags.h"
-#include "tool/compile/Toolkit.h"
-#include "tool/lint/Report.h"
-#include "tool/lint/Settings.h"
+#include "tool/lint/Preludes.h"
+#include "tool/lint/UnitResult.h"
+#include "tool/project/Project.h"
 #include "tool/support/Files.h"
 #include <memory>
 
 namespace cudatidy {
 
 class Analysis;
-struct UnitResult;
 
 /// Lints a set of files. It never writes to them.
 class Linter {
 public:
   /// Finds the files, their flags and configurations, and the toolkit.
   static llvm::Expected<std::unique_ptr<Linter>> create(const Settings &Given);
+  Linter(Settings Given, Project Files);
   ~Linter();
 
-  const Settings &settings() const;
-  const Toolkit &toolkit() const;
+  const Settings &settings() const { return Given; }
+  const Toolkit &toolkit() const { return Files.Cuda; }
   /// Sorted by file.
-  llvm::ArrayRef<Unit> units() const;
+  llvm::ArrayRef<Unit> units() const { return Files.Units; }
 
   /// Lints all units, the first time that it is called.
   const Report &lint();
+
+  /// What lint() found in each of units().
+  llvm::ArrayRef<UnitResult> results() const { return Results; }
+  const UnitResult &resultOf(const Unit &Source) const;
 
   /// The units that read \p File, which may be a header. Call lint() first.
   std::vector<const Unit *> unitsReading(llvm::StringRef File) const;
@@ -38,11 +41,34 @@ public:
   llvm::Error analyse(const Unit &Source, const FileTexts &Replaced,
                       llvm::function_ref<void(Analysis &)> Use);
 
+  /// Lints \p Chosen, some of units(), with \p Replaced in place of the files
+  /// on disk. Before lint() each is seen without the launches of other files.
+  std::vector<UnitResult> lintEach(llvm::ArrayRef<const Unit *> Chosen,
+                                   const FileTexts &Replaced = {});
+
+  /// The second half of lint(), given lintEach() of all units: lints again
+  /// those whose kernels another launches, and joins the results.
+  const Report &link(std::vector<UnitResult> Alone);
+
+  size_t indexOf(const Unit &Source) const {
+    return &Source - Files.Units.data();
+  }
+
 private:
-  struct State;
-  explicit Linter(std::unique_ptr<State> Self);
-  std::unique_ptr<State> Self;
+  std::string keyOf(const Unit &Source) const;
+  std::string lintInWorker(const Unit &Source, const FileTexts &Replaced);
+
+  Settings Given;
+  Project Files;
+  Cache Store;
+  Preludes Precompiled;
+  std::vector<ForeignLaunches> Foreign;
+  std::vector<UnitResult> Results;
+  std::optional<Report> Whole;
 };
+
+/// For each result, the launches that the others make of its kernels.
+std::vector<ForeignLaunches> matchLaunches(llvm::ArrayRef<UnitResult> Results);
 
 } // namespace cudatidy
 

@@ -37,6 +37,9 @@ struct Edit {
   auto operator<=>(const Edit &) const = default;
 };
 
+/// Whether the result would depend on which of the two is made first.
+bool overlap(const Edit &First, const Edit &Second);
+
 struct Finding {
   std::string Check;
   Remark Message;

@@ -11,6 +11,11 @@ namespace cudatidy {
 /// Contents that stand in for files on disk, by real path.
 using FileTexts = std::map<std::string, std::string>;
 
+inline constexpr llvm::StringLiteral ByteOrderMark = "\xEF\xBB\xBF";
+
+/// The real path of the folder in which the program was started.
+const std::string &workingDirectory();
+
 /// \p Path made absolute against \p Base, or against the working directory,
 /// without `.` and `..`. The file need not exist.
 std::string absolutePath(llvm::StringRef Path, llvm::StringRef Base = {});

@@ -26,8 +26,8 @@ void runInWorkers(
     llvm::function_ref<void(size_t, llvm::Expected<std::string>)> Done);
 
 /// runInWorkers() for one task.
-llvm::Expected<std::string>
-runInWorker(const WorkerLimits &Limits, llvm::function_ref<std::string()> Work);
+llvm::Expected<std::string> runInWorker(const WorkerLimits &Limits,
+                                        llvm::function_ref<std::string()> Work);
 
 } // namespace cudatidy
 

@@ -1,7 +1,8 @@
-#ifndef CUDA_TIDY_TOOL_LINT_SETTINGS_H
-#define CUDA_TIDY_TOOL_LINT_SETTINGS_H
+#ifndef CUDA_TIDY_TOOL_PROJECT_SETTINGS_H
+#define CUDA_TIDY_TOOL_PROJECT_SETTINGS_H
 
 #include "tool/support/Workers.h"
+#include <map>
 #include <string>
 #include <vector>
 
@@ -14,10 +15,8 @@ struct CheckSettings {
   /// YAML that stands in for the `.clang-tidy` files.
   std::string Config;
   bool UnsafeFixes = false;
-  /// Globs of files that are neither linted, reported nor edited.
-  std::vector<std::string> Excludes;
-
-  bool operator==(const CheckSettings &) const = default;
+  /// Check options that override those of the configuration.
+  std::map<std::string, std::string> Options;
 };
 
 /// What all commands that read source files are told.
@@ -31,6 +30,8 @@ struct Settings {
   std::string CudaPath;
   /// A git revision; empty to lint all files.
   std::string ChangedSince;
+  /// Globs of files that are neither linted, reported nor edited.
+  std::vector<std::string> Excludes;
   CheckSettings Checking;
   WorkerLimits Limits;
   /// Empty to keep nothing between runs.

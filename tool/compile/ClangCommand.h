@@ -1,0 +1,40 @@
+// How Clang is made to read a file as nvcc does.
+
+#ifndef CUDA_TIDY_TOOL_COMPILE_CLANGCOMMAND_H
+#define CUDA_TIDY_TOOL_COMPILE_CLANGCOMMAND_H
+
+#include "tool/compile/CompileFlags.h"
+#include "tool/compile/Toolkit.h"
+#include "tool/support/Files.h"
+
+namespace cudatidy {
+
+/// The folder, on no disk, of the headers that the commands need.
+inline constexpr llvm::StringLiteral ShimRoot = "/cuda-tidy-shims";
+
+struct ClangCommand {
+  /// From the compiler's name on, all that can change how the toolkit's and the
+  /// system's headers parse. Files that agree in it can share a prelude.
+  std::vector<std::string> Platform;
+  /// The rest, but for the input file.
+  std::vector<std::string> Project;
+  /// Files below ShimRoot, which the file system of the parse must offer.
+  FileTexts Shims;
+};
+
+/// A command for the device pass, which holds the host code as well.
+ClangCommand translate(const CompileFlags &Flags, const Toolkit &Cuda);
+
+/// The one of \p Wanted that is analysed: the newest up to sm_90, else the
+/// oldest.
+std::string chooseArchitecture(llvm::ArrayRef<std::string> Wanted);
+
+/// The folders in which a command finds the toolkit's headers.
+std::vector<std::string> toolkitIncludes(const Toolkit &Cuda);
+
+/// The folder of Clang's own headers.
+std::string resourceDirectory();
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,181 @@
+// Several units may see one header. Its findings are shown once, and a fix for
+// one of its kernels must suit every unit that launches that kernel.
+
+#include "tool/lint/UnitResult.h"
+#include "tool/project/PathFilter.h"
+#include "tool/support/Files.h"
+#include <set>
+
+using namespace llvm;
+
+namespace cudatidy {
+namespace {
+
+using KernelKey = std::tuple<std::string, unsigned, std::string>;
+using SiteKey = std::tuple<std::string, unsigned, std::string>;
+
+/// What each unit reports for one check at one place.
+using Sightings = std::map<size_t, std::vector<const Finding *>>;
+
+KernelKey keyOf(const KernelStatus &Kernel) {
+  return {Kernel.Where.File, Kernel.Where.Offset, Kernel.Name};
+}
+
+void dropFix(Finding &Found, const Twine &Reason) {
+  Found.Fix.clear();
+  Found.Notes.push_back({Found.Message.Where, ("no fix: " + Reason).str()});
+}
+
+class Combiner {
+public:
+  Combiner(ArrayRef<Unit> Units, ArrayRef<UnitResult> Results,
+           ArrayRef<std::string> Excludes)
+      : Units(Units), Results(Results), Excludes(Excludes) {}
+
+  Report run() {
+    addFiles();
+    addKernels();
+    std::map<SiteKey, Sightings> Sites;
+    for (const auto &[Index, Result] : enumerate(Results))
+      for (const Finding &Found : Result.Findings)
+        if (const Place &Where = Found.Message.Where;
+            !isExcluded(Where.File, Excludes))
+          Sites[{Where.File, Where.Offset, Found.Check}][Index].push_back(
+              &Found);
+    for (auto &[Site, Seen] : Sites)
+      addSite(Seen);
+    return std::move(Whole);
+  }
+
+private:
+  void addFiles() {
+    for (const auto &[Source, Result] : zip_equal(Units, Results)) {
+      if (Whole.Files.empty() || Whole.Files.back().File != Source.File)
+        Whole.Files.push_back({Source.File, Result.Covered, {}});
+      FileStatus &Status = Whole.Files.back();
+      if (Status.Covered != Result.Covered)
+        Status.Covered = Coverage::Partial;
+      for (const std::string &Cause : Result.Causes)
+        if (!is_contained(Status.Causes, Cause))
+          Status.Causes.push_back(Cause);
+    }
+  }
+
+  void addKernels() {
+    std::map<KernelKey, KernelStatus> Best;
+    for (const auto &[Index, Result] : enumerate(Results)) {
+      for (const KernelStatus &Kernel : Result.Kernels) {
+        KernelStatus &Known =
+            Best.try_emplace(keyOf(Kernel), Kernel).first->second;
+        if (Kernel.Covered < Known.Covered)
+          Known = Kernel;
+        if (Kernel.Launched)
+          Launchers[keyOf(Kernel)].insert(Index);
+      }
+    }
+    for (auto &[Key, Kernel] : Best) {
+      Kernel.Launched = Launchers.contains(Key);
+      if (!isExcluded(Kernel.Where.File, Excludes))
+        Whole.Kernels.push_back(std::move(Kernel));
+    }
+  }
+
+  std::set<size_t> launchersAround(const Sightings &Seen) const {
+    const auto &[Index, Findings] = *Seen.begin();
+    const KernelStatus *Kernel =
+        kernelAt(Results[Index].Kernels, Findings.front()->Message.Where);
+    auto Known = Kernel ? Launchers.find(keyOf(*Kernel)) : Launchers.end();
+    return Known == Launchers.end() ? std::set<size_t>() : Known->second;
+  }
+
+  void addSite(Sightings &Seen) {
+    // A unit that only includes a kernel knows less than one that launches it.
+    std::set<size_t> Launching = launchersAround(Seen);
+    if (!Launching.empty())
+      std::erase_if(Seen, [&](const auto &Entry) {
+        return !Launching.contains(Entry.first);
+      });
+    if (Seen.empty())
+      return;
+    const auto &[First, Findings] = *Seen.begin();
+    for (const auto &[Position, Each] : enumerate(Findings)) {
+      Finding &Found = Whole.Findings.emplace_back(*Each);
+      for (const auto &[Other, Theirs] : drop_begin(Seen))
+        joinFix(Found, Position < Theirs.size() ? Theirs[Position] : nullptr,
+                Other);
+      for (size_t Other : Launching)
+        if (!Seen.contains(Other) && !Found.Fix.empty() &&
+            Found.Fix.front().File != Found.Fix.back().File)
+          joinFix(Found, nullptr, Other);
+      keepToOwnFiles(Found, Seen);
+    }
+  }
+
+  /// Adds the edits that the unit \p Other has for the same finding.
+  void joinFix(Finding &Found, const Finding *Theirs, size_t Other) const {
+    if (Found.Fix.empty())
+      return;
+    std::string File = displayPath(Units[Other].File);
+    if (!Theirs || Theirs->Fix.empty())
+      return dropFix(Found, "it cannot be made for '" + File +
+                                "', which uses this code too");
+    append_range(Found.Fix, Theirs->Fix);
+    sort(Found.Fix);
+    Found.Fix.erase(llvm::unique(Found.Fix), Found.Fix.end());
+    if (adjacent_find(Found.Fix, overlap) != Found.Fix.end())
+      dropFix(Found, "'" + File + "' needs a different one for this code");
+  }
+
+  void keepToOwnFiles(Finding &Found, const Sightings &Seen) const {
+    auto Foreign = find_if(Found.Fix, [&](const Edit &Change) {
+      return isExcluded(Change.File, Excludes) ||
+             none_of(Seen, [&](const auto &Entry) {
+               return Results[Entry.first].OwnFiles.contains(Change.File);
+             });
+    });
+    if (Foreign != Found.Fix.end())
+      dropFix(Found, "it would edit '" + displayPath(Foreign->File) +
+                         "', which is excluded or a system header");
+  }
+
+  ArrayRef<Unit> Units;
+  ArrayRef<UnitResult> Results;
+  ArrayRef<std::string> Excludes;
+  std::map<KernelKey, std::set<size_t>> Launchers;
+  Report Whole;
+};
+
+} // namespace
+
+bool overlap(const Edit &First, const Edit &Second) {
+  return First.File == Second.File &&
+         (First.Offset == Second.Offset ||
+          (First.Offset < Second.Offset + Second.Length &&
+           Second.Offset < First.Offset + First.Length));
+}
+
+bool Report::isComplete() const {
+  return all_of(Files, [](const FileStatus &Status) {
+    return Status.Covered == Coverage::Analysed;
+  });
+}
+
+const KernelStatus *kernelAt(ArrayRef<KernelStatus> Kernels,
+                             const Place &Where) {
+  const auto *After = partition_point(Kernels, [&](const KernelStatus &Kernel) {
+    return std::tie(Kernel.Where.File, Kernel.Where.Offset) <=
+           std::tie(Where.File, Where.Offset);
+  });
+  if (After == Kernels.begin())
+    return nullptr;
+  const KernelStatus &Last = *std::prev(After);
+  return Last.Where.File == Where.File && Where.Offset <= Last.End ? &Last
+                                                                   : nullptr;
+}
+
+Report combine(ArrayRef<Unit> Units, ArrayRef<UnitResult> Results,
+               ArrayRef<std::string> Excludes) {
+  return Combiner(Units, Results, Excludes).run();
+}
+
+} // namespace cudatidy

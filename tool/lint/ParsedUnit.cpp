@@ -1,0 +1,272 @@
+#include "tool/lint/ParsedUnit.h"
+
+#include "tool/compile/ClangCommand.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclCXX.h"
+#include "clang/Basic/DiagnosticSema.h"
+#include "clang/Basic/Stack.h"
+#include "clang/Driver/CreateInvocationFromArgs.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendAction.h"
+#include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Serialization/ASTWriter.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace clang;
+using llvm::Error;
+using llvm::Expected;
+
+namespace cudatidy {
+namespace {
+
+class ErrorCollector : public DiagnosticConsumer {
+public:
+  explicit ErrorCollector(std::vector<ParseError> &Errors) : Errors(Errors) {}
+
+  void HandleDiagnostic(DiagnosticsEngine::Level Level,
+                        const Diagnostic &Info) override {
+    if (Level != DiagnosticsEngine::Note)
+      InError = Level >= DiagnosticsEngine::Error;
+    if (!InError)
+      return;
+    if (Level != DiagnosticsEngine::Note) {
+      SmallString<128> Message;
+      Info.FormatDiagnostic(Message);
+      Errors.push_back({std::string(Message),
+                        {},
+                        Info.getID(),
+                        Level == DiagnosticsEngine::Fatal});
+    }
+    Errors.back().Places.push_back(Info.getLocation());
+  }
+
+private:
+  std::vector<ParseError> &Errors;
+  bool InError = false;
+};
+
+/// A missing header would otherwise be fatal, and end all instantiation.
+class MissingHeaderSkipper : public PPCallbacks {
+public:
+  explicit MissingHeaderSkipper(std::vector<std::string> &Missing)
+      : Missing(Missing) {}
+
+  bool FileNotFound(StringRef Name) override {
+    if (!llvm::is_contained(Missing, Name))
+      Missing.push_back(Name.str());
+    return true;
+  }
+
+private:
+  std::vector<std::string> &Missing;
+};
+
+/// Parses, but for the bodies of functions in system headers.
+class ParseAction : public ASTFrontendAction {
+  struct Consumer : ASTConsumer {
+    bool shouldSkipFunctionBody(Decl *Function) override {
+      return Function->getASTContext().getSourceManager().isInSystemHeader(
+          Function->getLocation());
+    }
+  };
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
+                                                 StringRef) override {
+    return std::make_unique<Consumer>();
+  }
+};
+
+/// Precompiles system headers, without bodies, into memory.
+class PrecompileAction : public ASTFrontendAction {
+public:
+  explicit PrecompileAction(std::shared_ptr<PCHBuffer> Output)
+      : Output(std::move(Output)) {}
+
+private:
+  TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef) override {
+    Compiler.getLangOpts().CompilingPCH = true;
+    // Once here, rather than again in each file.
+    Compiler.getLangOpts().PCHInstantiateTemplates = true;
+    return std::make_unique<PCHGenerator>(
+        Compiler.getPreprocessor(), Compiler.getModuleCache(), "",
+        /*isysroot=*/"", Output, Compiler.getCodeGenOpts(),
+        ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
+        /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false);
+  }
+
+  std::shared_ptr<PCHBuffer> Output;
+};
+
+std::string preludePath() { return joinPath(ShimRoot, "prelude.pch"); }
+
+IntrusiveRefCntPtr<llvm::vfs::FileSystem>
+withShims(IntrusiveRefCntPtr<SourceFiles> Disk, const FileTexts &Shims,
+          StringRef Prelude) {
+  auto Memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  for (const auto &[Path, Text] : Shims)
+    Memory->addFile(Path, 0, llvm::MemoryBuffer::getMemBufferCopy(Text, Path));
+  Memory->addFileNoOwn(preludePath(), 0, {Prelude, "prelude"});
+  auto Both =
+      llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(std::move(Disk));
+  Both->pushOverlay(Memory);
+  return Both;
+}
+
+Expected<std::shared_ptr<CompilerInvocation>>
+makeInvocation(const ClangCommand &Command, const std::string &File,
+               const IntrusiveRefCntPtr<llvm::vfs::FileSystem> &Files) {
+  std::vector<const char *> Arguments;
+  for (const std::string &Argument :
+       llvm::concat<const std::string>(Command.Platform, Command.Project))
+    Arguments.push_back(Argument.c_str());
+  Arguments.push_back(File.c_str());
+
+  std::vector<ParseError> Errors;
+  DiagnosticOptions Options;
+  CreateInvocationOptions How;
+  How.VFS = Files;
+  How.Diags = CompilerInstance::createDiagnostics(*Files, Options,
+                                                  new ErrorCollector(Errors));
+  std::shared_ptr<CompilerInvocation> Invocation =
+      createInvocation(Arguments, How);
+  if (!Invocation || !Errors.empty())
+    return llvm::createStringError(
+        "Clang refuses its flags: " +
+        (Errors.empty() ? "no job" : Errors.front().Message));
+  Invocation->getFrontendOpts().SkipFunctionBodies = true;
+  Invocation->getFrontendOpts().DisableFree = false;
+  return Invocation;
+}
+
+Error checkSource(const std::string &File) {
+  llvm::sys::fs::file_status Status;
+  if (std::error_code Failure = llvm::sys::fs::status(File, Status))
+    return llvm::errorCodeToError(Failure);
+  if (!llvm::sys::fs::is_regular_file(Status))
+    return llvm::createStringError("it is not a regular file");
+  if (Status.getSize() > MaxSourceBytes)
+    return llvm::createStringError(llvm::formatv(
+        "it is larger than the limit of {0} MiB", MaxSourceBytes >> 20));
+  Expected<std::string> Text = readFile(File);
+  if (!Text)
+    return Text.takeError();
+  // Clang passes over null bytes, and would find nothing in such a file.
+  if (StringRef(*Text).count('\0') > Text->size() / 4)
+    return llvm::createStringError(
+        "it is binary or encoded as UTF-16; save it as UTF-8");
+  return Error::success();
+}
+
+/// Walking the whole unit would load every declaration of the prelude.
+void limitTraversal(ASTContext &Context) {
+  std::vector<Decl *> Own;
+  for (Decl *Top : Context.getTranslationUnitDecl()->noload_decls()) {
+    const auto *Class = dyn_cast<CXXRecordDecl>(Top);
+    if (Top->getLocation().isValid() && !(Class && Class->isLambda()) &&
+        !Context.getSourceManager().isInSystemHeader(Top->getLocation()))
+      Own.push_back(Top);
+  }
+  Context.setTraversalScope(Own);
+}
+
+} // namespace
+
+ParsedUnit::ParsedUnit() = default;
+
+ParsedUnit::~ParsedUnit() {
+  if (Action && !Action->getCurrentInput().isEmpty())
+    Action->EndSourceFile();
+}
+
+ASTContext &ParsedUnit::context() const { return Compiler->getASTContext(); }
+
+Error ParsedUnit::run(const CompileFlags &Flags, const Toolkit &Cuda,
+                      const std::string &File, const FileTexts &Replaced,
+                      StringRef Prelude) {
+  noteBottomOfStack();
+  ClangCommand Command = translate(Flags, Cuda);
+  if (isWithin(File, ShimRoot)) {
+    Command.Project.clear();
+    Command.Shims.insert(Replaced.begin(), Replaced.end());
+  }
+  Files = llvm::makeIntrusiveRefCnt<SourceFiles>(Replaced);
+  auto Visible = withShims(Files, Command.Shims, Prelude);
+  auto Invocation = makeInvocation(Command, File, Visible);
+  if (!Invocation)
+    return Invocation.takeError();
+  if (!Prelude.empty()) {
+    PreprocessorOptions &Options = (*Invocation)->getPreprocessorOpts();
+    Options.ImplicitPCHInclude = preludePath();
+    // The cache has checked its inputs, and a project's flags are meant to
+    // differ from those that it was built with.
+    Options.DisablePCHOrModuleValidation = DisableValidationForModuleKind::All;
+  }
+
+  Compiler = std::make_unique<CompilerInstance>(*Invocation);
+  Compiler->setVirtualFileSystem(Visible);
+  Compiler->createDiagnostics(new ErrorCollector(Errors));
+  if (!Compiler->createTarget() ||
+      !Action->BeginSourceFile(*Compiler,
+                               Compiler->getFrontendOpts().Inputs.front()))
+    return llvm::createStringError(Errors.empty() ? "Clang cannot open it"
+                                                  : Errors.front().Message);
+  Compiler->getPreprocessor().addPPCallbacks(
+      std::make_unique<MissingHeaderSkipper>(Missing));
+  return Action->Execute();
+}
+
+/// A prelude has headers that the file may not include, or only after a macro.
+/// When a header is missing there are errors anyway, but no clashes of names.
+bool ParsedUnit::preludeMayBeAtFault() const {
+  return llvm::any_of(Errors, [&](const ParseError &Each) {
+    return Missing.empty() ||
+           llvm::is_contained(
+               ArrayRef<unsigned>{diag::err_ambiguous_reference,
+                                  diag::err_ovl_ambiguous_call,
+                                  diag::err_redefinition,
+                                  diag::err_redefinition_different_kind,
+                                  diag::err_redefinition_different_typedef},
+               Each.Id);
+  });
+}
+
+Expected<std::unique_ptr<ParsedUnit>>
+ParsedUnit::parse(const Unit &Source, const Toolkit &Cuda,
+                  const FileTexts &Replaced, const CacheEntry *Prelude) {
+  if (Error Failure = checkSource(Source.File))
+    return Failure;
+  std::unique_ptr<ParsedUnit> Parsed(new ParsedUnit);
+  Parsed->Action = std::make_unique<ParseAction>();
+  Error Failure = Parsed->run(Source.Flags, Cuda, Source.File, Replaced,
+                              Prelude ? Prelude->value() : "");
+  if (Prelude && (Failure || Parsed->preludeMayBeAtFault())) {
+    llvm::consumeError(std::move(Failure));
+    Parsed.reset();
+    return parse(Source, Cuda, Replaced, nullptr);
+  }
+  if (Failure)
+    return Failure;
+  limitTraversal(Parsed->context());
+  return Parsed;
+}
+
+std::string ParsedUnit::buildPrelude(const CompileFlags &Flags,
+                                     const Toolkit &Cuda, StringRef Includes) {
+  auto Output = std::make_shared<PCHBuffer>();
+  ParsedUnit Parsed;
+  Parsed.Action = std::make_unique<PrecompileAction>(Output);
+  std::string File = joinPath(ShimRoot, "prelude.cu");
+  bool Failed = llvm::errorToBool(
+      Parsed.run(Flags, Cuda, File, {{File, Includes.str()}}, ""));
+  Failed |= !Output->IsComplete || !Parsed.Missing.empty();
+  return CacheEntry::pack(
+      Parsed.Files->inputs(),
+      Failed ? StringRef()
+             : StringRef(Output->Data.data(), Output->Data.size()));
+}
+
+} // namespace cudatidy

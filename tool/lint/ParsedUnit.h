@@ -1,0 +1,67 @@
+#ifndef CUDA_TIDY_TOOL_LINT_PARSEDUNIT_H
+#define CUDA_TIDY_TOOL_LINT_PARSEDUNIT_H
+
+#include "tool/compile/Toolkit.h"
+#include "tool/lint/SourceFiles.h"
+#include "tool/project/Unit.h"
+#include "clang/Basic/SourceLocation.h"
+#include <memory>
+
+namespace clang {
+class ASTContext;
+class CompilerInstance;
+class FrontendAction;
+} // namespace clang
+
+namespace cudatidy {
+
+struct ParseError {
+  std::string Message;
+  /// Where it is, and then the places that its notes name.
+  std::vector<clang::SourceLocation> Places;
+  unsigned Id = 0;
+  /// Clang gave up on the rest of the file.
+  bool IsFatal = false;
+};
+
+/// The AST of one unit, with all that went wrong in making it.
+class ParsedUnit {
+public:
+  /// With a \p Prelude from buildPrelude() the result is the same, but sooner.
+  static llvm::Expected<std::unique_ptr<ParsedUnit>>
+  parse(const Unit &Source, const Toolkit &Cuda, const FileTexts &Replaced,
+        const CacheEntry *Prelude);
+
+  /// Precompiles what Clang forces on every file and then \p Includes, for the
+  /// units whose ClangCommand::Platform is that of \p Flags. Gives a packed
+  /// CacheEntry, whose value is empty if the headers have errors.
+  static std::string buildPrelude(const CompileFlags &Flags,
+                                  const Toolkit &Cuda,
+                                  llvm::StringRef Includes);
+
+  ~ParsedUnit();
+
+  /// Its traversal scope is the code outside system headers.
+  clang::ASTContext &context() const;
+  SourceFiles &files() const { return *Files; }
+  const std::vector<ParseError> &errors() const { return Errors; }
+  /// As they are spelled.
+  const std::vector<std::string> &missingHeaders() const { return Missing; }
+
+private:
+  ParsedUnit();
+  llvm::Error run(const CompileFlags &Flags, const Toolkit &Cuda,
+                  const std::string &File, const FileTexts &Replaced,
+                  llvm::StringRef Prelude);
+  bool preludeMayBeAtFault() const;
+
+  llvm::IntrusiveRefCntPtr<SourceFiles> Files;
+  std::vector<ParseError> Errors;
+  std::vector<std::string> Missing;
+  std::unique_ptr<clang::CompilerInstance> Compiler;
+  std::unique_ptr<clang::FrontendAction> Action;
+};
+
+} // namespace cudatidy
+
+#endif

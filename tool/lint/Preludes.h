@@ -1,0 +1,45 @@
+#ifndef CUDA_TIDY_TOOL_LINT_PRELUDES_H
+#define CUDA_TIDY_TOOL_LINT_PRELUDES_H
+
+#include "tool/compile/Toolkit.h"
+#include "tool/project/Unit.h"
+#include "tool/support/Cache.h"
+#include "tool/support/Workers.h"
+
+namespace cudatidy {
+
+/// The precompiled headers of a run. Each holds the common standard headers,
+/// and some of the toolkit's costly ones that all of its users include.
+class Preludes {
+public:
+  Preludes(const Toolkit &Cuda, Cache &Store) : Cuda(Cuda), Store(Store) {}
+
+  /// Loads or builds those that pay off for \p Units.
+  void prepare(llvm::ArrayRef<const Unit *> Units, const WorkerLimits &Limits);
+
+  /// The fullest that suits \p Source, or null.
+  const CacheEntry *find(const Unit &Source) const;
+
+private:
+  struct Recipe {
+    /// Names all that decides how system headers parse.
+    std::string Platform;
+    std::vector<std::string> Headers;
+    auto operator<=>(const Recipe &) const = default;
+    std::string text() const;
+  };
+
+  Recipe recipeFor(const Unit &Source) const;
+  bool load(const Recipe &Wanted);
+  void build(const std::map<Recipe, const Unit *> &Wanted,
+             const WorkerLimits &Limits);
+
+  const Toolkit &Cuda;
+  Cache &Store;
+  /// An empty value records that the recipe does not build.
+  std::map<Recipe, CacheEntry> Ready;
+};
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,73 @@
+#include "tool/lint/SourceFiles.h"
+
+#include "tool/compile/Chevrons.h"
+
+using namespace llvm;
+
+namespace cudatidy {
+namespace {
+
+class OpenedFile : public vfs::File {
+public:
+  OpenedFile(const vfs::Status &OnDisk, std::string Text)
+      : Status(vfs::Status::copyWithNewSize(OnDisk, Text.size())),
+        Text(std::move(Text)) {}
+
+  ErrorOr<vfs::Status> status() override { return Status; }
+  ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &Name, int64_t,
+                                                   bool, bool) override {
+    return MemoryBuffer::getMemBufferCopy(Text, Name);
+  }
+  std::error_code close() override { return {}; }
+
+private:
+  vfs::Status Status;
+  std::string Text;
+};
+
+} // namespace
+
+ErrorOr<vfs::Status> SourceFiles::status(const Twine &Path) {
+  ErrorOr<vfs::Status> Status = ProxyFileSystem::status(Path);
+  if (!Status)
+    Inputs.try_emplace(Path.str());
+  if (!Status || Replaced.empty())
+    return Status;
+  auto Text = Replaced.find(realPath(Path.str()));
+  return Text == Replaced.end()
+             ? Status
+             : vfs::Status::copyWithNewSize(*Status, Text->second.size());
+}
+
+ErrorOr<std::unique_ptr<vfs::File>>
+SourceFiles::openFileForRead(const Twine &Path) {
+  ErrorOr<vfs::Status> Status = status(Path);
+  if (!Status)
+    return Status.getError();
+  // Reading a pipe or a device might never end.
+  if (!Status->isRegularFile())
+    return std::make_error_code(Status->isDirectory()
+                                    ? std::errc::is_a_directory
+                                    : std::errc::invalid_argument);
+  std::string Name = Path.str();
+  std::string Text;
+  if (auto Known = Replaced.find(Replaced.empty() ? Name : realPath(Name));
+      Known != Replaced.end())
+    Text = Known->second;
+  else if (auto Read = getUnderlyingFS().getBufferForFile(Name))
+    Text = (*Read)->getBuffer();
+  else
+    return Read.getError();
+  Inputs[Name] = digest(Text);
+  joinChevrons(Text);
+  return std::make_unique<OpenedFile>(*Status, std::move(Text));
+}
+
+StringRef SourceFiles::textOf(const std::string &RealPath) {
+  auto [Known, IsNew] = Replaced.try_emplace(RealPath);
+  if (IsNew)
+    Known->second = expectedToOptional(readFile(RealPath)).value_or("");
+  return Known->second;
+}
+
+} // namespace cudatidy

@@ -1,0 +1,49 @@
+#ifndef CUDA_TIDY_TOOL_LINT_UNITRESULT_H
+#define CUDA_TIDY_TOOL_LINT_UNITRESULT_H
+
+#include "tool/lint/Report.h"
+#include "tool/project/Unit.h"
+#include "llvm/Support/JSON.h"
+
+namespace cudatidy {
+
+class ParsedUnit;
+
+/// Results of Analysis::exportLaunches() for other units.
+using ForeignLaunches = std::vector<llvm::json::Object>;
+
+/// What linting one unit yields.
+struct UnitResult {
+  Coverage Covered = Coverage::Analysed;
+  std::vector<std::string> Causes;
+  std::vector<Finding> Findings;
+  std::vector<KernelStatus> Kernels;
+  /// The digest of each file that it read outside the system's headers.
+  std::map<std::string, std::string> OwnFiles;
+  std::vector<std::string> MissingHeaders;
+  /// The messages of the errors of the parse, sorted.
+  std::vector<std::string> Errors;
+  /// See Analysis::exportLaunches() and Analysis::linkableKernels().
+  llvm::json::Object Launches;
+  std::vector<std::string> Linkable;
+
+  static UnitResult skipped(std::string Cause) {
+    return {.Covered = Coverage::Skipped, .Causes = {std::move(Cause)}};
+  }
+};
+
+/// Runs the checks of \p Source, in this process.
+UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed,
+                    const ForeignLaunches &Foreign);
+
+/// Joins the results of \p Units, and leaves out the files of \p Excludes.
+Report combine(llvm::ArrayRef<Unit> Units, llvm::ArrayRef<UnitResult> Results,
+               llvm::ArrayRef<std::string> Excludes);
+
+/// The one of the sorted \p Kernels that is written around \p Where, or null.
+const KernelStatus *kernelAt(llvm::ArrayRef<KernelStatus> Kernels,
+                             const Place &Where);
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,229 @@
+#include "tool/project/Config.h"
+
+#include "checks/CudaCheck.h"
+#include "clang-tidy/ClangTidyModule.h"
+#include "clang-tidy/GlobList.h"
+#include "tool/project/TidyHost.h"
+#include "tool/support/Files.h"
+#include "tool/support/Suggest.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+using namespace clang::tidy;
+
+namespace cudatidy {
+namespace {
+
+constexpr StringLiteral Family = "cuda";
+
+/// The settings of the files that apply to a folder, outermost first.
+using Layers = std::vector<ClangTidyOptions>;
+
+bool isOurs(StringRef Name) { return Name.starts_with(Family); }
+
+Error checkGlob(StringRef Glob) {
+  GlobList Matcher(Glob);
+  if (Glob == "*" || Glob == "cuda-*" ||
+      any_of(checkNames(),
+             [&](StringRef Name) { return Matcher.contains(Name); }))
+    return Error::success();
+  return createStringError("unknown check '" + Glob + "'" +
+                           suggest(Glob, checkNames()));
+}
+
+/// Every option that some check reads.
+const std::vector<std::string> &optionNames() {
+  static const std::vector<std::string> Names = [] {
+    StringSet<> Read = {AlignedSourcesOption};
+    TidyHost Host({.Enabled = checkNames()});
+    Host.context().setOptionsCollector(&Read);
+    checkFactories().createChecks(&Host.context());
+    std::vector<std::string> Sorted(Read.keys().begin(), Read.keys().end());
+    sort(Sorted);
+    return Sorted;
+  }();
+  return Names;
+}
+
+Error checkOptions(const std::map<std::string, std::string> &Options) {
+  for (const auto &[Name, Value] : Options) {
+    if (isOurs(Name) && !is_contained(optionNames(), Name))
+      return createStringError("unknown option '" + Name + "'" +
+                               suggest(Name, optionNames()));
+    if (Name == AlignedSourcesOption)
+      if (Error Failure = Contracts::parse(Value).takeError())
+        return createStringError("invalid value for option '" + Name +
+                                 "': " + toString(std::move(Failure)));
+  }
+  TidyHost Host({.Enabled = checkNames(), .Options = Options});
+  checkFactories().createChecks(&Host.context());
+  std::vector<ClangTidyError> Complaints = Host.take();
+  return Complaints.empty()
+             ? Error::success()
+             : createStringError(Complaints.front().Message.Message);
+}
+
+void addOptions(std::map<std::string, std::string> &Options,
+                const ClangTidyOptions &Layer) {
+  for (const auto &Option : Layer.CheckOptions)
+    Options[Option.getKey().str()] = Option.getValue().Value;
+}
+
+/// A list that names none of our checks was written for clang-tidy's own, and
+/// its `-*` does not mean ours.
+Error checkOrDropGlobs(ClangTidyOptions &Layer) {
+  std::string Text = Layer.Checks.value_or("");
+  GlobList Globs(Text);
+  bool NamesOurs = false;
+  for (const auto &Glob : Globs.getItems()) {
+    if (!isOurs(Glob.Text))
+      continue;
+    NamesOurs = true;
+    if (Error Failure = checkGlob(Glob.Text))
+      return Failure;
+  }
+  if (!NamesOurs)
+    Layer.Checks.reset();
+  return Error::success();
+}
+
+Error checkLayer(ClangTidyOptions &Layer) {
+  for (const auto &Filter :
+       {Layer.HeaderFilterRegex, Layer.ExcludeHeaderFilterRegex})
+    if (std::string Cause;
+        Filter && !Filter->empty() && !Regex(*Filter).isValid(Cause))
+      return createStringError("invalid header filter '" + *Filter +
+                               "': " + Cause);
+  if (Error Failure = checkOrDropGlobs(Layer))
+    return Failure;
+  std::map<std::string, std::string> Options;
+  addOptions(Options, Layer);
+  return checkOptions(Options);
+}
+
+Expected<ClangTidyOptions> parseLayer(StringRef Text, StringRef Origin) {
+  std::string Complaint;
+  ErrorOr<ClangTidyOptions> Layer = parseConfigurationWithDiags(
+      {Text, Origin}, [&](const SMDiagnostic &Problem) {
+        if (Complaint.empty())
+          Complaint = formatv("{0}:{1}: {2}", Origin, Problem.getLineNo(),
+                              Problem.getMessage());
+      });
+  if (!Complaint.empty())
+    return createStringError(Complaint);
+  if (!Layer)
+    return createStringError(Origin + ": " + Layer.getError().message());
+  if (Error Failure = checkLayer(*Layer))
+    return createStringError(Origin + ": " + toString(std::move(Failure)));
+  return std::move(*Layer);
+}
+
+Error addFileLayers(Layers &Found, StringRef Start) {
+  for (StringRef Folder = Start; !Folder.empty();
+       Folder = sys::path::parent_path(Folder)) {
+    if (!Found.empty() && !Found.front().InheritParentConfig.value_or(false))
+      break;
+    std::string File = joinPath(Folder, ".clang-tidy");
+    if (!sys::fs::is_regular_file(File))
+      continue;
+    Expected<std::string> Text = readText(File);
+    if (!Text)
+      return Text.takeError();
+    // It may be meant for another version of clang-tidy, and not even parse.
+    if (!StringRef(*Text).contains("cuda-"))
+      continue;
+    Expected<ClangTidyOptions> Layer = parseLayer(*Text, displayPath(File));
+    if (!Layer)
+      return Layer.takeError();
+    Found.insert(Found.begin(), std::move(*Layer));
+  }
+  return Error::success();
+}
+
+Expected<ConfigLoader::Loaded> flatten(const Layers &Found,
+                                       const CheckSettings &Given) {
+  ConfigLoader::Loaded Result;
+  CheckConfig &Config = Result.Config;
+  std::string Globs = "*";
+  for (const ClangTidyOptions &Layer : Found) {
+    if (Layer.Checks)
+      Globs += "," + *Layer.Checks;
+    addOptions(Config.Options, Layer);
+    Config.HeaderFilter = Layer.HeaderFilterRegex.value_or(Config.HeaderFilter);
+    Config.ExcludeHeaderFilter =
+        Layer.ExcludeHeaderFilterRegex.value_or(Config.ExcludeHeaderFilter);
+    for (const auto &Flags : {Layer.ExtraArgsBefore, Layer.ExtraArgs})
+      if (Flags)
+        append_range(Result.Flags, *Flags);
+  }
+  if (Error Failure = checkOptions(Given.Options))
+    return Failure;
+  for (const auto &[Name, Value] : Given.Options)
+    Config.Options[Name] = Value;
+  if (Given.UnsafeFixes)
+    Config.Options["cuda-vectorize-access.UnsafeFixes"] = "true";
+  if (Error Failure =
+          selectChecks(Given.Checks, Globs).moveInto(Config.Enabled))
+    return Failure;
+  return Result;
+}
+
+} // namespace
+
+const ClangTidyCheckFactories &checkFactories() {
+  static const ClangTidyCheckFactories Factories = [] {
+    ClangTidyCheckFactories All;
+    for (const auto &Module : ClangTidyModuleRegistry::entries())
+      Module.instantiate()->addCheckFactories(All);
+    return All;
+  }();
+  return Factories;
+}
+
+const std::vector<std::string> &checkNames() {
+  static const std::vector<std::string> Names = [] {
+    std::vector<std::string> Sorted;
+    for (const auto &Factory : checkFactories())
+      Sorted.push_back(Factory.getKey().str());
+    sort(Sorted);
+    return Sorted;
+  }();
+  return Names;
+}
+
+Expected<std::vector<std::string>> selectChecks(StringRef Globs,
+                                                StringRef Base) {
+  GlobList Given(Globs);
+  for (const auto &Glob : Given.getItems())
+    if (!Glob.Text.empty())
+      if (Error Failure = checkGlob(Glob.Text))
+        return Failure;
+  std::string Text = (Base + "," + Globs).str();
+  GlobList All(Text);
+  std::vector<std::string> Selected;
+  copy_if(checkNames(), std::back_inserter(Selected),
+          [&](StringRef Name) { return All.contains(Name); });
+  return Selected;
+}
+
+Expected<const ConfigLoader::Loaded &>
+ConfigLoader::forFolder(StringRef Folder) {
+  if (auto Known = ByFolder.find(Folder.str()); Known != ByFolder.end())
+    return Known->second;
+  Layers Found;
+  if (!Given.Config.empty())
+    if (Error Failure =
+            parseLayer(Given.Config, "--config").moveInto(Found.emplace_back()))
+      return Failure;
+  if (Error Failure = addFileLayers(Found, Folder))
+    return Failure;
+  Expected<Loaded> Result = flatten(Found, Given);
+  if (!Result)
+    return Result.takeError();
+  return ByFolder[Folder.str()] = std::move(*Result);
+}
+
+} // namespace cudatidy

@@ -1,0 +1,23 @@
+#ifndef CUDA_TIDY_TOOL_PROJECT_TREE_H
+#define CUDA_TIDY_TOOL_PROJECT_TREE_H
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+#include <string>
+
+namespace cudatidy {
+
+/// The top of the project that the real path \p Folder is in: its git checkout,
+/// else the working directory if that is above it, else the folder itself.
+std::string treeRoot(llvm::StringRef Folder);
+
+/// Calls \p Visit, in sorted order, for each file below the real path \p Folder
+/// that git would not ignore, except in hidden folders and CMake's own. The
+/// error names the folders that could not be read.
+llvm::Error walkTree(llvm::StringRef Folder,
+                     llvm::function_ref<void(const std::string &)> Visit);
+
+} // namespace cudatidy
+
+#endif

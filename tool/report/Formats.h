@@ -1,0 +1,28 @@
+#ifndef CUDA_TIDY_TOOL_REPORT_FORMATS_H
+#define CUDA_TIDY_TOOL_REPORT_FORMATS_H
+
+#include "tool/lint/Report.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace cudatidy {
+
+/// In Clang's form. A terminal also gets colours and the lines of source.
+void printText(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out);
+
+/// Each file that was not analysed in full, with the causes.
+void printGaps(const Report &Whole, llvm::raw_ostream &Out);
+
+/// One line with the numbers of findings, files and kernels.
+void printSummary(const Report &Whole, llvm::raw_ostream &Out);
+
+/// The name of \p Covered in reports.
+llvm::StringRef nameOf(Coverage Covered);
+
+/// As in "1 file" and "2 files".
+std::string counted(size_t Count, llvm::StringRef Noun);
+
+} // namespace cudatidy
+
+#endif
