@@ -25,11 +25,17 @@ public:
   /// The kernels defined outside system headers: plain ones and instantiations,
   /// never template patterns.
   llvm::ArrayRef<const clang::FunctionDecl *> kernels();
+  /// Also for a device function, whose parameters are then the symbols.
   const KernelFacts &facts(const clang::FunctionDecl &Kernel);
 
   /// The launches of \p Kernel as the program makes them: traced from the
   /// outermost callers, with the constants and checks on the way.
   llvm::ArrayRef<const Launch *> launches(const clang::FunctionDecl &Kernel);
+
+  /// The other launches that are reached from the same host function.
+  std::vector<const Launch *> launchesBeside(const Launch &Start);
+  /// Whether any host function names \p Kernel, even where no launch is found.
+  bool isNamed(const clang::FunctionDecl &Kernel);
 
   /// The launches of \p Kernel as formulas: traced from the function that names
   /// the kernel. That function's parameters, and the constant variables that

@@ -123,6 +123,10 @@ struct HostTrace {
   std::vector<HostTransfer> Transfers;
   /// Constants that a division rounded down, which folding would hide.
   std::vector<int64_t> RoundedDown;
+  /// For launch forms: the integer and pointer rvalues written in the root.
+  llvm::DenseMap<const clang::Expr *, Term> Values;
+  /// For a foreign launch: the buffers that other launches there also get.
+  std::vector<Term> SharedBuffers;
 };
 
 /// One way of reaching one launch. A launch that is reached along two chains of

@@ -19,8 +19,3 @@ target_link_libraries(cuda-tidy PRIVATE CudaTidyDriver)
 
 install(TARGETS cuda-tidy)
 set_target_properties(cuda-tidy PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-
-file(GLOB AnalysisSource CONFIGURE_DEPENDS ../analysis/Analysis.c*)
-if(NOT AnalysisSource)
-  target_sources(CudaTidyDriver PRIVATE Placeholder.cpp)
-endif()

@@ -1,0 +1,24 @@
+#ifndef CUDA_TIDY_ANALYSIS_DOMAIN_LOGIC_H
+#define CUDA_TIDY_ANALYSIS_DOMAIN_LOGIC_H
+
+#include "analysis/domain/Term.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace cudatidy {
+
+/// The conditions that together make up \p Condition; none if it is true.
+llvm::SmallVector<Term, 4> conjuncts(Term Condition);
+Term allOf(TermPool &Pool, llvm::ArrayRef<Term> Conditions);
+
+/// The first part of \p Value, outermost first, that \p Matches; or no term.
+Term findPart(Term Value, llvm::function_ref<bool(Term)> Matches);
+
+/// Whether \p Value mentions \p Symbol, or a symbol that was computed from it.
+bool dependsOn(Term Value, Term Symbol);
+
+/// Whether \p Value mentions a symbol of the kind \p Kind.
+bool mentionsKind(Term Value, SymbolKind Kind);
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,229 @@
+// Expressions: the dispatch, and those that name or select a value.
+
+#include "analysis/trace/Tracer.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+Scalar Tracer::evaluate(const Expr *Node) {
+  if (!Node)
+    return {Pool.opaque()};
+  const llvm::SaveAndRestore Nested(Depth, Depth + 1);
+  if (!step())
+    return constant(0);
+  if (Node->containsErrors() && OnDevice)
+    giveUp("it has errors");
+  const QualType Type = Node->getType();
+  if (Node->isPRValue() && isAggregate(Type)) {
+    const Scalar Temporary = newObject(Type);
+    build(Temporary, *Node);
+    return Temporary;
+  }
+  Scalar Result = evaluateNode(*Node);
+  const bool IsValue = Node->isPRValue() && isTracked(Type);
+  if (!Result.Value)
+    Result = IsValue || Node->isGLValue() ? fresh(Type, SymbolKind::Opaque)
+                                          : constant(0);
+  if ((OnDevice || Options.FormVariables) && IsValue && Frames.size() == 1)
+    Recorded.Values.emplace_back(Node, Result.Value);
+  return Result;
+}
+
+Scalar Tracer::read(const Expr *Node) {
+  const Scalar Result = evaluate(Node);
+  if (!Node || !Node->isGLValue() || isAggregate(Node->getType()) ||
+      Node->getType()->isFunctionType())
+    return Result;
+  return load(Result, Node->getType(), *Node);
+}
+
+Term Tracer::integer(const Expr *Node) {
+  const Term Value = read(Node).Value;
+  return Value && Node && isTracked(Node->getType()) ? Value : Pool.opaque();
+}
+
+Term Tracer::fold(const Expr &Node) {
+  Expr::EvalResult Result;
+  if (Node.isValueDependent() || Node.containsErrors() ||
+      !Node.getType()->isIntegralOrEnumerationType() ||
+      !Node.EvaluateAsInt(Result, Unit.AST))
+    return {};
+  return Pool.constant(Result.Val.getInt().extOrTrunc(64).getZExtValue());
+}
+
+Scalar Tracer::evaluateNode(const Expr &Node) {
+  if (const auto *Cast = dyn_cast<CastExpr>(&Node))
+    return evaluateCast(*Cast);
+  if (const auto *Start = dyn_cast<CUDAKernelCallExpr>(&Node)) {
+    evaluateLaunch(*Start);
+    return {};
+  }
+  if (const auto *Site = dyn_cast<CallExpr>(&Node))
+    return evaluateCall(*Site, {});
+  if (const auto *Binary = dyn_cast<BinaryOperator>(&Node))
+    return evaluateBinary(*Binary);
+  if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(&Node))
+    return evaluateConditional(*Choice);
+  switch (Node.getStmtClass()) {
+  case Stmt::DeclRefExprClass:
+    return evaluateReference(cast<DeclRefExpr>(Node));
+  case Stmt::MemberExprClass:
+    return evaluateMember(cast<MemberExpr>(Node));
+  case Stmt::ArraySubscriptExprClass:
+    return evaluateSubscript(cast<ArraySubscriptExpr>(Node));
+  case Stmt::UnaryOperatorClass:
+    return evaluateUnary(cast<UnaryOperator>(Node));
+  case Stmt::ParenExprClass:
+    return evaluate(cast<ParenExpr>(Node).getSubExpr());
+  case Stmt::ExprWithCleanupsClass:
+  case Stmt::ConstantExprClass:
+    if (Term Folded =
+            isa<ConstantExpr>(Node) && Node.isPRValue() ? fold(Node) : Term())
+      return {Folded};
+    return evaluate(cast<FullExpr>(Node).getSubExpr());
+  case Stmt::SubstNonTypeTemplateParmExprClass:
+    return evaluate(cast<SubstNonTypeTemplateParmExpr>(Node).getReplacement());
+  case Stmt::CXXDefaultArgExprClass:
+    return evaluate(cast<CXXDefaultArgExpr>(Node).getExpr());
+  case Stmt::CXXDefaultInitExprClass:
+    return evaluate(cast<CXXDefaultInitExpr>(Node).getExpr());
+  case Stmt::CXXRewrittenBinaryOperatorClass:
+    return evaluate(cast<CXXRewrittenBinaryOperator>(Node).getSemanticForm());
+  case Stmt::PseudoObjectExprClass:
+    // `threadIdx.x`: the call needs nothing of the object.
+    return evaluate(cast<PseudoObjectExpr>(Node).getResultExpr());
+  case Stmt::OpaqueValueExprClass:
+    return frame().Shared.lookup(cast<OpaqueValueExpr>(&Node));
+  case Stmt::MaterializeTemporaryExprClass: {
+    const Scalar Temporary = newObject(Node.getType());
+    initialise(Temporary, Node.getType(),
+               cast<MaterializeTemporaryExpr>(Node).getSubExpr());
+    return Temporary;
+  }
+  case Stmt::InitListExprClass: {
+    const auto &List = cast<InitListExpr>(Node);
+    return List.getNumInits() == 0 ? constant(0) : evaluate(List.getInit(0));
+  }
+  case Stmt::StmtExprClass:
+    return evaluateStatements(cast<StmtExpr>(Node));
+  case Stmt::CXXThisExprClass:
+    return frame().This;
+  case Stmt::CXXNullPtrLiteralExprClass:
+  case Stmt::GNUNullExprClass:
+  case Stmt::ImplicitValueInitExprClass:
+  case Stmt::CXXScalarValueInitExprClass:
+    return constant(0);
+  case Stmt::CXXThrowExprClass:
+    abortProgram();
+    return {};
+  case Stmt::FloatingLiteralClass:
+    return {};
+  default:
+    return evaluateUnknown(Node);
+  }
+}
+
+Scalar Tracer::evaluateUnknown(const Expr &Node) {
+  if (Term Folded = Node.isPRValue() ? fold(Node) : Term())
+    return {Folded};
+  if (isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, CXXTypeidExpr>(Node))
+    return {};
+  if (const auto *Broken = dyn_cast<RecoveryExpr>(&Node);
+      Broken && !Broken->subExpressions().empty()) {
+    ArrayRef<const Expr *> Parts = Broken->subExpressions();
+    return callUnresolved(Node, Parts.front(), Parts.drop_front());
+  }
+  if (const auto *Overloads = dyn_cast<OverloadExpr>(&Node);
+      Overloads && Overloads->getNumDecls() == 1)
+    if (const auto *Only = dyn_cast<FunctionDecl>(*Overloads->decls_begin()))
+      return functionValue(*Only, Node);
+  llvm::SmallVector<Term, 4> Operands;
+  for (const Stmt *Child : Node.children())
+    if (const auto *Operand = dyn_cast_if_present<Expr>(Child))
+      Operands.push_back(evaluate(Operand).Value);
+  return fresh(Node.getType(), SymbolKind::Opaque, "", Operands);
+}
+
+Scalar Tracer::evaluateReference(const DeclRefExpr &Reference) {
+  const ValueDecl *Named = Reference.getDecl();
+  if (auto Found = frame().Variables.find(Named);
+      Found != frame().Variables.end())
+    return Found->second;
+  if (const auto *Function = dyn_cast<FunctionDecl>(Named))
+    return functionValue(*Function, Reference);
+  if (const auto *Binding = dyn_cast<BindingDecl>(Named))
+    return evaluate(Binding->getBinding());
+  // This includes a constant that a lambda uses without capturing it.
+  if (const auto *Variable = dyn_cast<VarDecl>(Named))
+    return addressOfStatic(*Variable);
+  return {Reference.isPRValue() ? fold(Reference) : Term()};
+}
+
+Scalar Tracer::evaluateMember(const MemberExpr &Member) {
+  const ValueDecl *Named = Member.getMemberDecl();
+  if (const auto *Variable = dyn_cast<VarDecl>(Named))
+    return addressOfStatic(*Variable);
+  if (isa<EnumConstantDecl>(Named))
+    return {fold(Member)};
+  const Expr *Owner = Member.getBase();
+  Scalar Address = Member.isArrow() ? read(Owner) : evaluate(Owner);
+  const auto *Field = dyn_cast<FieldDecl>(Named);
+  if (!Field || !Address.Value)
+    return {};
+  // The compiler may join the members' accesses into one of the whole struct.
+  const QualType Whole =
+      Member.isArrow() ? Owner->getType()->getPointeeType() : Owner->getType();
+  if (OnDevice && Layout.isOverAligned(Whole)) {
+    const Term Base = baseOf(Address.Value);
+    if (!Address.Casts.empty() || (Base && !isFollowed(Base)))
+      recordAccess(AccessKind::Promise, Address, Whole, Member);
+  }
+  adjustToField(Address, *Field);
+  if (Field->getType()->isReferenceType())
+    return contentOf(Address.Value, Field->getType());
+  return Address;
+}
+
+Scalar Tracer::evaluateSubscript(const ArraySubscriptExpr &Subscript) {
+  const Scalar Pointer = read(Subscript.getBase());
+  const Term Index = integer(Subscript.getIdx());
+  if (!Pointer.Value)
+    return {};
+  return advance(Pointer, Subscript.getType(), Index);
+}
+
+Scalar Tracer::evaluateConditional(const AbstractConditionalOperator &Choice) {
+  if (const auto *Short = dyn_cast<BinaryConditionalOperator>(&Choice)) {
+    const Scalar Common = evaluate(Short->getCommon());
+    frame().Shared[Short->getOpaqueValue()] = Common;
+  }
+  const Term Condition = test(Choice.getCond());
+  Scalar IfTrue, IfFalse;
+  auto Arm = [&](const Expr *Node, Scalar &Result) {
+    const Scalar Value = Choice.isPRValue() ? read(Node) : evaluate(Node);
+    if (Now.Reachable)
+      Result = Value;
+  };
+  branch(
+      Condition, [&] { Arm(Choice.getTrueExpr(), IfTrue); },
+      [&] { Arm(Choice.getFalseExpr(), IfFalse); });
+  if (!IfTrue.Value || !IfFalse.Value)
+    return IfTrue.Value ? IfTrue : IfFalse;
+  return choose(Condition, IfTrue, IfFalse);
+}
+
+Scalar Tracer::evaluateStatements(const StmtExpr &Block) {
+  Scalar Last;
+  for (const Stmt *Part : Block.getSubStmt()->body()) {
+    if (const auto *Value = dyn_cast<Expr>(Part))
+      Last = evaluate(Value);
+    else
+      execute(Part);
+  }
+  return Last;
+}
+
+} // namespace cudatidy

@@ -1,0 +1,66 @@
+#include "analysis/trace/Log.h"
+
+#include "analysis/domain/Logic.h"
+
+namespace cudatidy {
+
+Log::Mark Log::mark() const {
+  return {Accesses.size(),  Loops.size(),   Launches.size(),
+          Transfers.size(), Values.size(),  Tests.size(),
+          Asserted.size(),  Escapes.size(), Allocations.size()};
+}
+
+void Log::truncate(const Mark &To) {
+  Accesses.resize(To.Accesses);
+  Loops.resize(To.Loops);
+  Launches.resize(To.Launches);
+  Transfers.resize(To.Transfers);
+  Values.resize(To.Values);
+  Tests.resize(To.Tests);
+  Asserted.resize(To.Asserted);
+  Escapes.resize(To.Escapes);
+  Allocations.resize(To.Allocations);
+}
+
+void rewrite(Conditions &Guard, Substitution &Change) {
+  for (Term Condition : std::exchange(Guard, {}))
+    llvm::append_range(Guard, conjuncts(nonZero(Change(Condition))));
+}
+
+void Log::rewrite(const Mark &From, Substitution &Change) {
+  auto Update = [&](Term &Value) {
+    if (Value)
+      Value = Change(Value);
+  };
+  for (Access &Made : llvm::drop_begin(Accesses, From.Accesses)) {
+    Update(Made.Address.Value);
+    cudatidy::rewrite(Made.Guard, Change);
+  }
+  for (Loop &Inner : llvm::drop_begin(Loops, From.Loops))
+    Update(Inner.Continues);
+  for (Launch &Start : llvm::drop_begin(Launches, From.Launches)) {
+    llvm::for_each(Start.Grid, Update);
+    llvm::for_each(Start.Block, Update);
+    Update(Start.SharedBytes);
+    for (auto &Argument : Start.Arguments)
+      for (auto &Part : Argument)
+        Update(Part.second.Value);
+    for (Loop &Around : Start.Loops)
+      Update(Around.Continues);
+    cudatidy::rewrite(Start.Guard, Change);
+  }
+  for (HostTransfer &Copy : llvm::drop_begin(Transfers, From.Transfers)) {
+    Update(Copy.Address);
+    Update(Copy.Bytes);
+    cudatidy::rewrite(Copy.Guard, Change);
+  }
+  for (auto &Entry : llvm::drop_begin(Values, From.Values))
+    Update(Entry.second);
+  llvm::for_each(llvm::drop_begin(Tests, From.Tests), Update);
+  llvm::for_each(llvm::drop_begin(Asserted, From.Asserted), Update);
+  llvm::for_each(llvm::drop_begin(Escapes, From.Escapes), Update);
+  for (Term Base : llvm::drop_begin(Allocations, From.Allocations))
+    Update(Base.pool().edit(Base).Memory.Bytes);
+}
+
+} // namespace cudatidy

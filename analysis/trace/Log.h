@@ -1,0 +1,37 @@
+#ifndef CUDA_TIDY_ANALYSIS_TRACE_LOG_H
+#define CUDA_TIDY_ANALYSIS_TRACE_LOG_H
+
+#include "analysis/Facts.h"
+#include "analysis/domain/Substitution.h"
+
+namespace cudatidy {
+
+/// What a trace has recorded, in order. The part since a mark can be taken
+/// back, or rewritten once a loop's variables are understood.
+struct Log {
+  std::vector<Access> Accesses;
+  std::vector<Loop> Loops;
+  std::vector<Launch> Launches;
+  std::vector<HostTransfer> Transfers;
+  std::vector<std::pair<const clang::Expr *, Term>> Values;
+  Conditions Tests;
+  Conditions Asserted;
+  std::vector<Term> Escapes;
+  /// The bases whose size is known.
+  std::vector<Term> Allocations;
+
+  struct Mark {
+    size_t Accesses, Loops, Launches, Transfers, Values, Tests, Asserted,
+        Escapes, Allocations;
+  };
+  Mark mark() const;
+  void truncate(const Mark &To);
+  void rewrite(const Mark &From, Substitution &Change);
+};
+
+/// Applies \p Change to each condition, dropping those that become true.
+void rewrite(Conditions &Guard, Substitution &Change);
+
+} // namespace cudatidy
+
+#endif

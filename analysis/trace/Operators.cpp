@@ -1,0 +1,135 @@
+// The built-in operators.
+
+#include "analysis/trace/Tracer.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+IntegerType Tracer::integerType(QualType Type) const {
+  if (Layout.sizeOf(Type) == 0 || !Type->isIntegralOrEnumerationType())
+    return {};
+  return {Unit.AST.getIntWidth(Type), Type->isSignedIntegerOrEnumerationType()};
+}
+
+Scalar Tracer::advance(Scalar Pointer, QualType Pointee, Term Count) {
+  // Arithmetic on `void *` moves by bytes.
+  const int64_t Bytes =
+      !Pointee.isNull() && Pointee->isVoidType() ? 1 : Layout.sizeOf(Pointee);
+  Pointer.Value = Pointer.Value + (Bytes ? Count * Bytes : Pool.opaque(Count));
+  return Pointer;
+}
+
+Scalar Tracer::combine(BinaryOperatorKind Operator, Scalar Left,
+                       QualType LeftType, Scalar Right, QualType RightType) {
+  if (!isTracked(LeftType) || !isTracked(RightType) || !Left.Value ||
+      !Right.Value)
+    return {};
+  if (Operator == BO_Add && RightType->isPointerType()) {
+    std::swap(Left, Right);
+    std::swap(LeftType, RightType);
+  }
+  if (LeftType->isPointerType() && BinaryOperator::isAdditiveOp(Operator)) {
+    const QualType Pointee = LeftType->getPointeeType();
+    if (!RightType->isPointerType())
+      return advance(Left, Pointee,
+                     Operator == BO_Add ? Right.Value : -Right.Value);
+    return {
+        floorDiv(Left.Value - Right.Value,
+                 Pool.constant(std::max<int64_t>(Layout.sizeOf(Pointee), 1)))};
+  }
+  const bool Divides = Operator == BO_Div || Operator == BO_Shr;
+  const Term Result =
+      applyOperator(Operator, Left.Value, Right.Value, integerType(LeftType));
+  if (!OnDevice && Divides && Left.Value.constant() && Result.constant() &&
+      (Operator == BO_Div ? Result * Right.Value
+                          : shiftLeft(Result, Right.Value)) != Left.Value)
+    RoundedDown.push_back(Left.Value.constantPart());
+  return {Result};
+}
+
+Scalar Tracer::evaluateUnary(const UnaryOperator &Unary) {
+  const Expr *Operand = Unary.getSubExpr();
+  const QualType Type = Operand->getType();
+  if (Unary.isIncrementDecrementOp()) {
+    const Scalar Address = evaluate(Operand);
+    const Scalar Old = load(Address, Type, *Operand);
+    store(Address, Type,
+          combine(Unary.isIncrementOp() ? BO_Add : BO_Sub, Old, Type,
+                  constant(1), Unit.AST.IntTy),
+          *Operand);
+    return Unary.isPrefix() && Unary.isGLValue() ? Address : Old;
+  }
+  if (Unary.getOpcode() == UO_AddrOf || Unary.getOpcode() == UO_Extension)
+    return evaluate(Operand);
+  const Scalar Value = read(Operand);
+  if (!isTracked(Type) || !Value.Value)
+    return {};
+  switch (Unary.getOpcode()) {
+  case UO_Deref:
+  case UO_Plus:
+    return Value;
+  case UO_Minus:
+    return {convertInteger(-Value.Value, integerType(Type))};
+  case UO_Not:
+    return {convertInteger(-Value.Value - 1, integerType(Type))};
+  case UO_LNot:
+    return {logicalNot(Value.Value)};
+  default:
+    return {};
+  }
+}
+
+Scalar Tracer::evaluateLogical(const BinaryOperator &Binary) {
+  const bool IsAnd = Binary.getOpcode() == BO_LAnd;
+  const Term Left = nonZero(integer(Binary.getLHS()));
+  Term Right = Pool.truth(IsAnd);
+  branch(
+      IsAnd ? Left : logicalNot(Left),
+      [&] {
+        const Term Value = nonZero(integer(Binary.getRHS()));
+        if (Now.Reachable)
+          Right = Value;
+      },
+      [] {});
+  return {IsAnd ? logicalAnd(Left, Right) : logicalOr(Left, Right)};
+}
+
+Scalar Tracer::evaluateAssignment(const BinaryOperator &Assignment) {
+  const Expr &Target = *Assignment.getLHS();
+  const QualType Type = Target.getType();
+  Scalar Value = read(Assignment.getRHS());
+  const Scalar Address = evaluate(&Target);
+  if (const auto *Compound = dyn_cast<CompoundAssignOperator>(&Assignment)) {
+    const QualType Common = Compound->getComputationLHSType();
+    Value = combine(
+        BinaryOperator::getOpForCompoundAssignment(Assignment.getOpcode()),
+        load(Address, Type, Target), isUnresolved(Common) ? Type : Common,
+        Value, Assignment.getRHS()->getType());
+    if (Value.Value && Type->isIntegerType())
+      Value.Value = Type->isBooleanType()
+                        ? nonZero(Value.Value)
+                        : convertInteger(Value.Value, integerType(Type));
+  } else if (const auto *Name = dyn_cast<DeclRefExpr>(Target.IgnoreParens())) {
+    nameAfter(Value, *Name->getDecl());
+  }
+  store(Address, Type, Value, Target);
+  return Assignment.isGLValue() ? Address : Value;
+}
+
+Scalar Tracer::evaluateBinary(const BinaryOperator &Binary) {
+  if (Binary.isAssignmentOp())
+    return evaluateAssignment(Binary);
+  if (Binary.isLogicalOp())
+    return evaluateLogical(Binary);
+  if (Binary.isCommaOp()) {
+    evaluate(Binary.getLHS());
+    return evaluate(Binary.getRHS());
+  }
+  const Scalar Left = read(Binary.getLHS());
+  const Scalar Right = read(Binary.getRHS());
+  return combine(Binary.getOpcode(), Left, Binary.getLHS()->getType(), Right,
+                 Binary.getRHS()->getType());
+}
+
+} // namespace cudatidy
