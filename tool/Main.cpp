@@ -16,6 +16,7 @@ struct Command {
 
 constexpr Command Commands[] = {
     {"explain", "Print the page of a check", runExplain},
+    {"merge", "Join the results of --shard", runMerge},
 };
 
 std::string overview() {

@@ -33,12 +33,15 @@ RunOptions::RunOptions()
       CacheDirectory("cache-dir", cl::value_desc("DIR"),
                      cl::init(defaultCacheDirectory()),
                      cl::desc("Where to keep precompiled headers and results")),
-      NoCache("no-cache", cl::desc("Neither read nor write the cache")) {}
+      NoCache("no-cache", cl::desc("Neither read nor write the cache")),
+      Profile("profile",
+              cl::desc("Print the time and memory that each file takes")) {}
 
 Settings RunOptions::settings() const {
   return {.CudaPath = CudaPath,
           .Limits = {Jobs, Timeout, MemoryLimit},
-          .CacheDirectory = NoCache ? "" : CacheDirectory.getValue()};
+          .CacheDirectory = NoCache ? "" : CacheDirectory.getValue(),
+          .Profile = Profile};
 }
 
 Expected<std::vector<std::string>> parseOptions(CommandArguments Arguments,

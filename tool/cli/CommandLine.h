@@ -37,6 +37,7 @@ private:
   llvm::cl::opt<unsigned> MemoryLimit;
   llvm::cl::opt<std::string> CacheDirectory;
   llvm::cl::opt<bool> NoCache;
+  llvm::cl::opt<bool> Profile;
 };
 
 /// parseOptions(), with `PATH...` and the other options that make up Settings.

@@ -1,13 +1,11 @@
 #include "tool/cli/Commands.h"
 #include "tool/project/Config.h"
-#include "tool/support/Embedded.h"
+#include "tool/report/CheckPages.h"
 #include "tool/support/Suggest.h"
 
 using namespace llvm;
 
 namespace cudatidy {
-
-ArrayRef<EmbeddedFile> checkPages();
 
 ExitStatus runExplain(CommandArguments Arguments) {
   cl::opt<std::string> Check(cl::Positional, cl::desc("[CHECK]"));
@@ -21,14 +19,11 @@ ExitStatus runExplain(CommandArguments Arguments) {
       outs() << Name << "\n";
     return ExitStatus::Clean;
   }
-  for (const EmbeddedFile &Page : checkPages()) {
-    if (Page.Name == Check + ".md") {
-      outs() << Page.Contents;
-      return ExitStatus::Clean;
-    }
-  }
-  return fail(createStringError("unknown check '" + Check + "'" +
-                                suggest(Check, checkNames())));
+  if (pageOf(Check).empty())
+    return fail(createStringError("unknown check '" + Check + "'" +
+                                  suggest(Check, checkNames())));
+  outs() << pageOf(Check);
+  return ExitStatus::Clean;
 }
 
 } // namespace cudatidy

@@ -1,24 +1,93 @@
 #include "analysis/Analysis.h"
 #include "tool/cli/Commands.h"
+#include "tool/cli/Gate.h"
+#include "tool/compile/ClangCommand.h"
 #include "tool/fix/FixPlan.h"
+#include "tool/lint/Shards.h"
 #include "tool/report/Formats.h"
-#include "llvm/Support/WithColor.h"
+#include "tool/report/JsonText.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace cudatidy {
+namespace {
 
-static ExitStatus dumpFacts(Linter &Source) {
-  Source.lint();
+/// The options that choose what is done with the files. At most one is given.
+struct Modes {
+  cl::opt<bool> Fix{"fix",
+                    cl::desc("Apply the fixes, and report what is left")};
+  cl::opt<bool> Diff{"diff",
+                     cl::desc("Print the fixes as a diff; edit nothing")};
+  cl::opt<std::string> Part{
+      "shard", cl::value_desc("I/N"),
+      cl::desc("Lint part I of N, and print it for 'cuda-tidy merge'")};
+  cl::opt<bool> DumpFacts{
+      "dump-facts", cl::desc("Print what the analysis knows of each kernel")};
+  cl::opt<bool> DumpCommands{
+      "dump-commands",
+      cl::desc("Print the files, and the flags found for each")};
+
+  Error check(const Settings &Given, const Gate &Output) const {
+    std::vector<std::string> Chosen;
+    for (const cl::Option *Mode : std::initializer_list<const cl::Option *>{
+             &Fix, &Diff, &Part, &DumpFacts, &DumpCommands})
+      if (Mode->getNumOccurrences() > 0)
+        Chosen.push_back("--" + Mode->ArgStr.str());
+    if (Part.getNumOccurrences() > 0 && Output.isUsed())
+      return createStringError("give --format, --fail-on and baselines to "
+                               "'cuda-tidy merge', not to a shard");
+    if (Output.writesBaseline() && !Given.ChangedSince.empty())
+      Chosen.emplace_back("--changed-since");
+    if (Output.writesBaseline())
+      Chosen.emplace_back("--write-baseline");
+    else if (Output.hasFormat() && !Fix)
+      Chosen.emplace_back("--format");
+    return Chosen.size() < 2
+               ? Error::success()
+               : createStringError(Chosen[0] + " and " + Chosen[1] +
+                                   " exclude each other");
+  }
+};
+
+ExitStatus dumpFacts(Linter &Source) {
+  const Report &Whole = Source.lint();
   for (const Unit &Each : Source.units())
-    if (Error Failure = Source.analyse(
-            Each, {}, [](Analysis &Facts) { Facts.dump(outs()); }))
-      return fail(std::move(Failure));
-  printGaps(Source.lint(), errs());
-  return Source.lint().isComplete() ? ExitStatus::Clean : ExitStatus::Trouble;
+    if (Source.resultOf(Each).Covered != Coverage::Skipped)
+      if (Error Failure = Source.analyse(
+              Each, {}, [](Analysis &Facts) { Facts.dump(outs()); }))
+        return fail(std::move(Failure));
+  printGaps(Whole, errs());
+  return Whole.isComplete() ? ExitStatus::Clean : ExitStatus::Trouble;
 }
 
-static void printOutcome(const FixPlan &Plan, StringRef Verb) {
+ExitStatus dumpCommands(const Linter &Source) {
+  json::Array Commands;
+  for (const Unit &Each : Source.units()) {
+    json::Array Arguments{
+        "nvcc", "-arch=" + chooseArchitecture(Each.Flags.Architectures)};
+    for (const std::string &Argument : Each.Flags.nvccArguments())
+      Arguments.push_back(readable(Argument));
+    for (StringRef Argument : {"-x", "cu", "-c", Each.File.c_str()})
+      Arguments.push_back(readable(Argument));
+    Commands.push_back(json::Object{{"directory", readable(workingDirectory())},
+                                    {"file", readable(Each.File)},
+                                    {"arguments", std::move(Arguments)}});
+  }
+  printIndented(std::move(Commands), outs());
+  return ExitStatus::Clean;
+}
+
+ExitStatus lintShard(Linter &Source, StringRef Part) {
+  Expected<ShardNumber> Number = ShardNumber::parse(Part);
+  if (!Number)
+    return fail(Number.takeError());
+  outs() << Shard::lint(Source, *Number).text();
+  return ExitStatus::Clean;
+}
+
+void printOutcome(const FixPlan &Plan, StringRef Verb) {
+  outs().flush();
   for (const auto &[Found, Reason] : Plan.Refused)
     errs() << displayPath(Found.Message.Where.File)
            << ": not fixed: " << Found.Check << " in '" << Found.Function
@@ -27,52 +96,43 @@ static void printOutcome(const FixPlan &Plan, StringRef Verb) {
          << counted(Plan.Files.size(), "file") << "\n";
 }
 
-static ExitStatus conclude(const Report &Whole) {
-  outs().flush();
-  printGaps(Whole, errs());
-  printSummary(Whole, errs());
-  if (!Whole.isComplete())
-    return ExitStatus::Trouble;
-  return Whole.Findings.empty() ? ExitStatus::Clean : ExitStatus::Findings;
-}
-
-ExitStatus runLint(CommandArguments Arguments, StringRef Overview) {
-  cl::opt<bool> Fix("fix",
-                    cl::desc("Apply the fixes, and report what is left"));
-  cl::opt<bool> Diff("diff",
-                     cl::desc("Print the fixes as a diff; edit nothing"));
-  cl::opt<bool> DumpFacts(
-      "dump-facts", cl::desc("Print what the analysis knows of each kernel"));
-  Expected<Settings> Given = parseSettings(Arguments, Overview);
-  if (!Given)
-    return fail(Given.takeError());
-  if (Fix + Diff + DumpFacts > 1)
-    return fail(
-        createStringError("--fix, --diff and --dump-facts exclude each other"));
-
-  auto Created = Linter::create(*Given);
-  if (!Created)
-    return fail(Created.takeError());
-  Linter &Source = **Created;
-  if (DumpFacts)
-    return dumpFacts(Source);
-  if (!Fix && !Diff) {
-    printText(Source.lint().Findings, outs());
-    return conclude(Source.lint());
-  }
-
-  FixPlan Plan = planFixes(Source);
-  if (Diff) {
+ExitStatus fix(Linter &Source, const Gate &Output, bool Write) {
+  FixPlan Plan = planFixes(Source, Output.newIn(Source.lint()));
+  if (!Write) {
     printDiff(Plan, outs());
-    outs().flush();
     printOutcome(Plan, "would apply");
-    return conclude(Source.lint());
+    return Output.conclude(Source.lint(), /*Quiet=*/true);
   }
   if (Error Failure = writeFixes(Plan))
     return fail(std::move(Failure));
   printOutcome(Plan, "applied");
-  printText(Plan.Remaining.Findings, outs());
-  return conclude(Plan.Remaining);
+  return Output.conclude(std::move(Plan.Remaining));
+}
+
+} // namespace
+
+ExitStatus runLint(CommandArguments Arguments, StringRef Overview) {
+  Modes Mode;
+  Gate Output;
+  Expected<Settings> Given = parseSettings(Arguments, Overview);
+  if (!Given)
+    return fail(Given.takeError());
+  if (Error Failure = joinErrors(Mode.check(*Given, Output), Output.prepare()))
+    return fail(std::move(Failure));
+  auto Created = Linter::create(*Given);
+  if (!Created)
+    return fail(Created.takeError());
+
+  Linter &Source = **Created;
+  if (Mode.DumpFacts)
+    return dumpFacts(Source);
+  if (Mode.DumpCommands)
+    return dumpCommands(Source);
+  if (Mode.Part.getNumOccurrences() > 0)
+    return lintShard(Source, Mode.Part);
+  if (Mode.Fix || Mode.Diff)
+    return fix(Source, Output, /*Write=*/Mode.Fix);
+  return Output.conclude(Source.lint());
 }
 
 } // namespace cudatidy

@@ -131,6 +131,11 @@ std::string chooseArchitecture(ArrayRef<std::string> Wanted) {
   return Best;
 }
 
+std::string standInFor(StringRef Name) {
+  bool IsTorch = is_contained({"torch", "ATen", "c10"}, Name.split('/').first);
+  return IsTorch ? joinPath(ShimRoot, "torch.h") : "";
+}
+
 Words toolkitIncludes(const Toolkit &Cuda) {
   return {Cuda.Include, joinPath(Cuda.Include, "cccl")};
 }

@@ -25,6 +25,10 @@ struct ClangCommand {
 /// A command for the device pass, which holds the host code as well.
 ClangCommand translate(const CompileFlags &Flags, const Toolkit &Cuda);
 
+/// The shim that declares the most used parts of the missing header \p Name, or
+/// nothing.
+std::string standInFor(llvm::StringRef Name);
+
 /// The one of \p Wanted that is analysed: the newest up to sm_90, else the
 /// oldest.
 std::string chooseArchitecture(llvm::ArrayRef<std::string> Wanted);

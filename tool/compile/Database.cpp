@@ -206,13 +206,6 @@ Error Database::search(StringRef Start, StringRef Root) {
   return Error::success();
 }
 
-size_t sharedFolders(StringRef First, StringRef Second) {
-  const auto *Differs =
-      std::mismatch(First.begin(), First.end(), Second.begin(), Second.end())
-          .first;
-  return std::count(First.begin(), Differs, '/');
-}
-
 CompileFlags Database::nearestFlags(StringRef File) const {
   if (Files.empty())
     return {};

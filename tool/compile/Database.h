@@ -36,9 +36,6 @@ private:
   unsigned Commands = 0;
 };
 
-/// How many leading folders two absolute paths share.
-size_t sharedFolders(llvm::StringRef First, llvm::StringRef Second);
-
 } // namespace cudatidy
 
 #endif

@@ -51,13 +51,16 @@ private:
   void addFiles() {
     for (const auto &[Source, Result] : zip_equal(Units, Results)) {
       if (Whole.Files.empty() || Whole.Files.back().File != Source.File)
-        Whole.Files.push_back({Source.File, Result.Covered, {}});
+        Whole.Files.push_back({Source.File, Result.Covered});
       FileStatus &Status = Whole.Files.back();
       if (Status.Covered != Result.Covered)
         Status.Covered = Coverage::Partial;
       for (const std::string &Cause : Result.Causes)
         if (!is_contained(Status.Causes, Cause))
           Status.Causes.push_back(Cause);
+      for (const KernelStatus &Kernel : Result.Kernels)
+        if (Kernel.isLost() && !is_contained(Status.LostKernels, Kernel.Name))
+          Status.LostKernels.push_back(Kernel.Name);
     }
   }
 
@@ -146,19 +149,6 @@ private:
 };
 
 } // namespace
-
-bool overlap(const Edit &First, const Edit &Second) {
-  return First.File == Second.File &&
-         (First.Offset == Second.Offset ||
-          (First.Offset < Second.Offset + Second.Length &&
-           Second.Offset < First.Offset + First.Length));
-}
-
-bool Report::isComplete() const {
-  return all_of(Files, [](const FileStatus &Status) {
-    return Status.Covered == Coverage::Analysed;
-  });
-}
 
 const KernelStatus *kernelAt(ArrayRef<KernelStatus> Kernels,
                              const Place &Where) {

@@ -20,6 +20,18 @@ static void runChecks(TidyHost &Host, ASTContext &Context) {
   Finder.match(*Context.getTranslationUnitDecl(), Context);
 }
 
+static Edit toEdit(const tooling::Replacement &Change, Locator &Places) {
+  Place Begin = Places.at(Change.getFilePath(), Change.getOffset());
+  Place End =
+      Places.at(Change.getFilePath(), Change.getOffset() + Change.getLength());
+  return {
+      Begin.File,
+      Begin.Offset,
+      End.Offset - Begin.Offset,
+      Change.getReplacementText().str(),
+      {Begin.Line, Begin.characterColumn(), End.Line, End.characterColumn()}};
+}
+
 static Finding toFinding(const tidy::ClangTidyError &Warning, Locator &Places) {
   auto ToRemark = [&](const tooling::DiagnosticMessage &Message) {
     return Remark{Places.at(Message.FilePath, Message.FileOffset),
@@ -32,9 +44,7 @@ static Finding toFinding(const tidy::ClangTidyError &Warning, Locator &Places) {
   if (const auto *Fix = tooling::selectFirstFix(Warning))
     for (const auto &InFile : *Fix)
       for (const tooling::Replacement &Change : InFile.getValue())
-        Found.Fix.push_back({Places.fileOf(InFile.getKey()), Change.getOffset(),
-                             Change.getLength(),
-                             Change.getReplacementText().str()});
+        Found.Fix.push_back(toEdit(Change, Places));
   llvm::sort(Found.Fix);
   return Found;
 }
@@ -65,8 +75,7 @@ static void addCauses(UnitResult &Result, ParsedUnit &Parsed, Locator &Places) {
       Result.Causes.back() += llvm::formatv(" (first of {0} errors)", Count);
   }
   for (const KernelStatus &Kernel : Result.Kernels)
-    if (Kernel.Covered == Coverage::Partial ||
-        Kernel.Covered == Coverage::Skipped)
+    if (Kernel.isLost())
       Result.Causes.push_back("kernel '" + Kernel.Name + "': " + Kernel.Cause);
 }
 

@@ -7,10 +7,23 @@
 #include "tool/project/TidyHost.h"
 #include "tool/support/Progress.h"
 #include "tool/support/Version.h"
+#include "llvm/Support/FormatVariadic.h"
+#include <ctime>
+#include <sys/resource.h>
 
 using namespace llvm;
 
 namespace cudatidy {
+
+static double secondsUsed() {
+  return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+}
+
+static long peakMemoryMiB() {
+  rusage Usage{};
+  ::getrusage(RUSAGE_SELF, &Usage);
+  return Usage.ru_maxrss / 1024;
+}
 
 Expected<std::unique_ptr<Linter>> Linter::create(const Settings &Given) {
   Expected<Project> Files = discoverProject(Given);
@@ -38,10 +51,17 @@ std::string Linter::lintInWorker(const Unit &Source,
   auto Parsed = ParsedUnit::parse(Source, Files.Cuda, Replaced, Prelude);
   if (!Parsed)
     return toText(encode(UnitResult::skipped(toString(Parsed.takeError()))));
+  double ParseSeconds = secondsUsed();
   // The worker is about to end, which frees the AST sooner than this could.
   ParsedUnit &Leaked = *Parsed->release();
   std::string Text =
       toText(encode(lintUnit(Source, Leaked, Foreign[indexOf(Source)])));
+  if (Given.Profile)
+    errs() << formatv(
+                  "{0}: parse {1:f3} s, analysis {2:f3} s, memory {3} MiB\n",
+                  displayPath(Source.File), ParseSeconds,
+                  secondsUsed() - ParseSeconds, peakMemoryMiB())
+                  .str();
   if (Replaced.empty()) {
     Dependencies Inputs = Leaked.files().inputs();
     if (Prelude)
@@ -80,18 +100,27 @@ std::vector<UnitResult> Linter::lintEach(ArrayRef<const Unit *> Chosen,
   return Found;
 }
 
-std::vector<ForeignLaunches> matchLaunches(ArrayRef<UnitResult> Results) {
+std::vector<ForeignLaunches> matchLaunches(ArrayRef<Unit> Units,
+                                           ArrayRef<UnitResult> Results) {
   StringMap<std::vector<size_t>> Definers;
   for (const auto &[Index, Result] : enumerate(Results))
     for (const std::string &Kernel : Result.Linkable)
       Definers[Kernel].push_back(Index);
 
   std::vector<ForeignLaunches> Matched(Results.size());
-  for (const UnitResult &Launcher : Results) {
+  for (size_t Launcher = 0; Launcher < Units.size(); ++Launcher) {
+    auto Nearness = [&](size_t Definer) {
+      return sharedFolders(Units[Definer].File, Units[Launcher].File);
+    };
     std::map<size_t, json::Object> ByDefiner;
-    for (const auto &[Kernel, Launches] : Launcher.Launches)
-      for (size_t Definer : Definers.lookup(Kernel))
-        ByDefiner[Definer][Kernel] = Launches;
+    for (const auto &[Kernel, Launches] : Results[Launcher].Launches) {
+      size_t Nearest = 0;
+      for (size_t Definer : Definers[Kernel])
+        Nearest = std::max(Nearest, Nearness(Definer));
+      for (size_t Definer : Definers[Kernel])
+        if (Nearness(Definer) == Nearest)
+          ByDefiner[Definer][Kernel] = Launches;
+    }
     for (auto &[Definer, Launches] : ByDefiner)
       Matched[Definer].push_back(std::move(Launches));
   }
@@ -100,7 +129,7 @@ std::vector<ForeignLaunches> matchLaunches(ArrayRef<UnitResult> Results) {
 
 const Report &Linter::link(std::vector<UnitResult> Alone) {
   Results = std::move(Alone);
-  Foreign = matchLaunches(Results);
+  Foreign = matchLaunches(units(), Results);
   std::vector<const Unit *> Launched;
   for (const Unit &Source : units())
     if (!Foreign[indexOf(Source)].empty())

@@ -67,8 +67,10 @@ private:
   std::optional<Report> Whole;
 };
 
-/// For each result, the launches that the others make of its kernels.
-std::vector<ForeignLaunches> matchLaunches(llvm::ArrayRef<UnitResult> Results);
+/// For each unit, the launches that the others make of its kernels. Where
+/// several programs define a kernel, a launch means the nearest definition.
+std::vector<ForeignLaunches> matchLaunches(llvm::ArrayRef<Unit> Units,
+                                           llvm::ArrayRef<UnitResult> Results);
 
 } // namespace cudatidy
 

@@ -3,11 +3,13 @@
 #include "tool/compile/ClangCommand.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
+#include "clang/Basic/DiagnosticAST.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/Stack.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
+#include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Serialization/ASTWriter.h"
@@ -20,6 +22,17 @@ using llvm::Expected;
 namespace cudatidy {
 namespace {
 
+/// Errors for code that nvcc accepts, which Clang keeps in the AST all the
+/// same.
+bool isHarmless(unsigned Id) {
+  return llvm::is_contained(
+      ArrayRef<unsigned>{
+          diag::err_asm_invalid_escape, // `%laneid` for `%%laneid`
+          diag::err_asm_invalid_input_constraint,
+          diag::err_asm_unknown_register_name},
+      Id);
+}
+
 class ErrorCollector : public DiagnosticConsumer {
 public:
   explicit ErrorCollector(std::vector<ParseError> &Errors) : Errors(Errors) {}
@@ -27,7 +40,7 @@ public:
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const Diagnostic &Info) override {
     if (Level != DiagnosticsEngine::Note)
-      InError = Level >= DiagnosticsEngine::Error;
+      InError = Level >= DiagnosticsEngine::Error && !isHarmless(Info.getID());
     if (!InError)
       return;
     if (Level != DiagnosticsEngine::Note) {
@@ -49,31 +62,52 @@ private:
 /// A missing header would otherwise be fatal, and end all instantiation.
 class MissingHeaderSkipper : public PPCallbacks {
 public:
-  explicit MissingHeaderSkipper(std::vector<std::string> &Missing)
-      : Missing(Missing) {}
+  MissingHeaderSkipper(Preprocessor &Reader, std::vector<std::string> &Missing)
+      : Reader(Reader), Missing(Missing) {}
 
   bool FileNotFound(StringRef Name) override {
     if (!llvm::is_contained(Missing, Name))
       Missing.push_back(Name.str());
+    if (std::string StandIn = standInFor(Name); !StandIn.empty())
+      include(StandIn);
     return true;
   }
 
 private:
+  void include(StringRef Path) {
+    OptionalFileEntryRef File =
+        Reader.getFileManager().getOptionalFileRef(Path);
+    auto *Includer = static_cast<Lexer *>(Reader.getCurrentLexer());
+    if (!File || !Includer || !Included.insert(Path).second)
+      return;
+    SourceLocation Here = Includer->getSourceLocation().getLocWithOffset(-1);
+    Reader.EnterSourceFile(
+        Reader.getSourceManager().createFileID(*File, Here, SrcMgr::C_System),
+        /*Dir=*/nullptr, Here);
+  }
+
+  Preprocessor &Reader;
   std::vector<std::string> &Missing;
+  llvm::StringSet<> Included;
 };
 
-/// Parses, but for the bodies of functions in system headers.
-class ParseAction : public ASTFrontendAction {
-  struct Consumer : ASTConsumer {
-    bool shouldSkipFunctionBody(Decl *Function) override {
-      return Function->getASTContext().getSourceManager().isInSystemHeader(
-          Function->getLocation());
-    }
-  };
+/// Skips the bodies of functions in system headers.
+struct BodySkipper : ASTConsumer {
+  bool shouldSkipFunctionBody(Decl *Declared) override {
+    // A `__shared__` object needs these to be seen to be empty.
+    const auto *Constructor = dyn_cast<CXXConstructorDecl>(Declared);
+    if (isa<CXXDestructorDecl>(Declared) ||
+        (Constructor && Constructor->param_empty()))
+      return false;
+    return Declared->getASTContext().getSourceManager().isInSystemHeader(
+        Declared->getLocation());
+  }
+};
 
+class ParseAction : public ASTFrontendAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
                                                  StringRef) override {
-    return std::make_unique<Consumer>();
+    return std::make_unique<BodySkipper>();
   }
 };
 
@@ -91,11 +125,18 @@ private:
     Compiler.getLangOpts().CompilingPCH = true;
     // Once here, rather than again in each file.
     Compiler.getLangOpts().PCHInstantiateTemplates = true;
-    return std::make_unique<PCHGenerator>(
+    // Its main file goes inside it, since that is on no disk.
+    SourceManager &Sources = Compiler.getSourceManager();
+    Sources.setFileIsTransient(
+        *Sources.getFileEntryRefForID(Sources.getMainFileID()));
+    std::vector<std::unique_ptr<ASTConsumer>> Consumers;
+    Consumers.push_back(std::make_unique<BodySkipper>());
+    Consumers.push_back(std::make_unique<PCHGenerator>(
         Compiler.getPreprocessor(), Compiler.getModuleCache(), "",
         /*isysroot=*/"", Output, Compiler.getCodeGenOpts(),
         ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
-        /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false);
+        /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false));
+    return std::make_unique<MultiplexConsumer>(std::move(Consumers));
   }
 
   std::shared_ptr<PCHBuffer> Output;
@@ -215,7 +256,8 @@ Error ParsedUnit::run(const CompileFlags &Flags, const Toolkit &Cuda,
     return llvm::createStringError(Errors.empty() ? "Clang cannot open it"
                                                   : Errors.front().Message);
   Compiler->getPreprocessor().addPPCallbacks(
-      std::make_unique<MissingHeaderSkipper>(Missing));
+      std::make_unique<MissingHeaderSkipper>(Compiler->getPreprocessor(),
+                                             Missing));
   return Action->Execute();
 }
 

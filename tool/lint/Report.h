@@ -17,6 +17,8 @@ struct Place {
   unsigned Column = 0;
   std::string LineText;
 
+  /// The column in characters, if the line is UTF-8.
+  unsigned characterColumn() const;
   auto operator<=>(const Place &) const = default;
 };
 
@@ -27,12 +29,23 @@ struct Remark {
   auto operator<=>(const Remark &) const = default;
 };
 
+/// From 1, in characters. The end is the first that is not in the range.
+struct TextRange {
+  unsigned Line = 0;
+  unsigned Column = 0;
+  unsigned EndLine = 0;
+  unsigned EndColumn = 0;
+
+  auto operator<=>(const TextRange &) const = default;
+};
+
 /// Replaces `Length` bytes at `Offset`.
 struct Edit {
   std::string File;
   unsigned Offset = 0;
   unsigned Length = 0;
   std::string Text;
+  TextRange Replaced;
 
   auto operator<=>(const Edit &) const = default;
 };
@@ -68,12 +81,22 @@ struct KernelStatus {
   Coverage Covered = Coverage::Analysed;
   std::string Cause;
   bool Launched = false;
+
+  bool isLost() const {
+    return Covered == Coverage::Partial || Covered == Coverage::Skipped;
+  }
 };
 
 struct FileStatus {
   std::string File;
   Coverage Covered = Coverage::Analysed;
   std::vector<std::string> Causes;
+  /// The names of its kernels that are skipped or partly analysed.
+  std::vector<std::string> LostKernels;
+  /// A baseline accepts that it is not analysed in full.
+  bool Accepted = false;
+
+  bool isGap() const { return Covered != Coverage::Analysed && !Accepted; }
 };
 
 /// A whole run, sorted by place, with each finding and kernel once.
@@ -82,7 +105,7 @@ struct Report {
   std::vector<FileStatus> Files;
   std::vector<KernelStatus> Kernels;
 
-  /// Whether every file was analysed in full.
+  /// Whether no file is a gap.
   bool isComplete() const;
 };
 

@@ -38,11 +38,21 @@ template <> struct Fields<Remark> {
   }
 };
 
+template <> struct Fields<TextRange> {
+  static void visit(auto &Record, auto Field) {
+    Field("startLine", Record.Line);
+    Field("startColumn", Record.Column);
+    Field("endLine", Record.EndLine);
+    Field("endColumn", Record.EndColumn);
+  }
+};
+
 template <> struct Fields<Edit> {
   static void visit(auto &Record, auto Field) {
     Field("file", Record.File);
     Field("offset", Record.Offset);
     Field("length", Record.Length);
+    Field("range", Record.Replaced);
     Field("text", Record.Text);
   }
 };

@@ -1,7 +1,6 @@
 #include "tool/project/Includes.h"
 
 #include "tool/compile/ClangCommand.h"
-#include "tool/compile/Database.h"
 #include "tool/project/Tree.h"
 #include "tool/project/Unit.h"
 #include "llvm/ADT/StringExtras.h"

@@ -32,6 +32,12 @@ bool mentions(StringRef File, ArrayRef<StringRef> Words) {
                 [&](StringRef Word) { return StringRef(Text).contains(Word); });
 }
 
+/// In a header for any language, `<<<` is more often a drawing than a launch.
+bool mayHoldKernelOrLaunch(StringRef Header) {
+  return mentions(Header, {"__global__"}) ||
+         (path::extension(Header) == ".cuh" && mentions(Header, {"<<<"}));
+}
+
 class Discovery {
 public:
   explicit Discovery(const Settings &Given)
@@ -104,7 +110,7 @@ private:
         addCandidate(File, Role::Certain);
       else if (IsSource)
         addCandidate(File, Role::Source);
-      else if (isHeader(Path) && mentions(File, {"__global__", "<<<"}))
+      else if (isHeader(Path) && mayHoldKernelOrLaunch(File))
         addCandidate(File, Role::Header);
     });
   }

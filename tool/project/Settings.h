@@ -36,6 +36,8 @@ struct Settings {
   WorkerLimits Limits;
   /// Empty to keep nothing between runs.
   std::string CacheDirectory;
+  /// Each worker prints what its file cost.
+  bool Profile = false;
 };
 
 } // namespace cudatidy

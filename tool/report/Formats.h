@@ -11,14 +11,22 @@ namespace cudatidy {
 /// In Clang's form. A terminal also gets colours and the lines of source.
 void printText(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out);
 
-/// Each file that was not analysed in full, with the causes.
+void printJson(const Report &Whole, llvm::raw_ostream &Out);
+/// SARIF 2.1.0.
+void printSarif(const Report &Whole, llvm::raw_ostream &Out);
+/// Workflow commands, which GitHub Actions shows as annotations.
+void printGitHub(const Report &Whole, llvm::raw_ostream &Out);
+/// A Code Quality report.
+void printGitLab(const Report &Whole, llvm::raw_ostream &Out);
+
+/// Each file that is a gap, with the causes.
 void printGaps(const Report &Whole, llvm::raw_ostream &Out);
 
 /// One line with the numbers of findings, files and kernels.
 void printSummary(const Report &Whole, llvm::raw_ostream &Out);
 
-/// The name of \p Covered in reports.
-llvm::StringRef nameOf(Coverage Covered);
+/// How much of the file was analysed, and why no more.
+std::string describeGap(const FileStatus &Status);
 
 /// As in "1 file" and "2 files".
 std::string counted(size_t Count, llvm::StringRef Noun);

@@ -50,24 +50,27 @@ void printText(ArrayRef<Finding> Findings, raw_ostream &Out) {
   }
 }
 
-StringRef nameOf(Coverage Covered) {
+static StringRef nameOf(Coverage Covered) {
   constexpr StringLiteral Names[] = {"analysed", "partly analysed", "skipped",
                                      "unused"};
   return Names[static_cast<size_t>(Covered)];
 }
 
-void printGaps(const Report &Whole, raw_ostream &Out) {
+std::string describeGap(const FileStatus &Status) {
   constexpr size_t MaxCauses = 6;
-  for (const FileStatus &Status : Whole.Files) {
-    if (Status.Covered == Coverage::Analysed)
-      continue;
-    ArrayRef<std::string> Causes = Status.Causes;
-    Out << displayPath(Status.File) << ": " << nameOf(Status.Covered) << ": "
-        << join(Causes.take_front(MaxCauses), "\n  ") << "\n";
-    if (Causes.size() > MaxCauses)
-      Out << "  and " << Causes.size() - MaxCauses
-          << " more, which --format=json lists\n";
-  }
+  ArrayRef<std::string> Causes = Status.Causes;
+  std::string Text = nameOf(Status.Covered).str() + ": " +
+                     join(Causes.take_front(MaxCauses), "\n  ");
+  if (Causes.size() > MaxCauses)
+    Text += "\n  and " + utostr(Causes.size() - MaxCauses) +
+            " more, which --format=json lists";
+  return Text;
+}
+
+void printGaps(const Report &Whole, raw_ostream &Out) {
+  for (const FileStatus &Status : Whole.Files)
+    if (Status.isGap())
+      Out << displayPath(Status.File) << ": " << describeGap(Status) << "\n";
 }
 
 std::string counted(size_t Count, StringRef Noun) {

@@ -77,6 +77,29 @@ Expected<json::Value> parseJson(StringRef Text) {
   return json::parse(Text);
 }
 
+json::Value DocumentKind::wrap(json::Value Members) const {
+  (*Members.getAsObject())["format"] = Name;
+  (*Members.getAsObject())["version"] = Version;
+  return Members;
+}
+
+Expected<json::Value> DocumentKind::unwrap(StringRef Text) const {
+  Expected<json::Value> Root = parseJson(Text);
+  if (!Root)
+    return createStringError("it is cut short or is not JSON: " +
+                             toString(Root.takeError()));
+  const json::Object *Members = Root->getAsObject();
+  std::optional<int64_t> Found =
+      Members ? Members->getInteger("version") : std::nullopt;
+  if (!Found || Members->getString("format") != Name)
+    return createStringError("it is not a " + Name);
+  if (*Found != Version)
+    return createStringError(
+        "it has version " + Twine(*Found) +
+        " of the format, and this cuda-tidy reads version " + Twine(Version));
+  return Root;
+}
+
 std::string toText(const json::Value &Json) {
   std::string Text;
   raw_string_ostream(Text) << Json;

@@ -75,6 +75,17 @@ llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef Text);
 
 std::string toText(const llvm::json::Value &Json);
 
+/// A format that is stored between runs.
+struct DocumentKind {
+  llvm::StringLiteral Name;
+  unsigned Version;
+
+  /// \p Members, and those that name this kind and version.
+  llvm::json::Value wrap(llvm::json::Value Members) const;
+  /// Parses \p Text, which must be of this kind and version.
+  llvm::Expected<llvm::json::Value> unwrap(llvm::StringRef Text) const;
+};
+
 template <typename T> bool decodeText(llvm::StringRef Text, T &Record) {
   std::optional<llvm::json::Value> Json =
       llvm::expectedToOptional(parseJson(Text));

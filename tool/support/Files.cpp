@@ -55,6 +55,13 @@ bool isWithin(StringRef Path, StringRef Directory) {
          (Path.empty() || Path.front() == '/');
 }
 
+size_t sharedFolders(StringRef First, StringRef Second) {
+  const auto *Differs =
+      std::mismatch(First.begin(), First.end(), Second.begin(), Second.end())
+          .first;
+  return std::count(First.begin(), Differs, '/');
+}
+
 Expected<std::string> readFile(StringRef Path) {
   auto Buffer = MemoryBuffer::getFile(Path, /*IsText=*/false,
                                       /*RequiresNullTerminator=*/false,

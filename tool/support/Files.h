@@ -32,6 +32,9 @@ std::string joinPath(llvm::StringRef Parent, const llvm::Twine &Child);
 /// Whether \p Path is \p Directory or lies below it.
 bool isWithin(llvm::StringRef Path, llvm::StringRef Directory);
 
+/// How many leading folders two absolute paths share.
+size_t sharedFolders(llvm::StringRef First, llvm::StringRef Second);
+
 /// The bytes of a file. An error names the file.
 llvm::Expected<std::string> readFile(llvm::StringRef Path);
 

@@ -1,0 +1,42 @@
+#ifndef CUDA_TIDY_TOOL_CLI_GATE_H
+#define CUDA_TIDY_TOOL_CLI_GATE_H
+
+#include "tool/cli/CommandLine.h"
+#include "tool/report/Baseline.h"
+
+namespace cudatidy {
+
+/// The options that turn a report into output and an exit status.
+class Gate {
+public:
+  Gate();
+
+  /// Checks the options and reads the baseline, before any work is spent.
+  llvm::Error prepare();
+
+  bool writesBaseline() const { return !NewBaselineFile.empty(); }
+  bool hasFormat() const { return Format != FormatKind::Text; }
+  bool isUsed() const;
+
+  /// Tells the findings of \p Whole that the baseline accepts from all others.
+  std::function<bool(const Finding &)> newIn(Report Whole) const;
+
+  /// Prints the findings, unless \p Quiet, and then the gaps and the summary.
+  ExitStatus conclude(Report Whole, bool Quiet = false) const;
+
+private:
+  enum class FormatKind : uint8_t { Text, Json, Sarif, GitHub, GitLab };
+
+  void print(const Report &Whole) const;
+
+  llvm::cl::opt<FormatKind> Format;
+  llvm::cl::opt<std::string> BaselineFile;
+  llvm::cl::opt<std::string> NewBaselineFile;
+  llvm::cl::opt<std::string> FailOn;
+  Baseline Known;
+  std::vector<std::string> Failing;
+};
+
+} // namespace cudatidy
+
+#endif

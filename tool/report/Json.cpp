@@ -1,0 +1,99 @@
+#include "tool/report/Fingerprint.h"
+#include "tool/report/Formats.h"
+#include "tool/report/JsonText.h"
+#include "tool/support/Codec.h"
+#include "tool/support/Files.h"
+#include "llvm/Support/Base64.h"
+
+using namespace llvm;
+
+namespace cudatidy {
+
+static constexpr DocumentKind ReportKind = {"cuda-tidy report", 1};
+static constexpr StringLiteral CoverageNames[] = {"analysed", "partial",
+                                                  "skipped", "unused"};
+
+static StringRef keyOf(Coverage Covered) {
+  return CoverageNames[static_cast<size_t>(Covered)];
+}
+
+static json::Object toJson(const Place &Where) {
+  return json::Object{{"file", readable(displayPath(Where.File))},
+                      {"line", Where.Line},
+                      {"column", Where.Column}};
+}
+
+static json::Object toJson(const Remark &Said) {
+  json::Object Json = toJson(Said.Where);
+  Json["message"] = readable(Said.Text);
+  return Json;
+}
+
+static json::Object toJson(const Edit &Change) {
+  json::Object Json{{"file", readable(displayPath(Change.File))},
+                    {"offset", Change.Offset},
+                    {"length", Change.Length}};
+  if (json::isUTF8(Change.Text))
+    Json["text"] = Change.Text;
+  else
+    Json["base64"] = encodeBase64(Change.Text);
+  return Json;
+}
+
+template <typename T> static json::Array toArray(const std::vector<T> &Items);
+
+static json::Object toJson(const Finding &Found) {
+  json::Object Json = toJson(Found.Message);
+  Json["check"] = Found.Check;
+  Json["function"] = readable(Found.Function);
+  Json["fingerprint"] = fingerprint(Found);
+  Json["notes"] = toArray(Found.Notes);
+  Json["fix"] = toArray(Found.Fix);
+  return Json;
+}
+
+static json::Object toJson(const FileStatus &Status) {
+  return json::Object{
+      {"file", readable(displayPath(Status.File))},
+      {"coverage", keyOf(Status.Covered)},
+      {"causes", json::Array(map_range(Status.Causes, readable))}};
+}
+
+static json::Object toJson(const KernelStatus &Status) {
+  json::Object Json = toJson(Status.Where);
+  Json["name"] = readable(Status.Name);
+  Json["coverage"] = keyOf(Status.Covered);
+  Json["cause"] = readable(Status.Cause);
+  return Json;
+}
+
+template <typename T> static json::Array toArray(const std::vector<T> &Items) {
+  json::Array Json;
+  for (const T &Item : Items)
+    Json.push_back(toJson(Item));
+  return Json;
+}
+
+template <typename Status>
+static json::Object tally(const std::vector<Status> &All, size_t Kinds) {
+  json::Object Json;
+  for (StringRef Name : ArrayRef(CoverageNames).take_front(Kinds))
+    Json[Name] = count_if(
+        All, [&](const Status &Each) { return keyOf(Each.Covered) == Name; });
+  return Json;
+}
+
+void printJson(const Report &Whole, raw_ostream &Out) {
+  constexpr size_t Kinds = std::size(CoverageNames);
+  json::Object Summary{{"findings", Whole.Findings.size()},
+                       {"files", tally(Whole.Files, Kinds - 1)},
+                       {"kernels", tally(Whole.Kernels, Kinds)}};
+  printIndented(
+      ReportKind.wrap(json::Object{{"findings", toArray(Whole.Findings)},
+                                   {"files", toArray(Whole.Files)},
+                                   {"kernels", toArray(Whole.Kernels)},
+                                   {"summary", std::move(Summary)}}),
+      Out);
+}
+
+} // namespace cudatidy
