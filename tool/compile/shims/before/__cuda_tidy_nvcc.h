@@ -56,5 +56,4 @@ __device__ float2 atomicAdd(float2 *, float2);
 __device__ float4 atomicAdd(float4 *, float4);
 #endif
 
-__device__ void __prof_trigger(int);
 __device__ void *__nv_aligned_device_malloc(size_t, size_t);
