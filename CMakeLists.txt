@@ -29,6 +29,12 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(Clang REQUIRED CONFIG HINTS ${LLVM_INSTALL_PREFIX})
 
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=lld CUDA_TIDY_HAS_LLD)
+if(CUDA_TIDY_HAS_LLD)
+  add_link_options($<$<LINK_LANGUAGE:CXX>:-fuse-ld=lld>)
+endif()
+
 include(cmake/Embed.cmake)
 include(cmake/Targets.cmake)
 

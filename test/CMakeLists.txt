@@ -12,3 +12,5 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(unit/lit.site.cfg.py.in unit/lit.site.cfg.py @ONLY)
 
 add_test(NAME lit COMMAND ${CUDA_TIDY_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_target(check USES_TERMINAL
+  COMMAND ${CUDA_TIDY_LIT} -sv -o results.json ${CMAKE_CURRENT_BINARY_DIR})
