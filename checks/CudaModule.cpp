@@ -1,5 +1,7 @@
 // The list of checks.
 
+#include "checks/UnrollCandidateCheck.h"
+#include "checks/VectorizeAccessCheck.h"
 #include "clang-tidy/ClangTidyModule.h"
 
 using namespace clang::tidy;
@@ -10,7 +12,8 @@ namespace {
 class CudaModule : public ClangTidyModule {
 public:
   void addCheckFactories(ClangTidyCheckFactories &Factories) override {
-    (void)Factories;
+    Factories.registerCheck<UnrollCandidateCheck>("cuda-unroll-candidate");
+    Factories.registerCheck<VectorizeAccessCheck>("cuda-vectorize-access");
   }
 };
 

@@ -1,0 +1,1 @@
+cuda_tidy_library(CudaTidyFixits STATIC RECURSE LINK CudaTidyAnalysis)

@@ -1,0 +1,19 @@
+#ifndef CUDA_TIDY_ANALYSIS_SHAPE_COST_H
+#define CUDA_TIDY_ANALYSIS_SHAPE_COST_H
+
+#include "analysis/Facts.h"
+
+namespace cudatidy {
+
+/// How often \p Iteration runs, if that is a constant.
+std::optional<int64_t> constantTrips(const Loop &Iteration);
+
+/// How often the body of a loop counts.
+using Repeats = llvm::function_ref<int64_t(const clang::Stmt *Loop)>;
+
+/// Roughly how many instructions nvcc makes of \p Code and all that it calls.
+int64_t estimateInstructions(const clang::Stmt *Code, Repeats CopiesOf);
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,154 @@
+#include "analysis/shape/Divergence.h"
+
+#include "analysis/shape/Effects.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+static bool isPrivate(const VarDecl *Variable) {
+  return Variable && Variable->hasLocalStorage() &&
+         !Variable->hasAttr<CUDASharedAttr>();
+}
+
+Divergence::Divergence(const Sweep &Work, const FunctionSyntax &Syntax,
+                       const Stmt *Place)
+    : Work(Work), Syntax(Syntax) {
+  forEachNode<DeclRefExpr>(Syntax.body(), [&](const DeclRefExpr *Name) {
+    if (isPrivate(variableOf(Name)) && Syntax.useOf(Name) == Use::Escape)
+      Escaped.insert(variableOf(Name));
+  });
+  for (const Stmt *Outer = Syntax.body(); Outer && Outer != Place;) {
+    const Stmt *Next = Syntax.childTowards(Outer, Place);
+    enter(Outer, Next);
+    Outer = Next;
+  }
+}
+
+/// Runs what \p Outer does before control passes to its child \p Next.
+void Divergence::enter(const Stmt *Outer, const Stmt *Next) {
+  if (isa<CompoundStmt>(Outer)) {
+    for (const Stmt *Earlier : Outer->children()) {
+      if (Earlier == Next)
+        return;
+      run(Earlier);
+    }
+  }
+  if (loopBody(Outer)) {
+    // An earlier iteration has run the whole body.
+    markChanged(Next);
+    if (!Split)
+      Split = findNode(Next, [&](const Stmt *Node) {
+        return isa<ReturnStmt, GotoStmt>(Node) ||
+               (isa<BreakStmt>(Node) && Syntax.target(Node) == Outer);
+      });
+  }
+  const auto *If = dyn_cast<IfStmt>(Outer);
+  for (const Stmt *Part : Outer->children()) {
+    if (!Part || Part == Next ||
+        (If && (Part == If->getThen() || Part == If->getElse())))
+      continue;
+    if (!Split && !isa<DeclStmt>(Part))
+      Split = findVarying(Part);
+    run(Part);
+  }
+}
+
+void Divergence::assign(const VarDecl *Variable, const Expr *Value) {
+  bool Differs = findVarying(Value);
+  if (Differs) {
+    markChanged(Value);
+    Varying.insert(Variable);
+  } else {
+    Varying.erase(Variable);
+  }
+}
+
+void Divergence::run(const Stmt *Statement) {
+  if (const auto *Declaration = dyn_cast<DeclStmt>(Statement)) {
+    for (const Decl *Declared : Declaration->decls())
+      if (const auto *Variable = dyn_cast<VarDecl>(Declared))
+        assign(Variable, Variable->getInit());
+    return;
+  }
+  if (const auto *Value = dyn_cast<Expr>(Statement))
+    if (const auto *Set = dyn_cast<BinaryOperator>(Value->IgnoreImplicit());
+        Set && Set->getOpcode() == BO_Assign && variableOf(Set->getLHS()))
+      return assign(variableOf(Set->getLHS()), Set->getRHS());
+  if (!findVarying(Statement))
+    return;
+  markChanged(Statement);
+  const Stmt *Exit = findNode(Statement, [&](const Stmt *Node) {
+    return isa<ReturnStmt, GotoStmt>(Node) ||
+           (isa<BreakStmt, ContinueStmt>(Node) &&
+            !Syntax.encloses(Statement, Syntax.target(Node)));
+  });
+  if (Exit && !Split && !retiresIdleThreads(Statement))
+    Split = Exit;
+}
+
+/// After `if (rank >= n) return;`, those that are gone had no element.
+bool Divergence::retiresIdleThreads(const Stmt *Statement) const {
+  const auto *If = dyn_cast<IfStmt>(Statement);
+  return If && !If->getElse() && Work.Iteration && Work.Length &&
+         valueOf(*Work.Kernel, If->getCond()) ==
+             lessEqual(Work.Length, Work.Threads.Rank);
+}
+
+void Divergence::markChanged(const Stmt *Code) {
+  forEachNode<DeclRefExpr>(Code, [&](const DeclRefExpr *Name) {
+    if (isPrivate(variableOf(Name)) && Syntax.useOf(Name) != Use::Read)
+      Varying.insert(variableOf(Name));
+  });
+}
+
+/// Whether \p Node hands all members of a warp one value.
+bool Divergence::isAgreedByCall(const Stmt *Node) const {
+  if (Work.Threads.Scope != TeamScope::Warp)
+    return false;
+  StringRef Name = libraryCallee(Node);
+  if (Name != "reduce")
+    return false;
+  // Groups reduce over a tile, whose size is the first argument of its type.
+  const auto *Call = cast<CallExpr>(Node);
+  const auto *Tile = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+      Call->getNumArgs() ? Call->getArg(0)->getType()->getAsCXXRecordDecl()
+                         : nullptr);
+  if (!Tile || Tile->getName() != "thread_block_tile")
+    return false;
+  const TemplateArgument &Size = Tile->getTemplateArgs()[0];
+  return Size.getKind() == TemplateArgument::Integral &&
+         Work.Threads.Size.is(Size.getAsIntegral().getExtValue());
+}
+
+const Stmt *Divergence::findVarying(const Stmt *Code) const {
+  if (!Code || isa<UnaryExprOrTypeTraitExpr>(Code) || isAgreedByCall(Code))
+    return nullptr;
+  if (const auto *Value = dyn_cast<Expr>(Code)) {
+    // A term that is followed in full says more than its syntax does.
+    Term Known = Work.Kernel->Values.lookup(Value);
+    if (Known && !mentionsKind(Known, SymbolKind::Opaque) &&
+        !mentionsKind(Known, SymbolKind::Data) &&
+        !mentionsKind(Known, SymbolKind::Counter) &&
+        !Work.Threads.varies(Known))
+      return nullptr;
+  }
+  if (isa<DeclRefExpr>(Code)) {
+    const VarDecl *Variable = variableOf(Code);
+    bool Differs = Varying.contains(Variable) || Escaped.contains(Variable);
+    return Differs && !Ignored.contains(Variable) ? Code : nullptr;
+  }
+  if (readsPlaceInGrid(Code) || isa<AsmStmt>(Code))
+    return Code;
+  for (const Stmt *Part : Code->children())
+    if (const Stmt *Found = findVarying(Part))
+      return isa<PseudoObjectExpr>(Code) ? Code : Found;
+  if (isa<CallExpr, CXXConstructExpr>(Code) &&
+      !Effects(Code).onlyOrdersLaunches())
+    return Code;
+  return nullptr;
+}
+
+} // namespace cudatidy

@@ -1,0 +1,48 @@
+#ifndef CUDA_TIDY_ANALYSIS_SHAPE_DIVERGENCE_H
+#define CUDA_TIDY_ANALYSIS_SHAPE_DIVERGENCE_H
+
+#include "analysis/shape/Sweep.h"
+#include "analysis/shape/Syntax.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace cudatidy {
+
+/// What the members of a sweep's team may disagree on when they reach one
+/// statement. Work can move from one member to another only if it reads nothing
+/// of the kind.
+class Divergence {
+public:
+  Divergence(const Sweep &Work, const FunctionSyntax &Syntax,
+             const clang::Stmt *Place);
+
+  /// A test that may keep some members from the statement, or null.
+  const clang::Stmt *splitAt() const { return Split; }
+
+  /// The first part of \p Code whose value may differ between members, or null.
+  const clang::Stmt *findVarying(const clang::Stmt *Code) const;
+  /// Takes \p Variable to be the same in all members.
+  void ignore(const clang::VarDecl *Variable) {
+    Varying.erase(Variable);
+    Ignored.insert(Variable);
+  }
+
+private:
+  void enter(const clang::Stmt *Outer, const clang::Stmt *Next);
+  void run(const clang::Stmt *Statement);
+  void assign(const clang::VarDecl *Variable, const clang::Expr *Value);
+  void markChanged(const clang::Stmt *Code);
+  bool retiresIdleThreads(const clang::Stmt *Statement) const;
+  bool isAgreedByCall(const clang::Stmt *Node) const;
+
+  const Sweep &Work;
+  const FunctionSyntax &Syntax;
+  llvm::DenseSet<const clang::VarDecl *> Varying;
+  /// Reached through a pointer or reference, so any statement may change them.
+  llvm::DenseSet<const clang::VarDecl *> Escaped;
+  llvm::DenseSet<const clang::VarDecl *> Ignored;
+  const clang::Stmt *Split = nullptr;
+};
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,158 @@
+#include "analysis/shape/Payoff.h"
+
+#include "analysis/Analysis.h"
+#include "analysis/shape/Cost.h"
+#include "analysis/shape/Syntax.h"
+#include "llvm/ADT/DenseSet.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+/// A data-centre GPU issues about 10 instructions in the time that it moves a
+/// byte. At twice that, the accesses no longer matter.
+static constexpr int64_t ComputeBoundPerByte = 20;
+/// What a loop is taken to run when its count is not a constant.
+static constexpr int64_t UnknownTrips = 256;
+/// Below this many elements, the launch takes longer than the accesses.
+static constexpr int64_t SmallLength = 1 << 20;
+/// No remainder of a vector loop is longer.
+static constexpr int64_t LongestRemainder = 32;
+
+static bool isWide(const Access &Place, unsigned ElementBytes) {
+  return Place.Kind == AccessKind::Promise || Place.Bytes > ElementBytes;
+}
+
+static bool hasWideAccess(const KernelFacts &Kernel, Term Base,
+                          unsigned ElementBytes) {
+  return llvm::any_of(Kernel.Accesses, [&](const Access &Place) {
+    return isWide(Place, ElementBytes) && baseOf(Place.Address.Value) == Base;
+  });
+}
+
+/// Whether \p Value holds a remainder, or a count rounded down to a multiple.
+static bool splitsAtMultiple(Term Value) {
+  if (Value.kind() == TermKind::Mod || Value.kind() == TermKind::BitAnd)
+    return true;
+  if (Value.kind() == TermKind::Symbol || Value.kind() == TermKind::Constant)
+    return false;
+  return llvm::any_of(Value.operands(), splitsAtMultiple);
+}
+
+/// Whether the function that makes \p Start also launches a wide kernel.
+static bool hasWideSibling(const Launch &Start, unsigned ElementBytes,
+                           Analysis &Unit) {
+  if (!Start.Trace || !Start.Trace->Root)
+    return false;
+  auto IsSibling = [&](const Launch *Other) {
+    return Other->Trace && Other->Trace->Root == Start.Trace->Root;
+  };
+  auto IsWide = [&](const Access &Place) {
+    return isWide(Place, ElementBytes) && isInGlobalMemory(Place);
+  };
+  return llvm::any_of(Unit.kernels(), [&](const FunctionDecl *Kernel) {
+    return llvm::any_of(Unit.launchForms(*Kernel), IsSibling) &&
+           llvm::any_of(Unit.facts(*Kernel).Accesses, IsWide);
+  });
+}
+
+static bool isFallbackLaunch(const Sweep &Work, const Launch &Start,
+                             Analysis &Unit) {
+  Term Length = Work.Length ? bindLaunch(*Work.Kernel, Start)(Work.Length)
+                            : Start.Grid[0] * Start.Block[0];
+  bool TakesRemainder = Work.Kind != SweepKind::WrittenOut &&
+                        !Length.constant() &&
+                        Length.highest() < LongestRemainder;
+  return (TakesRemainder || llvm::any_of(Start.Guard, splitsAtMultiple)) &&
+         hasWideSibling(Start, Work.largestElement(), Unit);
+}
+
+bool complementsWideCode(const Sweep &Work, Analysis &Unit) {
+  for (const Stream &Array : Work.Streams)
+    if (hasWideAccess(*Work.Kernel, baseOf(Array.Start), Array.ElementBytes))
+      return true;
+  ArrayRef<const Launch *> Forms = Unit.launchForms(*Work.Kernel->Function);
+  return !Forms.empty() && llvm::all_of(Forms, [&](const Launch *Start) {
+    return isFallbackLaunch(Work, *Start, Unit);
+  });
+}
+
+static int64_t instructionsPerElement(const Sweep &Work) {
+  const Stmt *Code = Work.Iteration ? loopBody(Work.Iteration->Statement)
+                                    : Work.Kernel->Function->getBody();
+  int64_t Total = estimateInstructions(Code, [&](const Stmt *Statement) {
+    for (const Loop &Inner : Work.Kernel->Loops)
+      if (Inner.Statement == Statement)
+        return constantTrips(Inner).value_or(UnknownTrips);
+    return int64_t{1};
+  });
+  return Work.Kind == SweepKind::WrittenOut ? Total / *Work.Length.constant()
+                                            : Total;
+}
+
+bool isBoundByOtherWork(const Sweep &Work) {
+  llvm::SmallDenseSet<Term, 4> Gathered;
+  for (const Access *Operand : Work.Operands) {
+    if (storageOf(*Operand) == Storage::Local || !Work.gathers(*Operand))
+      continue;
+    // Neighbouring threads would store a vector's width apart.
+    if (Operand->Kind != AccessKind::Load && Work.Kind != SweepKind::Serial)
+      return true;
+    if (isInGlobalMemory(*Operand))
+      Gathered.insert(Operand->Address.Value);
+  }
+  int64_t Bytes = 0;
+  size_t Transfers = 0;
+  for (const Stream &Array : Work.Streams) {
+    unsigned Directions =
+        Array.has(AccessKind::Load) + Array.has(AccessKind::Store);
+    Transfers += Directions;
+    Bytes += Directions * Array.ElementBytes;
+  }
+  return Gathered.size() >= Transfers ||
+         instructionsPerElement(Work) > ComputeBoundPerByte * Bytes;
+}
+
+bool isTooShort(const Sweep &Work) {
+  if (!Work.Length || Work.Kind == SweepKind::WrittenOut)
+    return false;
+  int64_t Width = VectorBytes / Work.largestElement();
+  int64_t Longest = Work.Length.highest();
+  if (Work.Kind == SweepKind::Serial)
+    return Longest < Width;
+  return Longest < std::max(LongestRemainder * Width,
+                            Work.Threads.Size.constant().value_or(0) * Width);
+}
+
+double bestSpeedUp(const Sweep &Work) {
+  // Measured on an H200, for elements of 1, 2, 4 and 8 bytes.
+  static constexpr double PerThread[] = {3.7, 2.1, 1.3, 1.0};
+  static constexpr double GridStride[] = {2.5, 1.6, 1.1, 1.0};
+  static constexpr double Row[] = {4.6, 3.2, 1.8, 1.1};
+  static constexpr double Adjacent[] = {6.8, 3.6, 2.0, 1.2};
+  unsigned Size = llvm::Log2_32(Work.largestElement());
+  if (Work.Threads.Scope == TeamScope::Thread)
+    return Adjacent[Size];
+  if (Work.Kind == SweepKind::PerThread)
+    return PerThread[Size];
+  return Work.Threads.Scope == TeamScope::Grid ? GridStride[Size] : Row[Size];
+}
+
+std::optional<int64_t> smallConstantLength(const Sweep &Work, Analysis &Unit) {
+  if (!Work.Length || Work.Threads.Scope != TeamScope::Grid)
+    return std::nullopt;
+  std::optional<int64_t> Largest;
+  for (const Launch *Start : Unit.launches(*Work.Kernel->Function)) {
+    std::optional<int64_t> Length =
+        bindLaunch(*Work.Kernel, *Start)(Work.Length).constant();
+    bool OneRow = llvm::count_if(Start->Grid, [](Term Blocks) {
+                    return !Blocks.is(1);
+                  }) <= 1;
+    if (!Length || *Length >= SmallLength || !OneRow)
+      return std::nullopt;
+    Largest = std::max(Largest, Length);
+  }
+  return Largest;
+}
+
+} // namespace cudatidy

@@ -1,0 +1,28 @@
+// Whether widening a sweep is worth anyone's time, and by how much.
+
+#ifndef CUDA_TIDY_ANALYSIS_SHAPE_PAYOFF_H
+#define CUDA_TIDY_ANALYSIS_SHAPE_PAYOFF_H
+
+#include "analysis/shape/Sweep.h"
+
+namespace cudatidy {
+
+class Analysis;
+
+/// The sweep finishes what wide accesses leave over, or stands in for them when
+/// they cannot be used: in its own kernel, or in one that is launched beside
+/// it.
+bool complementsWideCode(const Sweep &Work, Analysis &Unit);
+/// Arithmetic, scattered stores or gathers take the time, not the streams.
+bool isBoundByOtherWork(const Sweep &Work);
+/// The sweep has too few elements to fill a vector for each member of its team.
+bool isTooShort(const Sweep &Work);
+
+/// The speed-up of a hand-written vector kernel of this shape on large arrays.
+double bestSpeedUp(const Sweep &Work);
+/// The number of elements, if every launch passes a constant too small to gain.
+std::optional<int64_t> smallConstantLength(const Sweep &Work, Analysis &Unit);
+
+} // namespace cudatidy
+
+#endif

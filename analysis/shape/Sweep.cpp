@@ -1,0 +1,226 @@
+#include "analysis/shape/Sweep.h"
+
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclCXX.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+bool Stream::has(AccessKind Kind) const {
+  return llvm::any_of(Accesses,
+                      [&](const Access *Place) { return Place->Kind == Kind; });
+}
+
+bool Sweep::contains(const Access &Candidate) const {
+  return llvm::is_contained(Operands, &Candidate) ||
+         llvm::any_of(Streams, [&](const Stream &Array) {
+           return llvm::is_contained(Array.Accesses, &Candidate);
+         });
+}
+
+bool Sweep::stores() const {
+  return llvm::any_of(Streams, [](const Stream &Array) {
+    return Array.has(AccessKind::Store);
+  });
+}
+
+unsigned Sweep::largestElement() const {
+  unsigned Largest = 0;
+  for (const Stream &Array : Streams)
+    Largest = std::max(Largest, Array.ElementBytes);
+  return Largest;
+}
+
+/// Whether \p Value changes from one element, or one inner iteration, to the
+/// next.
+static bool changesWithin(const Sweep &Work, const Access &Place, Term Value) {
+  bool Inside = !Work.Iteration;
+  for (unsigned Index : Place.Loops) {
+    const Loop &Around = Work.Kernel->Loops[Index];
+    Inside |= &Around == Work.Iteration;
+    if (Inside && dependsOn(Value, Around.Counter))
+      return true;
+  }
+  return Work.Threads.varies(Value);
+}
+
+bool Sweep::gathers(const Access &Operand) const {
+  return changesWithin(*this, Operand, Operand.Address.Value);
+}
+
+Storage storageOf(const Access &Place) {
+  Term Base = baseOf(Place.Address.Value);
+  return Base ? Base.symbol()->Memory.Where : Storage::Unknown;
+}
+
+bool isInGlobalMemory(const Access &Place) {
+  Storage Where = storageOf(Place);
+  if (Where != Storage::Global)
+    return Where == Storage::Unknown || Where == Storage::Allocated;
+  const ValueDecl *Variable = baseOf(Place.Address.Value).symbol()->Declaration;
+  return Variable && !Variable->hasAttr<CUDAConstantAttr>() &&
+         !Variable->hasAttr<CUDASharedAttr>();
+}
+
+bool canAlignEachThread(Term Addresses) {
+  return llvm::all_of(Addresses.summands(), [](const Summand &Part) {
+    // A row length that is known only at run time may well be a multiple.
+    auto IsRowLength = [](Term Factor) {
+      return !dependsOnThread(Factor) &&
+             !mentionsKind(Factor, SymbolKind::BlockIdx);
+    };
+    return Part.Coefficient % VectorBytes == 0 ||
+           llvm::any_of(Part.Monomial.factors(), IsRowLength);
+  });
+}
+
+/// A number, or a plain wrapper of one number such as `__half`.
+static bool isScalarElement(QualType Type) {
+  if (Type.isNull() || Type.isVolatileQualified())
+    return false;
+  const CXXRecordDecl *Record = Type->getAsCXXRecordDecl();
+  if (!Record)
+    return Type->isArithmeticType();
+  return Record->hasDefinition() && Record->isTriviallyCopyable() &&
+         Record->hasDefaultConstructor() && Record->getNumBases() == 0 &&
+         llvm::hasSingleElement(Record->fields()) &&
+         Record->field_begin()->getType()->isArithmeticType();
+}
+
+static bool isScalarGlobalAccess(const Access &Place) {
+  return (Place.Kind == AccessKind::Load || Place.Kind == AccessKind::Store) &&
+         Place.Bytes != 0 && Place.Bytes < VectorBytes &&
+         isScalarElement(Place.Type) && baseOf(Place.Address.Value) &&
+         isInGlobalMemory(Place) &&
+         llvm::all_of(
+             Place.Address.Casts,
+             [](const Widening *Cast) { return Cast->GivesType; });
+}
+
+/// The address of element 0, if \p Place belongs to a stream of \p Work.
+static Term startOf(const Sweep &Work, const Access &Place) {
+  if (!isScalarGlobalAccess(Place))
+    return {};
+  Term Start = Place.Address.Value - Work.Position * Place.Bytes;
+  // A neighbour such as `x[i + 1]` cannot be aligned along with `x[i]`.
+  if (changesWithin(Work, Place, Start) ||
+      Start.constantPart() % VectorBytes != 0)
+    return {};
+  if (Work.Kind == SweepKind::Serial && !canAlignEachThread(Start))
+    return {};
+  return Start;
+}
+
+static void addAccess(Sweep &Work, const Access &Place) {
+  Term Start = startOf(Work, Place);
+  if (!Start)
+    return Work.Operands.push_back(&Place);
+  for (Stream &Array : Work.Streams)
+    if (Array.Start == Start && Array.ElementBytes == Place.Bytes)
+      return Array.Accesses.push_back(&Place);
+  Work.Streams.push_back({Start, Place.Bytes, {&Place}});
+}
+
+/// The `n` of the first condition `Position < n` among \p Tests.
+static Term lengthIn(const Sweep &Work, ArrayRef<Term> Tests) {
+  for (Term Test : Tests) {
+    if (Test.kind() == TermKind::And)
+      if (Term Length = lengthIn(Work, Test.operands()))
+        return Length;
+    if (Test.kind() != TermKind::IsNegative)
+      continue;
+    Term Length = Work.Position - Test.operands().front();
+    if (!Work.Threads.varies(Length) &&
+        !(Work.Iteration && dependsOn(Length, Work.Iteration->Counter)))
+      return Length;
+  }
+  return {};
+}
+
+/// \p Value divided by \p Divisor, if every coefficient divides.
+static Term exactQuotient(Term Value, int64_t Divisor) {
+  if (Value.constantPart() % Divisor != 0)
+    return {};
+  Term Quotient = Value.pool().constant(Value.constantPart() / Divisor);
+  for (const Summand &Part : Value.summands()) {
+    if (Part.Coefficient % Divisor != 0)
+      return {};
+    Quotient = Quotient + Part.Monomial * (Part.Coefficient / Divisor);
+  }
+  return Quotient;
+}
+
+/// The sweep, without its streams, of which \p Seed is part in \p Iteration.
+static std::optional<Sweep>
+seedLoop(const KernelFacts &Kernel, const Loop &Iteration, const Access &Seed) {
+  std::optional<Linear> Address =
+      linearIn(Seed.Address.Value, Iteration.Counter);
+  Term Step = Address ? exactQuotient(Address->Slope, Seed.Bytes) : Term();
+  if (!Step)
+    return std::nullopt;
+  if (Step.is(1)) {
+    Sweep Work{SweepKind::Serial, &Kernel, &Iteration, {}, Iteration.Counter};
+    if (dependsOnThread(Address->Rest) && startOf(Work, Seed))
+      return Work;
+    return std::nullopt;
+  }
+  for (const Team &Threads : candidateTeams(Address->Rest, Seed.Bytes, Step)) {
+    Sweep Work{SweepKind::Strided, &Kernel, &Iteration, Threads,
+               Threads.Rank + Iteration.Counter * Step};
+    if (startOf(Work, Seed))
+      return Work;
+  }
+  return std::nullopt;
+}
+
+static std::optional<Sweep> findLoopSweep(const KernelFacts &Kernel,
+                                          unsigned LoopIndex) {
+  const Loop &Iteration = Kernel.Loops[LoopIndex];
+  for (const Access &Seed : Kernel.Accesses) {
+    if (Seed.Loops.empty() || Seed.Loops.back() != LoopIndex ||
+        !isScalarGlobalAccess(Seed))
+      continue;
+    std::optional<Sweep> Work = seedLoop(Kernel, Iteration, Seed);
+    if (!Work)
+      continue;
+    if (Iteration.Continues)
+      Work->Length = lengthIn(*Work, Iteration.Continues);
+    for (const Access &Place : Kernel.Accesses)
+      if (llvm::is_contained(Place.Loops, LoopIndex))
+        addAccess(*Work, Place);
+    return Work;
+  }
+  return std::nullopt;
+}
+
+static std::optional<Sweep> findPerThreadSweep(const KernelFacts &Kernel) {
+  for (const Access &Seed : Kernel.Accesses) {
+    if (Seed.Kind != AccessKind::Store || !Seed.Loops.empty() ||
+        !isScalarGlobalAccess(Seed))
+      continue;
+    for (const Team &Threads : candidateTeams(Seed.Address.Value, Seed.Bytes)) {
+      Sweep Work{SweepKind::PerThread, &Kernel, nullptr, Threads, Threads.Rank};
+      if (!startOf(Work, Seed))
+        continue;
+      Work.Length = lengthIn(Work, Seed.Guard);
+      for (const Access &Place : Kernel.Accesses)
+        addAccess(Work, Place);
+      return Work;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<Sweep> findSweeps(const KernelFacts &Kernel) {
+  std::vector<Sweep> Sweeps;
+  if (std::optional<Sweep> Work = findPerThreadSweep(Kernel))
+    Sweeps.push_back(std::move(*Work));
+  for (unsigned Index = 0; Index < Kernel.Loops.size(); ++Index)
+    if (std::optional<Sweep> Work = findLoopSweep(Kernel, Index))
+      Sweeps.push_back(std::move(*Work));
+  llvm::append_range(Sweeps, findWrittenOutSweeps(Kernel));
+  return Sweeps;
+}
+
+} // namespace cudatidy

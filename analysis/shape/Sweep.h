@@ -1,0 +1,70 @@
+// Element-wise work.
+//
+// A *sweep* does the same work for the elements 0, 1, 2, ... of some arrays.
+// Its *streams* are the arrays that it reads or writes at the element's own
+// position. In `y[i] = x[i] * scale[0] + bias[i % cols]`, the streams are `x`
+// and `y`; `scale` is a *uniform* operand, and `bias` is *gathered*.
+
+#ifndef CUDA_TIDY_ANALYSIS_SHAPE_SWEEP_H
+#define CUDA_TIDY_ANALYSIS_SHAPE_SWEEP_H
+
+#include "analysis/shape/Team.h"
+
+namespace cudatidy {
+
+/// The widest access that every target has.
+inline constexpr unsigned VectorBytes = 16;
+
+enum class SweepKind : uint8_t {
+  PerThread,  ///< Each thread takes one element.
+  Strided,    ///< A loop in which a team takes neighbouring elements.
+  Serial,     ///< A loop in which one thread takes neighbouring elements.
+  WrittenOut, ///< The same without a loop: `x[i]`, `x[i + 1]`, ...
+};
+
+struct Stream {
+  /// The address of element 0.
+  Term Start;
+  unsigned ElementBytes = 0;
+  /// In program order.
+  llvm::SmallVector<const Access *, 2> Accesses;
+
+  bool has(AccessKind Kind) const;
+};
+
+struct Sweep {
+  SweepKind Kind = SweepKind::PerThread;
+  const KernelFacts *Kernel = nullptr;
+  /// Null unless the sweep is a loop.
+  const Loop *Iteration = nullptr;
+  Team Threads;
+  /// The number of the element at hand.
+  Term Position;
+  /// The number of elements, if a test bounds them.
+  Term Length;
+  std::vector<Stream> Streams;
+  /// Its other accesses, in any memory.
+  std::vector<const Access *> Operands;
+
+  bool contains(const Access &Candidate) const;
+  bool stores() const;
+  unsigned largestElement() const;
+  /// Whether \p Operand has another address for each element.
+  bool gathers(const Access &Operand) const;
+};
+
+std::vector<Sweep> findSweeps(const KernelFacts &Kernel);
+
+/// The sweeps of kind WrittenOut, which findSweeps() includes.
+std::vector<Sweep> findWrittenOutSweeps(const KernelFacts &Kernel);
+
+/// The memory that \p Place lies in; Unknown if its region is not known.
+Storage storageOf(const Access &Place);
+bool isInGlobalMemory(const Access &Place);
+/// Whether the threads' \p Addresses, of elements that they each take in a row,
+/// can all be multiples of VectorBytes.
+bool canAlignEachThread(Term Addresses);
+
+} // namespace cudatidy
+
+#endif

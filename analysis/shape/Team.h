@@ -1,0 +1,41 @@
+#ifndef CUDA_TIDY_ANALYSIS_SHAPE_TEAM_H
+#define CUDA_TIDY_ANALYSIS_SHAPE_TEAM_H
+
+#include "analysis/Facts.h"
+#include "analysis/domain/Logic.h"
+
+namespace cudatidy {
+
+enum class TeamScope : uint8_t { Thread, Warp, Block, Grid };
+
+/// Threads that share out the elements of an array: the member of rank `r`
+/// takes the elements `r`, `r + Size`, `r + 2 * Size` and so on. For a block
+/// that strides over a row, Rank is `threadIdx.x` and Size is `blockDim.x`.
+struct Team {
+  TeamScope Scope = TeamScope::Thread;
+  Term Rank;
+  Term Size;
+  /// For a grid: the axis of `blockIdx` in Rank.
+  unsigned Axis = 0;
+  /// The constant that the code takes `blockDim.x` to be, if any.
+  Term AssumedWidth;
+
+  /// Whether \p Value may differ between members, or with the grid's size.
+  bool varies(Term Value) const;
+};
+
+/// The teams, widest first, of which \p Address may be the share of one member,
+/// in elements of \p Bytes. With a \p Step, only the teams of that size.
+llvm::SmallVector<Team, 4> candidateTeams(Term Address, unsigned Bytes,
+                                          Term Step = {});
+
+/// Whether \p Value may differ between the threads of a block.
+bool dependsOnThread(Term Value);
+
+/// The term of \p Value, an integer or pointer in the traced function's own
+/// body, or no term.
+Term valueOf(const KernelFacts &Facts, const clang::Expr *Value);
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,39 @@
+#include "checks/UnrollCandidateCheck.h"
+
+#include "checks/Offer.h"
+#include "fixits/Unroll.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+void UnrollCandidateCheck::checkUnit(Analysis &Unit) {
+  // Instantiations, and the arrays of one loop, yield one finding.
+  llvm::DenseSet<SourceLocation> Reported;
+  for (const FunctionDecl *Kernel : Unit.kernels())
+    for (const SpilledArray &Array : findSpilledArrays(Unit.facts(*Kernel)))
+      if (Reported.insert(Array.Loops.front().Statement->getForLoc()).second)
+        report(Array);
+}
+
+void UnrollCandidateCheck::report(const SpilledArray &Array) {
+  const RolledLoop &First = Array.Loops.front();
+  SourceLocation Place = First.Statement->getForLoc();
+  llvm::Expected<Edits> Fix = unrollLoops(Array);
+  diag(Place, "this loop stays rolled because %select{it is large|its count is "
+              "not a constant}0, which keeps %1 (%2 bytes per thread) in local "
+              "memory")
+      << First.NeedsBound << Array.Variable << Array.Bytes << hintsOf(Fix);
+  diag(Array.Variable->getLocation(),
+       "with %select{|at most }0%1 iterations unrolled, %2 would live in "
+       "registers",
+       DiagnosticIDs::Note)
+      << First.NeedsBound << First.Trips << Array.Variable;
+  for (const RolledLoop &Other : llvm::drop_begin(Array.Loops))
+    if (Other.Statement != First.Statement)
+      diag(Other.Statement->getForLoc(), "this loop must be unrolled too",
+           DiagnosticIDs::Note);
+  noteRefusal(*this, Fix.takeError(), Place);
+}
+
+} // namespace cudatidy

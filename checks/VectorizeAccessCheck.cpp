@@ -1,0 +1,111 @@
+#include "checks/VectorizeAccessCheck.h"
+
+#include "analysis/shape/Payoff.h"
+#include "checks/Offer.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+static constexpr unsigned MostVectorsPerThread = 16;
+
+VectorizeAccessCheck::VectorizeAccessCheck(StringRef Name,
+                                           tidy::ClangTidyContext *Context)
+    : CudaCheck(Name, Context),
+      Rewrites{Options.getLocalOrGlobal("UnsafeFixes", false),
+               Options.get("VectorsPerThread", 1U)} {
+  if (Rewrites.VectorsPerThread - 1 < MostVectorsPerThread)
+    return;
+  configurationDiag(
+      "invalid value for option '%0.VectorsPerThread': expected a "
+      "number from 1 to %1")
+      << Name << MostVectorsPerThread;
+  Rewrites.VectorsPerThread = 1;
+}
+
+void VectorizeAccessCheck::storeOptions(
+    tidy::ClangTidyOptions::OptionMap &Stored) {
+  Options.store(Stored, "UnsafeFixes", Rewrites.UnsafeFixes);
+  Options.store(Stored, "VectorsPerThread", Rewrites.VectorsPerThread);
+}
+
+/// The first access of \p Work, in the function that holds its loop.
+static SourceLocation placeOf(const Sweep &Work, const SourceManager &Sources) {
+  const Access *Anchor = Work.Streams.front().Accesses.front();
+  size_t Depth = Work.Iteration ? Work.Iteration->Calls.size()
+                 : Work.Kind == SweepKind::WrittenOut ? Anchor->Calls.size()
+                                                      : 0;
+  SourceLocation First;
+  for (const Stream &Array : Work.Streams)
+    for (const Access *Place : Array.Accesses) {
+      const Expr *Site =
+          Place->Calls.size() > Depth ? Place->Calls[Depth] : Place->Expression;
+      SourceLocation Here = Sources.getFileLoc(Site->getBeginLoc());
+      if (First.isInvalid() || Sources.isBeforeInTranslationUnit(Here, First))
+        First = Here;
+    }
+  return First;
+}
+
+/// For example "'a', 'b' and 'c'".
+static std::string nameStreams(const Sweep &Work) {
+  llvm::SmallSetVector<StringRef, 4> Names;
+  for (const Stream &Array : Work.Streams)
+    Names.insert(baseOf(Array.Start).symbol()->Name);
+  std::string List;
+  for (auto [Number, Name] : llvm::enumerate(Names))
+    List += llvm::formatv("{0}'{1}'",
+                          Number == 0                  ? ""
+                          : Number + 1 == Names.size() ? " and "
+                                                       : ", ",
+                          Name);
+  return List;
+}
+
+static std::string describeGain(const Sweep &Work, Analysis &Unit) {
+  double SpeedUp = bestSpeedUp(Work);
+  if (SpeedUp <= 1)
+    return "expect little gain with elements this large";
+  std::string Gain = llvm::formatv("up to {0:F1}x on large arrays", SpeedUp);
+  if (std::optional<int64_t> Length = smallConstantLength(Work, Unit))
+    return llvm::formatv("expect little gain at {0} elements, {1}", *Length,
+                         Gain);
+  return "expect " + Gain;
+}
+
+void VectorizeAccessCheck::checkUnit(Analysis &Unit) {
+  // Instantiations, and the kernels that share a helper, yield one finding.
+  std::vector<Sweep> All;
+  for (const FunctionDecl *Kernel : Unit.kernels())
+    llvm::append_range(All, findSweeps(Unit.facts(*Kernel)));
+  llvm::MapVector<SourceLocation, SmallVector<const Sweep *, 2>> ByPlace;
+  for (const Sweep &Work : All)
+    ByPlace[placeOf(Work, Unit.context().getSourceManager())].push_back(&Work);
+
+  for (const auto &[Place, Sweeps] : ByPlace) {
+    const Sweep *Best = nullptr;
+    for (const Sweep *Work : Sweeps)
+      if ((!Best || bestSpeedUp(*Work) > bestSpeedUp(*Best)) &&
+          !isTooShort(*Work) && !isBoundByOtherWork(*Work) &&
+          !complementsWideCode(*Work, Unit))
+        Best = Work;
+    if (Best)
+      report(Place, *Best, Sweeps, Unit);
+  }
+}
+
+void VectorizeAccessCheck::report(SourceLocation Place, const Sweep &Best,
+                                  ArrayRef<const Sweep *> Sweeps,
+                                  Analysis &Unit) {
+  llvm::Expected<Edits> Fix = vectorize(Sweeps, Unit, Rewrites);
+  std::string Gain = describeGain(Best, Unit);
+  diag(Place, "contiguous %0-byte accesses to %1 could be %2 bytes wide; %3")
+      << Best.largestElement() << nameStreams(Best) << VectorBytes << Gain
+      << hintsOf(Fix);
+  noteRefusal(*this, Fix.takeError(), Place);
+}
+
+} // namespace cudatidy

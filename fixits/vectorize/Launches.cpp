@@ -1,0 +1,198 @@
+#include "fixits/vectorize/Launches.h"
+
+#include "analysis/Analysis.h"
+#include "analysis/shape/Coverage.h"
+#include "fixits/vectorize/Legality.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+using llvm::Error;
+
+namespace cudatidy {
+
+const FunctionDecl *patternOf(const FunctionDecl &Kernel) {
+  const FunctionDecl *Pattern = Kernel.getTemplateInstantiationPattern();
+  return (Pattern ? Pattern : &Kernel)->getCanonicalDecl();
+}
+
+const CallExpr *launchSite(const Launch &Form) {
+  return dyn_cast_or_null<CallExpr>(Form.Calls.empty() ? Form.Expression
+                                                       : Form.Calls.front());
+}
+
+namespace {
+
+/// Looks for a mention of a kernel that is neither a known launch nor a query.
+class EscapeFinder : public DynamicRecursiveASTVisitor {
+public:
+  EscapeFinder(const FunctionDecl &Kernel, ArrayRef<const Launch *> Forms)
+      : Kernel(Kernel), Forms(Forms) {
+    ShouldVisitTemplateInstantiations = true;
+  }
+
+  SourceLocation Found;
+
+  bool TraverseDecl(Decl *Declaration) override {
+    const SourceManager &Sources = Kernel.getASTContext().getSourceManager();
+    const auto *Function = dyn_cast_or_null<FunctionDecl>(Declaration);
+    return !Declaration ||
+           Sources.isInSystemHeader(Declaration->getLocation()) ||
+           (Function && Function->isDependentContext()) ||
+           DynamicRecursiveASTVisitor::TraverseDecl(Declaration);
+  }
+
+  bool TraverseCallExpr(CallExpr *Call) override {
+    StringRef Name = libraryCallee(Call);
+    return Name.starts_with("cudaFunc") || Name.starts_with("cudaOccupancy") ||
+           DynamicRecursiveASTVisitor::TraverseCallExpr(Call);
+  }
+
+  bool VisitDeclRefExpr(DeclRefExpr *Name) override {
+    if (Name->getDecl()->getCanonicalDecl() != Kernel.getCanonicalDecl() ||
+        llvm::any_of(Forms, [&](const Launch *Form) {
+          const CallExpr *Site = launchSite(*Form);
+          return Site &&
+                 findNode(Site, [&](const Stmt *Node) { return Node == Name; });
+        }))
+      return true;
+    Found = Name->getLocation();
+    return false;
+  }
+
+private:
+  const FunctionDecl &Kernel;
+  ArrayRef<const Launch *> Forms;
+};
+
+Error checkAllAreSeen(const FunctionDecl &Kernel,
+                      ArrayRef<const Launch *> Forms) {
+  StringRef Advice = "; to gain, each launch needs a smaller grid";
+  if (Kernel.isExternC())
+    return refuse(Kernel.getLocation(),
+                  "an extern \"C\" kernel can be launched by name" + Advice);
+  if (Forms.empty())
+    return refuse(Kernel.getLocation(),
+                  "no launch of this kernel is seen" + Advice);
+  EscapeFinder Finder(Kernel, Forms);
+  Finder.TraverseAST(Kernel.getASTContext());
+  if (Finder.Found.isValid())
+    return refuse(Finder.Found, "the kernel's address is taken here" + Advice);
+  return Error::success();
+}
+
+/// Holds if it does for the formula, or for each way in which the program gets
+/// to that launch.
+bool holdsAt(const Launch &Form, Analysis &Unit,
+             llvm::function_ref<bool(const Launch &)> Holds) {
+  auto Reached = llvm::make_filter_range(
+      Unit.launches(*Form.Kernel),
+      [&](const Launch *Start) { return Start->Location == Form.Location; });
+  return Holds(Form) ||
+         (!Reached.empty() && llvm::all_of(Reached, [&](const Launch *Start) {
+           return Holds(*Start);
+         }));
+}
+
+Error checkBlockWidth(const Sweep &Work, Analysis &Unit) {
+  Term Width = Work.Threads.AssumedWidth;
+  if (!Width)
+    return Error::success();
+  const FunctionDecl &Kernel = *Work.Kernel->Function;
+  ArrayRef<const Launch *> Forms = Unit.launchForms(Kernel);
+  const auto *Other = llvm::find_if_not(Forms, [&](const Launch *Form) {
+    return holdsAt(*Form, Unit, [&](const Launch &Start) {
+      return Start.Block[0] == Width;
+    });
+  });
+  if (!Forms.empty() && Other == Forms.end())
+    return Error::success();
+  SourceLocation Where = Forms.empty() ? SourceLocation() : (*Other)->Location;
+  return refuse(Where.isValid() ? Where : Kernel.getLocation(),
+                "the kernel counts on blocks of " + Width.str() +
+                    " threads, which its launches are not seen to have");
+}
+
+Term coveringBlocks(const Sweep &Work, const Launch &Start) {
+  Term Blocks = Start.Grid[Work.Threads.Axis];
+  if (!Work.Length)
+    return Work.Iteration ? Term() : Blocks;
+  Term Length = bindLaunch(*Work.Kernel, Start)(Work.Length);
+  if (Work.Iteration)
+    return coveringPart(Blocks, Start.Block[0], Length, Start.Guard);
+  return coversLength(Blocks, Start.Block[0], Length, Start.Guard) ? Blocks
+                                                                   : Term();
+}
+
+/// A launch site that also starts other kernels must keep its grid.
+bool servesOtherKernel(const Launch &Form, Analysis &Unit) {
+  const SourceManager &Sources = Unit.context().getSourceManager();
+  auto PlaceOf = [&](const Launch &Start) {
+    const CallExpr *Site = launchSite(Start);
+    return Site ? Sources.getSpellingLoc(Site->getRParenLoc())
+                : SourceLocation();
+  };
+  return llvm::any_of(Unit.kernels(), [&](const FunctionDecl *Other) {
+    return patternOf(*Other) != patternOf(*Form.Kernel) &&
+           llvm::any_of(Unit.launchForms(*Other), [&](const Launch *Start) {
+             return PlaceOf(*Start) == PlaceOf(Form);
+           });
+  });
+}
+
+/// With fewer threads, work outside the loop would be done less often.
+Error checkOnlyLoopMatters(const Sweep &Work) {
+  for (const Access &Place : Work.Kernel->Accesses)
+    if (Place.Kind != AccessKind::Load && !Work.contains(Place) &&
+        storageOf(Place) != Storage::Local)
+      return refuse(outermostSite(Place), "the grid would have to shrink, and "
+                                          "this may depend on its size");
+  return Error::success();
+}
+
+} // namespace
+
+llvm::Expected<std::vector<Shrink>> planLaunches(const Plan &Rewrite,
+                                                 Analysis &Unit) {
+  const Sweep &Work = *Rewrite.Work;
+  const FunctionDecl &Kernel = *Work.Kernel->Function;
+  ArrayRef<const Launch *> Forms = Unit.launchForms(Kernel);
+  if (!Work.Iteration)
+    if (Error Failure = checkAllAreSeen(Kernel, Forms))
+      return std::move(Failure);
+  if (Error Failure = checkBlockWidth(Work, Unit))
+    return std::move(Failure);
+  std::vector<Shrink> Changes;
+  if (Work.Threads.Scope != TeamScope::Grid)
+    return Changes;
+
+  for (const Launch *Form : Forms) {
+    Term Blocks = coveringBlocks(Work, *Form);
+    if (!Blocks && holdsAt(*Form, Unit, [&](const Launch &Start) {
+          return coveringBlocks(Work, Start) == Start.Grid[Work.Threads.Axis];
+        }))
+      Blocks = Form->Grid[Work.Threads.Axis];
+    if (Work.Iteration && (!Blocks || Blocks.is(1)))
+      continue;
+    if (!launchSite(*Form))
+      return refuse(Kernel.getLocation(),
+                    "another file launches this kernel; to "
+                    "gain, that launch needs a smaller grid");
+    if (!Blocks)
+      return refuse(
+          Form->Location,
+          "this launch is not seen to have a thread for every element");
+    if (servesOtherKernel(*Form, Unit))
+      return refuse(Form->Location, "other kernels share this launch; to gain, "
+                                    "this one needs a smaller grid");
+    Changes.push_back({Form, Blocks});
+  }
+  if (!Changes.empty())
+    if (Error Failure = checkOnlyLoopMatters(Work))
+      return std::move(Failure);
+  return Changes;
+}
+
+} // namespace cudatidy

@@ -1,0 +1,32 @@
+#ifndef CUDA_TIDY_FIXITS_VECTORIZE_LAUNCHES_H
+#define CUDA_TIDY_FIXITS_VECTORIZE_LAUNCHES_H
+
+#include "fixits/vectorize/Plan.h"
+
+namespace cudatidy {
+
+/// A launch that has a thread for each element, and needs fewer once a thread
+/// takes a pack.
+struct Shrink {
+  const Launch *Form;
+  /// The count of blocks to divide: the grid's axis, or the part of it that
+  /// grows with the length.
+  Term Blocks;
+};
+
+/// Checks that every launch suits the rewrite, and finds those that change.
+llvm::Expected<std::vector<Shrink>> planLaunches(const Plan &Rewrite,
+                                                 Analysis &Unit);
+
+llvm::Expected<Edits> rewriteLaunch(const Shrink &Change, const Plan &Rewrite,
+                                    unsigned VectorsPerThread,
+                                    SourceText &Source);
+
+/// The call that names the kernel: the launch itself, or a wrapper's call.
+const clang::CallExpr *launchSite(const Launch &Form);
+/// The template that \p Kernel is made from, or else \p Kernel.
+const clang::FunctionDecl *patternOf(const clang::FunctionDecl &Kernel);
+
+} // namespace cudatidy
+
+#endif

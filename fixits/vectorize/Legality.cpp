@@ -1,0 +1,166 @@
+#include "fixits/vectorize/Legality.h"
+
+#include "analysis/shape/Divergence.h"
+#include "analysis/shape/Effects.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+using llvm::Error;
+
+namespace cudatidy {
+
+const Expr *outermostSite(const Access &Place) {
+  return Place.Calls.empty() ? Place.Expression : Place.Calls.front();
+}
+
+static StringRef describe(Effect Kind) {
+  switch (Kind) {
+  case Effect::Barrier:
+    return "waits at a barrier";
+  case Effect::WarpOperation:
+    return "takes part in a warp operation";
+  case Effect::Atomic:
+    return "includes an atomic operation";
+  case Effect::Volatile:
+    return "accesses volatile memory";
+  case Effect::ThreadIndex:
+    return "calls a function that reads the thread's index";
+  case Effect::LaunchOrder:
+    return "waits for another launch";
+  case Effect::Assembly:
+    return "includes inline assembly";
+  case Effect::OpaqueCall:
+    return "makes a call whose effects are not known";
+  }
+  llvm_unreachable("every effect is described");
+}
+
+static Error refuseEffects(ArrayRef<const Stmt *> Code, const Sweep &Work) {
+  Effects Found(Code);
+  for (unsigned Number = 0; Number < EffectCount; ++Number) {
+    auto Kind = static_cast<Effect>(Number);
+    bool Harmless =
+        Kind == Effect::ThreadIndex && Work.Kind == SweepKind::Serial;
+    if (Found.where(Kind) && !Harmless)
+      return refuse(Found.where(Kind),
+                    "the work on an element " + describe(Kind));
+  }
+  return Error::success();
+}
+
+Error checkEffects(const Sweep &Work, const FunctionSyntax &Syntax) {
+  SourceLocation Kernel = Syntax.function().getLocation();
+  if (!Work.Kernel->Incomplete.empty())
+    return refuse(Kernel, "the kernel is only partly analysed: " +
+                              Work.Kernel->Incomplete);
+  if (const Stmt *Broken = findNode(Syntax.body(), llvm::IsaPred<RecoveryExpr>))
+    return refuse(Broken, "this code has errors");
+  if (!Work.Kernel->Escapes.empty())
+    return refuse(Kernel,
+                  "the kernel hands a pointer to code that is not seen");
+  if (!Work.Iteration) {
+    // Fewer threads will run, so this holds outside the body too.
+    Effects Whole(Syntax.body());
+    for (Effect Kind : {Effect::Barrier, Effect::WarpOperation, Effect::Atomic,
+                        Effect::Assembly, Effect::OpaqueCall})
+      if (const Stmt *Place = Whole.where(Kind))
+        return refuse(Place, "each element's thread " + describe(Kind));
+  }
+  for (const Access *Operand : Work.Operands)
+    if (Operand->Kind == AccessKind::Store &&
+        storageOf(*Operand) != Storage::Local)
+      return refuse(outermostSite(*Operand),
+                    "this store is not to the element's own position");
+  return Error::success();
+}
+
+static bool isStaticDeclaration(const Stmt *Node) {
+  const auto *Declaration = dyn_cast<DeclStmt>(Node);
+  return Declaration &&
+         llvm::any_of(Declaration->decls(), [](const Decl *Declared) {
+           const auto *Variable = dyn_cast<VarDecl>(Declared);
+           return Variable && !Variable->hasLocalStorage();
+         });
+}
+
+/// Why \p Node cannot stand in a lambda, or nothing if it can.
+static StringRef obstacleAt(const Stmt *Node, const Outline &Shape,
+                            const FunctionSyntax &Syntax) {
+  if (Shape.Loop &&
+      (isa<ReturnStmt>(Node) ||
+       (isa<BreakStmt>(Node) && Syntax.target(Node) == Shape.Loop)))
+    return "the loop may stop here, before the end of a vector";
+  if (isa<GotoStmt, LabelStmt>(Node))
+    return "the body has a 'goto'";
+  if (isa<LambdaExpr>(Node))
+    return "the body defines a lambda";
+  if (isStaticDeclaration(Node))
+    return "the body declares a shared or static variable";
+  if (const auto *If = dyn_cast<IfStmt>(Node);
+      If && If->isConstexpr() && Syntax.function().isTemplateInstantiation())
+    return "the body differs between instantiations";
+  if (const auto *Name = dyn_cast<DeclRefExpr>(Node);
+      Name && isa<BindingDecl>(Name->getDecl()))
+    return "the body uses a structured binding";
+  return {};
+}
+
+Error checkBody(const Sweep &Work, const Outline &Shape,
+                const FunctionSyntax &Syntax, SourceText &Source) {
+  if (Error Failure = refuseEffects(Shape.Body, Work))
+    return Failure;
+  for (const Stmt *Statement : Shape.Body)
+    if (const Stmt *Obstacle = findNode(Statement, [&](const Stmt *Node) {
+          return !obstacleAt(Node, Shape, Syntax).empty();
+        }))
+      return refuse(Obstacle, obstacleAt(Obstacle, Shape, Syntax));
+  for (const Access *Operand : Work.Operands)
+    if (Work.Iteration && storageOf(*Operand) == Storage::Local &&
+        dependsOn(Operand->Address.Value, Work.Iteration->Counter))
+      return refuse(outermostSite(*Operand), "this array would move from "
+                                             "registers to local memory");
+
+  // Without a loop, the work runs on to the end of the kernel.
+  Span Changed{
+      Source.statementSpan(Shape.Replaced.front()).Begin,
+      Source.statementSpan(Shape.Loop ? Shape.Loop : Syntax.body()).End};
+  if (Error Failure = Source.takeError())
+    return Failure;
+  if (SourceLocation Hash = Source.findDirective(Changed); Hash.isValid())
+    return refuse(Hash, "the body has a preprocessor directive, so other "
+                        "builds may do other work");
+  return Error::success();
+}
+
+Error checkAgreement(const Sweep &Work, const Outline &Shape,
+                     const FunctionSyntax &Syntax, const Reductions &Carried) {
+  Divergence Team(Work, Syntax, Shape.Replaced.front());
+  if (const Stmt *Split = Team.splitAt())
+    return refuse(Split, "some threads may not reach the accesses");
+  Team.ignore(Shape.Index);
+  for (const Reduction &Combined : Carried)
+    Team.ignore(Combined.Variable);
+
+  Statements Read = Shape.Body;
+  llvm::append_range(Read, Shape.Hoisted);
+  llvm::append_range(Read, Shape.OtherTests);
+  Read.push_back(Shape.End);
+  for (const Addend &Part : Shape.Origin)
+    Read.push_back(Part.Value);
+  for (const Stmt *Code : Read)
+    forEachNode<DeclRefExpr>(Code, [&](const DeclRefExpr *Name) {
+      // The body's own variables come from what else it reads.
+      const Stmt *Declaration = Syntax.declaration(variableOf(Name));
+      if (Declaration && llvm::any_of(Shape.Replaced, [&](const Stmt *Outer) {
+            return Syntax.encloses(Outer, Declaration);
+          }))
+        Team.ignore(variableOf(Name));
+    });
+  for (const Stmt *Code : Read)
+    if (const Stmt *Differs = Team.findVarying(Code))
+      return refuse(Differs, "elements would move between threads, and this "
+                             "value may differ between them");
+  return Error::success();
+}
+
+} // namespace cudatidy

@@ -1,0 +1,49 @@
+// The filters that a sweep must pass to be rewritten. Each is independent of
+// the others, and says why it refuses.
+//
+// A thread that takes a pack takes over its neighbours' elements, so unless one
+// thread had them all, the work *moves* between threads.
+
+#ifndef CUDA_TIDY_FIXITS_VECTORIZE_LEGALITY_H
+#define CUDA_TIDY_FIXITS_VECTORIZE_LEGALITY_H
+
+#include "fixits/SourceText.h"
+#include "fixits/vectorize/Outline.h"
+
+namespace cudatidy {
+
+/// A variable that combines all elements, as in `sum += x[i]`.
+struct Reduction {
+  const clang::VarDecl *Variable;
+  const clang::Stmt *Update;
+  /// Its result depends on the order of the elements.
+  bool Rounds;
+};
+
+using Reductions = llvm::SmallVector<Reduction, 2>;
+
+/// The trace saw all that the sweep does, and it does nothing but compute and
+/// access plain memory.
+llvm::Error checkEffects(const Sweep &Work, const FunctionSyntax &Syntax);
+/// The body means the same inside a lambda.
+llvm::Error checkBody(const Sweep &Work, const Outline &Shape,
+                      const FunctionSyntax &Syntax, SourceText &Source);
+
+/// All that moving work carries from element to element is reductions, whose
+/// parts the threads then combine.
+llvm::Expected<Reductions> findReductions(const Sweep &Work,
+                                          const Outline &Shape,
+                                          const FunctionSyntax &Syntax);
+/// Moving work reads nothing on which the threads may disagree.
+llvm::Error checkAgreement(const Sweep &Work, const Outline &Shape,
+                           const FunctionSyntax &Syntax,
+                           const Reductions &Carried);
+/// No other access counts on one thread keeping an element that moves.
+llvm::Error checkOwnership(const Sweep &Work, const FunctionSyntax &Syntax);
+
+/// Where \p Place is written in the traced function itself.
+const clang::Expr *outermostSite(const Access &Place);
+
+} // namespace cudatidy
+
+#endif

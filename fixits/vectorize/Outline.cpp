@@ -1,0 +1,354 @@
+#include "fixits/vectorize/Outline.h"
+
+#include "analysis/shape/Effects.h"
+
+using namespace clang;
+using llvm::Error;
+
+namespace cudatidy {
+namespace {
+
+using Operands = SmallVector<const Expr *, 4>;
+
+/// The operands of a chain of \p Operator.
+void flatten(const Expr *Chain, BinaryOperatorKind Operator, Operands &Parts) {
+  const auto *Binary = dyn_cast<BinaryOperator>(Chain->IgnoreParenImpCasts());
+  if (!Binary || Binary->getOpcode() != Operator)
+    return Parts.push_back(Chain);
+  flatten(Binary->getLHS(), Operator, Parts);
+  flatten(Binary->getRHS(), Operator, Parts);
+}
+
+/// The jump that is all that \p If does, or null.
+const Stmt *soleJump(const IfStmt &If) {
+  Statements Then = statementsOf(If.getThen());
+  return !If.getElse() && Then.size() == 1 &&
+                 isa<ReturnStmt, BreakStmt, ContinueStmt>(Then.front())
+             ? Then.front()
+             : nullptr;
+}
+
+class Outliner {
+public:
+  Outliner(const Sweep &Work, const FunctionSyntax &Syntax)
+      : Work(Work), Syntax(Syntax) {}
+
+  Outline Shape;
+
+  Error outlineKernel() {
+    Statements Rest = statementsAfterIndex();
+    if (!Shape.Index)
+      return refuse(Syntax.function().getLocation(),
+                    "no variable holds the thread's index");
+    if (const Stmt *Change = Syntax.findChange(Syntax.body(), Shape.Index))
+      return refuse(Change, "the index changes here");
+    Shape.Replaced = fromFirstMention(Rest);
+    if (Shape.Replaced.empty())
+      return refuse(Shape.Index->getLocation(),
+                    "the accesses do not use this index");
+    divide(Shape.Replaced);
+    if (Work.Length && !Shape.End)
+      return refuse(Shape.Replaced.front(),
+                    "the work is not all under one test 'index < length'");
+    return Error::success();
+  }
+
+  Error outlineLoop() {
+    Shape.Loop = Work.Iteration->Statement;
+    const Stmt *Outer = Syntax.parent(Shape.Loop);
+    Shape.Replaced = {isa<AttributedStmt>(Outer) ? Outer : Shape.Loop};
+    Statements Body = statementsOf(loopBody(Shape.Loop));
+    if (!readHeader(Body))
+      return refuse(Shape.Loop, "the loop is not of the form 'for (i = first; "
+                                "i < end; i += step)'");
+    for (const Stmt *Statement : Body)
+      if (const Stmt *Change = Syntax.findChange(Statement, Shape.Index))
+        return refuse(Change, "the index changes here");
+    if (Error Failure = readFirst())
+      return Failure;
+    divide(Body);
+    return Error::success();
+  }
+
+private:
+  /// Finds the Index of a kernel, and returns the statements that follow it.
+  Statements statementsAfterIndex() {
+    forEachNode<DeclStmt>(Syntax.body(), [&](const DeclStmt *Declaration) {
+      for (const Decl *Declared : Declaration->decls())
+        if (const auto *Variable = dyn_cast<VarDecl>(Declared);
+            Variable && !Shape.Index && Variable->getType()->isIntegerType() &&
+            valueOf(*Work.Kernel, Variable->getInit()) == Work.Threads.Rank)
+          Shape.Index = Variable;
+    });
+    const Stmt *Declaration = Syntax.declaration(Shape.Index);
+    if (!Declaration || Syntax.parent(Declaration) != Syntax.body()) {
+      Shape.Index = nullptr;
+      return {};
+    }
+    Statements All = statementsOf(Syntax.body());
+    return Statements(std::next(llvm::find(All, Declaration)), All.end());
+  }
+
+  /// \p Sequence from the first statement that needs the index. A closing `if`
+  /// on something else, such as the row, is entered.
+  Statements fromFirstMention(ArrayRef<const Stmt *> Sequence) const {
+    Sequence = Sequence.drop_until(
+        [&](const Stmt *Next) { return findMention(Next, Shape.Index); });
+    const auto *If =
+        Sequence.size() == 1 ? dyn_cast<IfStmt>(Sequence.front()) : nullptr;
+    if (If && !If->getElse() && !If->getInit() &&
+        isa<CompoundStmt>(If->getThen()) &&
+        !findMention(If->getCond(), Shape.Index))
+      return fromFirstMention(statementsOf(If->getThen()));
+    return Statements(Sequence);
+  }
+
+  /// Reads `i += step`, `i = i + step` or `++i`.
+  bool readIncrement(const Stmt *Increment) {
+    if (const auto *Unary = dyn_cast_or_null<UnaryOperator>(Increment)) {
+      Shape.Index = variableOf(Unary->getSubExpr());
+      return Shape.Index && Unary->isIncrementOp();
+    }
+    const auto *Binary = dyn_cast_or_null<BinaryOperator>(Increment);
+    if (!Binary || !(Shape.Index = variableOf(Binary->getLHS())))
+      return false;
+    Shape.Step = Binary->getRHS();
+    if (Binary->getOpcode() == BO_AddAssign)
+      return true;
+    const auto *Sum =
+        dyn_cast<BinaryOperator>(Shape.Step->IgnoreParenImpCasts());
+    if (Binary->getOpcode() != BO_Assign || !Sum || Sum->getOpcode() != BO_Add)
+      return false;
+    Shape.Step = Sum->getRHS();
+    return variableOf(Sum->getLHS()) == Shape.Index;
+  }
+
+  bool readInitialisation(const Stmt *Start) {
+    const auto *Declaration = dyn_cast_or_null<DeclStmt>(Start);
+    if (!Declaration)
+      return !Start;
+    Shape.First = Shape.Index->getInit();
+    return Declaration->isSingleDecl() && Shape.First &&
+           Declaration->getSingleDecl() == Shape.Index;
+  }
+
+  /// Takes the increment of a `while` loop off \p Body.
+  bool readHeader(Statements &Body) {
+    const Expr *Condition = nullptr;
+    if (const auto *For = dyn_cast<ForStmt>(Shape.Loop)) {
+      if (!readIncrement(For->getInc()) || !readInitialisation(For->getInit()))
+        return false;
+      Condition = For->getCond();
+    } else if (const auto *While = dyn_cast<WhileStmt>(Shape.Loop)) {
+      if (findNode(While, llvm::IsaPred<ContinueStmt>) || Body.empty() ||
+          !readIncrement(Body.pop_back_val()))
+        return false;
+      Condition = While->getCond();
+    }
+    if (!Condition || !Shape.Index->getType()->isIntegerType())
+      return false;
+    if (Shape.Step && (!isInvariant(Shape.Step, Shape, Syntax) ||
+                       valueOf(*Work.Kernel, Shape.Step) != expectedStep()))
+      return false;
+    if (!Shape.Step && Work.Kind != SweepKind::Serial)
+      return false;
+    Operands Tests;
+    flatten(Condition, BO_LAnd, Tests);
+    return llvm::all_of(
+               Tests,
+               [&](const Expr *Test) { return takeBound(Test, false); }) &&
+           Shape.End;
+  }
+
+  Term expectedStep() const {
+    return Work.Kind == SweepKind::Serial ? Work.Position.pool().constant(1)
+                                          : Work.Threads.Size;
+  }
+
+  /// An index that the loop does not declare must serve this loop alone.
+  Error checkIndexIsPrivate() const {
+    const Stmt *Loop = Shape.Replaced.front();
+    const Stmt *Declaration = Syntax.declaration(Shape.Index);
+    bool Private = Declaration && Shape.Index->hasInit() &&
+                   Syntax.parent(Declaration) == Syntax.parent(Loop);
+    if (Private)
+      for (const Stmt *Other : Syntax.parent(Loop)->children())
+        Private &= Other == Loop || !findMention(Other, Shape.Index);
+    return Private
+               ? Error::success()
+               : refuse(Shape.Loop, "the index is also used outside the loop");
+  }
+
+  Error readFirst() {
+    if (!Shape.First)
+      if (Error Failure = checkIndexIsPrivate())
+        return Failure;
+    Term Start = valueOf(*Work.Kernel, Shape.Index->getInit());
+    bool Serial = Work.Kind == SweepKind::Serial;
+    if (Shape.First ? !isInvariant(Shape.First, Shape, Syntax)
+                    : !Serial && Start != Work.Threads.Rank)
+      return refuse(Shape.Loop, "the first index is not a plain offset plus "
+                                "the thread's number");
+    if (!Shape.First || (Serial && Start && Start.is(0)))
+      return Error::success();
+    if (Serial || Start == Work.Threads.Rank) {
+      (Serial ? Shape.Origin : Shape.Rank).push_back({Shape.First});
+      return Error::success();
+    }
+    return splitFirst();
+  }
+
+  Error splitFirst() {
+    Operands Parts;
+    flatten(Shape.First, BO_Add, Parts);
+    Term Rank = Work.Position.pool().constant(0);
+    for (const Expr *Part : Parts) {
+      Term Value = valueOf(*Work.Kernel, Part);
+      bool InRank = Value && Work.Threads.varies(Value);
+      Rank = InRank ? Rank + Value : Rank;
+      (InRank ? Shape.Rank : Shape.Origin).push_back({Part});
+    }
+    if (Rank == Work.Threads.Rank)
+      return Error::success();
+    return refuse(Shape.First, "the first index is not a plain offset plus the "
+                               "thread's number");
+  }
+
+  /// \p Test as a bound on the index; if it \p Leaves, its opposite.
+  std::optional<Cutoff> asCutoff(const Expr *Test, bool Leaves) const {
+    const auto *Compare = dyn_cast<BinaryOperator>(Test->IgnoreParenImpCasts());
+    if (!Compare || !Compare->isRelationalOp() ||
+        !Compare->getLHS()->getType()->isIntegerType())
+      return std::nullopt;
+    BinaryOperatorKind Kind =
+        Leaves ? BinaryOperator::negateComparisonOp(Compare->getOpcode())
+               : Compare->getOpcode();
+    if (Kind != BO_LT && Kind != BO_GT)
+      return std::nullopt;
+    const Expr *Low = Kind == BO_LT ? Compare->getLHS() : Compare->getRHS();
+    const Expr *High = Kind == BO_LT ? Compare->getRHS() : Compare->getLHS();
+    std::optional<Addends> Offset = splitOffIndex(Low, Shape, Syntax);
+    if (!Offset || !isInvariant(High, Shape, Syntax))
+      return std::nullopt;
+    return Cutoff{*Offset, High->IgnoreParenImpCasts()};
+  }
+
+  bool takeBound(const Expr *Test, bool Leaves) {
+    std::optional<Cutoff> Bound = asCutoff(Test, Leaves);
+    if (Bound && !Shape.End && Bound->Offset.empty())
+      Shape.End = Bound->Limit;
+    else if (Bound && !Shape.Early && Work.Kind == SweepKind::Serial)
+      Shape.Early = Bound;
+    else
+      return false;
+    return true;
+  }
+
+  /// Takes \p Statement as the Guard, if it is one.
+  bool takeGuard(const Stmt *Statement, bool IsLast) {
+    const auto *If = dyn_cast<IfStmt>(Statement);
+    if (!If || Shape.Guard || If->getElse() || If->getInit() ||
+        If->getConditionVariable() || Work.Kind == SweepKind::Strided)
+      return false;
+    const Stmt *Jump = soleJump(*If);
+    if (Jump ? Shape.Loop && isa<ReturnStmt>(Jump) && !loopEndsFunction()
+             : !IsLast)
+      return false;
+    Operands Tests;
+    flatten(If->getCond(), Jump ? BO_LOr : BO_LAnd, Tests);
+    Operands Bounds;
+    Operands Others;
+    for (const Expr *Test : Tests)
+      (!Shape.Loop && isInvariant(Test, Shape, Syntax) ? Others : Bounds)
+          .push_back(Test);
+    if (Bounds.size() != 1 || !takeBound(Bounds.front(), Jump))
+      return false;
+    Shape.OtherTests.assign(Others);
+    Shape.Guard = If;
+    Shape.GuardLeaves = Jump;
+    return true;
+  }
+
+  bool loopEndsFunction() const {
+    return statementsOf(Syntax.body()).back() == Shape.Replaced.front();
+  }
+
+  /// Moved into an outer block, it must not hide or repeat a name.
+  bool hasUniqueName(const VarDecl &Variable) const {
+    auto IsNamesake = [&](const NamedDecl *Other) {
+      return Other != &Variable &&
+             Other->getDeclName() == Variable.getDeclName();
+    };
+    const Stmt *Block = Syntax.parent(Shape.Replaced.front());
+    return llvm::none_of(Syntax.function().parameters(), IsNamesake) &&
+           !findNode(Block, [&](const Stmt *Node) {
+             if (const auto *Name = dyn_cast<DeclRefExpr>(Node))
+               return IsNamesake(Name->getDecl()) &&
+                      Syntax.encloses(Shape.Replaced.back(), Name);
+             const auto *Declaration = dyn_cast<DeclStmt>(Node);
+             return Declaration && Syntax.parent(Node) == Block &&
+                    llvm::any_of(Declaration->decls(), [&](const Decl *Other) {
+                      return isa<NamedDecl>(Other) &&
+                             IsNamesake(cast<NamedDecl>(Other));
+                    });
+           });
+  }
+
+  /// An address or a count that the streams may be built from.
+  bool isInvariantDeclaration(const Stmt *Statement) const {
+    return isPureDeclaration(Statement, Syntax) &&
+           llvm::all_of(
+               cast<DeclStmt>(Statement)->decls(), [&](const Decl *Declared) {
+                 const auto &Variable = *cast<VarDecl>(Declared);
+                 return (Variable.getType()->isIntegerType() ||
+                         Variable.getType()->isPointerType()) &&
+                        Variable.hasInit() &&
+                        isInvariant(Variable.getInit(), Shape, Syntax) &&
+                        !Syntax.findChange(Syntax.body(), &Variable) &&
+                        hasUniqueName(Variable);
+               });
+  }
+
+  /// What a thread does once: a return that all elements share, or a call such
+  /// as `cudaGridDependencySynchronize()`, which must precede the loads.
+  bool isPreamble(const Stmt *Statement) const {
+    if (const auto *If = dyn_cast<IfStmt>(Statement))
+      return soleJump(*If) && !If->getInit() &&
+             isInvariant(If->getCond(), Shape, Syntax);
+    const auto *Call = dyn_cast<CallExpr>(Statement);
+    return Call && Call->getStmtClass() == Stmt::CallExprClass &&
+           Call->getNumArgs() == 0 && Effects(Statement).onlyOrdersLaunches();
+  }
+
+  /// Deals \p Sequence out to Hoisted, Guard and Body.
+  void divide(ArrayRef<const Stmt *> Sequence) {
+    for (const Stmt *Statement : Sequence) {
+      bool Idle = llvm::all_of(Shape.Body, [&](const Stmt *Earlier) {
+        return isPureDeclaration(Earlier, Syntax);
+      });
+      if (isInvariantDeclaration(Statement) ||
+          (Idle && !Shape.Loop && isPreamble(Statement)))
+        Shape.Hoisted.push_back(Statement);
+      else if (!Idle || !takeGuard(Statement, Statement == Sequence.back()))
+        Shape.Body.push_back(Statement);
+      else if (!Shape.GuardLeaves)
+        divide(statementsOf(Shape.Guard->getThen()));
+    }
+  }
+
+  const Sweep &Work;
+  const FunctionSyntax &Syntax;
+};
+
+} // namespace
+
+llvm::Expected<Outline> outlineSweep(const Sweep &Work,
+                                     const FunctionSyntax &Syntax) {
+  Outliner Reader(Work, Syntax);
+  if (Error Failure =
+          Work.Iteration ? Reader.outlineLoop() : Reader.outlineKernel())
+    return std::move(Failure);
+  return std::move(Reader.Shape);
+}
+
+} // namespace cudatidy

@@ -1,0 +1,89 @@
+// The rewrite of one sweep, as plain data.
+//
+// The sweep's body becomes a lambda of one element. One loop calls it for the
+// *lanes* of whole *packs* of elements, which it loads and stores at once. A
+// second calls it for the elements that remain: all of them, if a test at run
+// time finds the arrays misaligned or overlapping. Both loops stride, so the
+// result is right under any grid.
+
+#ifndef CUDA_TIDY_FIXITS_VECTORIZE_PLAN_H
+#define CUDA_TIDY_FIXITS_VECTORIZE_PLAN_H
+
+#include "fixits/SourceText.h"
+#include "fixits/vectorize/Outline.h"
+
+namespace cudatidy {
+
+class Analysis;
+
+struct ElementType {
+  /// As the declaration of the pointer spells it.
+  std::string Spelling;
+  unsigned Bytes = 0;
+  /// A built-in type, which no other build or instantiation can change.
+  bool Fixed = false;
+};
+
+struct StreamPlan {
+  const Stream *Facts = nullptr;
+  /// The variable that its address starts from.
+  const clang::ValueDecl *Root = nullptr;
+  /// The pointer that the index is added to.
+  std::string Pointer;
+  ElementType Type;
+  /// False if some elements are not read: it then stays as it is written.
+  bool Packed = true;
+  bool Loads = false;
+  bool Stores = false;
+  /// The intrinsics, such as `__ldcs`, that its accesses go through.
+  llvm::StringRef LoadHint, StoreHint;
+  /// Its lvalues and intrinsic calls.
+  llvm::SmallVector<const clang::Expr *, 2> Uses;
+};
+
+/// Two streams that must not overlap, as indices into the plan's streams.
+struct Separation {
+  unsigned Written;
+  unsigned Other;
+  /// They may also be the very same elements.
+  bool MayCoincide;
+};
+
+struct Plan {
+  const Sweep *Work = nullptr;
+  Outline Shape;
+  std::vector<StreamPlan> Streams;
+  std::vector<Separation> Separations;
+  /// Declarations of the body that only served to address the streams.
+  Statements Unneeded;
+  /// The body still needs the element's number.
+  bool PassesIndex = false;
+  /// The parameter that a kernel bounded only by its grid gains.
+  std::string LengthParameter;
+};
+
+/// Fills in the streams and all that follows from them.
+llvm::Error planStreams(Plan &Rewrite, const FunctionSyntax &Syntax,
+                        SourceText &Source);
+
+/// How \p Variable's declaration spells its type, without qualifiers.
+std::string spellType(const clang::VarDecl &Variable, SourceText &Source);
+/// The type that \p Pointer points to, or nothing if it is not spelled out.
+std::optional<ElementType> spellPointee(const clang::Expr &Pointer,
+                                        SourceText &Source);
+std::optional<ElementType> spellPointee(const clang::ValueDecl &Pointer,
+                                        SourceText &Source);
+std::string spellSum(const Addends &Parts, SourceText &Source);
+
+/// One packed stream for each type that may be the largest in some build.
+llvm::SmallVector<const StreamPlan *, 2> widestStreams(const Plan &Rewrite);
+/// An expression for the largest of \p Sizes.
+std::string spellLargest(llvm::ArrayRef<std::string> Sizes);
+
+/// The edits of the kernel itself.
+Edits rewriteKernel(const Plan &Rewrite, const FunctionSyntax &Syntax,
+                    SourceText &Source, FreshNames &Names);
+
+} // namespace cudatidy
+
+#endif

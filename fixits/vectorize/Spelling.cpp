@@ -1,0 +1,131 @@
+// Types and sums in the author's own words.
+
+#include "fixits/vectorize/Plan.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/TypeLoc.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+static TypeLoc withoutDecoration(TypeLoc Written) {
+  for (Written = Written.getUnqualifiedLoc();
+       Written.getAs<AttributedTypeLoc>() || Written.getAs<ParenTypeLoc>() ||
+       Written.getAs<MacroQualifiedTypeLoc>() ||
+       Written.getAs<AdjustedTypeLoc>();)
+    Written = Written.getNextTypeLoc().getUnqualifiedLoc();
+  return Written;
+}
+
+static std::optional<ElementType> spell(TypeLoc Written, SourceText &Source) {
+  Written = withoutDecoration(Written);
+  if (Written.getAs<AutoTypeLoc>() || Written.getType().isConstQualified())
+    return std::nullopt;
+  if (Written.getAs<BuiltinTypeLoc>() && Written.getBeginLoc().isFileID())
+    return ElementType{Written.getType()->isBooleanType()
+                           ? "bool"
+                           : Written.getType().getAsString(),
+                       0, true};
+  std::optional<Span> Where = Source.find(Written.getSourceRange());
+  if (!Where)
+    return std::nullopt;
+  return ElementType{Source.text(*Where).str()};
+}
+
+static std::optional<ElementType> spellPointee(const TypeSourceInfo *Pointer,
+                                               SourceText &Source) {
+  if (!Pointer)
+    return std::nullopt;
+  TypeLoc Written = withoutDecoration(Pointer->getTypeLoc());
+  if (!Written.getAs<PointerTypeLoc>() && !Written.getAs<ArrayTypeLoc>())
+    return std::nullopt;
+  return spell(Written.getNextTypeLoc(), Source);
+}
+
+std::optional<ElementType> spellPointee(const ValueDecl &Pointer,
+                                        SourceText &Source) {
+  const auto *Variable = dyn_cast<VarDecl>(&Pointer);
+  if (Variable && Variable->getType()->getContainedAutoType() &&
+      Variable->hasInit())
+    return spellPointee(*Variable->getInit(), Source);
+  const auto *Declarator = dyn_cast<DeclaratorDecl>(&Pointer);
+  std::optional<ElementType> Type = spellPointee(
+      Declarator ? Declarator->getTypeSourceInfo() : nullptr, Source);
+  // The parameters of a class template mean nothing outside it.
+  if (Type && !Type->Fixed &&
+      isa<ClassTemplateSpecializationDecl>(Pointer.getDeclContext()))
+    return std::nullopt;
+  return Type;
+}
+
+std::optional<ElementType> spellPointee(const Expr &Pointer,
+                                        SourceText &Source) {
+  const Expr *Bare = Pointer.IgnoreParenImpCasts();
+  if (const auto *Name = dyn_cast<DeclRefExpr>(Bare))
+    return spellPointee(*Name->getDecl(), Source);
+  if (const auto *Member = dyn_cast<MemberExpr>(Bare))
+    return spellPointee(*Member->getMemberDecl(), Source);
+  if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Bare))
+    return spellPointee(Cast->getTypeInfoAsWritten(), Source);
+  const auto *Sum = dyn_cast<BinaryOperator>(Bare);
+  if (!Sum || !Sum->isAdditiveOp())
+    return std::nullopt;
+  bool OnLeft = Sum->getLHS()->getType()->isPointerType();
+  return spellPointee(*(OnLeft ? Sum->getLHS() : Sum->getRHS()), Source);
+}
+
+std::string spellType(const VarDecl &Variable, SourceText &Source) {
+  if (const TypeSourceInfo *Written = Variable.getTypeSourceInfo())
+    if (std::optional<ElementType> Type = spell(Written->getTypeLoc(), Source))
+      return Type->Spelling;
+  return Variable.getType()
+      .getCanonicalType()
+      .getUnqualifiedType()
+      .getAsString();
+}
+
+std::string spellSum(const Addends &Parts, SourceText &Source) {
+  if (Parts.size() == 1 && !Parts.front().Negated) {
+    // A sum may stand in front of `+` as it is.
+    const Expr *Value = Parts.front().Value;
+    const auto *Sum = dyn_cast<BinaryOperator>(Value->IgnoreImplicit());
+    return Sum && Sum->isAdditiveOp() ? Source.text(Value)
+                                      : Source.addend(Value);
+  }
+  std::string Text;
+  for (const Addend &Part : Parts) {
+    if (Text.empty() && !Part.Negated)
+      Text = spellSum({Part}, Source);
+    else
+      Text += (Part.Negated ? " - " : " + ") + Source.addend(Part.Value);
+  }
+  return Text;
+}
+
+SmallVector<const StreamPlan *, 2> widestStreams(const Plan &Rewrite) {
+  SmallVector<const StreamPlan *, 2> Widest;
+  for (const StreamPlan &Array : Rewrite.Streams) {
+    if (!Array.Packed)
+      continue;
+    auto *Rival = llvm::find_if(Widest, [&](const StreamPlan *Other) {
+      return Other->Type.Spelling == Array.Type.Spelling ||
+             (Other->Type.Fixed && Array.Type.Fixed);
+    });
+    if (Rival == Widest.end())
+      Widest.push_back(&Array);
+    else if ((*Rival)->Type.Bytes < Array.Type.Bytes)
+      *Rival = &Array;
+  }
+  return Widest;
+}
+
+std::string spellLargest(ArrayRef<std::string> Sizes) {
+  if (Sizes.size() == 1)
+    return Sizes.front();
+  std::string Rest = spellLargest(Sizes.drop_front());
+  return "(" + Sizes.front() + " > " + Rest + " ? " + Sizes.front() + " : " +
+         Rest + ")";
+}
+
+} // namespace cudatidy

@@ -1,0 +1,26 @@
+#ifndef CUDA_TIDY_FIXITS_VECTORIZE_VECTORIZE_H
+#define CUDA_TIDY_FIXITS_VECTORIZE_VECTORIZE_H
+
+#include "analysis/shape/Sweep.h"
+#include "fixits/Fix.h"
+
+namespace cudatidy {
+
+class Analysis;
+
+struct VectorizeOptions {
+  /// Allows rewrites after which results may round differently.
+  bool UnsafeFixes = false;
+  /// How many vectors a thread takes under a grid that is rewritten.
+  unsigned VectorsPerThread = 1;
+};
+
+/// The edits that widen one piece of source: its kernel and all launches, or a
+/// Refusal. \p Sweeps are that source in each kernel that is made from it.
+llvm::Expected<Edits> vectorize(llvm::ArrayRef<const Sweep *> Sweeps,
+                                Analysis &Unit,
+                                const VectorizeOptions &Options);
+
+} // namespace cudatidy
+
+#endif
