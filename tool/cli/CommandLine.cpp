@@ -78,6 +78,9 @@ Expected<Settings> parseSettings(CommandArguments Arguments,
   cl::opt<std::string> ChangedSince(
       "changed-since", cl::value_desc("REF"),
       cl::desc("Lint only what differs from the git revision REF"));
+  cl::opt<bool> Changed(
+      "changed",
+      cl::desc("PATH... are changed files: lint all that they affect"));
   RunOptions Running;
 
   Expected<std::vector<std::string>> Flags = parseOptions(Arguments, Overview);
@@ -91,7 +94,14 @@ Expected<Settings> parseSettings(CommandArguments Arguments,
   Given.BuildPath = BuildPath;
   Given.ExtraFlags = std::move(*Flags);
   Given.ChangedSince = ChangedSince;
+  Given.PathsAreChanges = Changed;
   Given.Excludes = Excludes;
+  // Build systems and pip put other people's code in these.
+  for (StringRef Folder : {"_deps", "site-packages"})
+    if (none_of(Paths, [&](StringRef Path) {
+          return is_contained(split(realPath(Path), '/'), Folder);
+        }))
+      Given.Excludes.push_back(Folder.str());
   Given.Checking = {join(Checks, ","), Config, UnsafeFixes, {}};
   return Given;
 }

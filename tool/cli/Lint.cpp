@@ -37,8 +37,9 @@ struct Modes {
     if (Part.getNumOccurrences() > 0 && Output.isUsed())
       return createStringError("give --format, --fail-on and baselines to "
                                "'cuda-tidy merge', not to a shard");
-    if (Output.writesBaseline() && !Given.ChangedSince.empty())
-      Chosen.emplace_back("--changed-since");
+    if (Output.writesBaseline() && Given.followsChanges())
+      Chosen.emplace_back(Given.PathsAreChanges ? "--changed"
+                                                : "--changed-since");
     if (Output.writesBaseline())
       Chosen.emplace_back("--write-baseline");
     else if (Output.hasFormat() && !Fix)

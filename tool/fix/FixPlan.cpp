@@ -201,18 +201,18 @@ private:
     }
 
     std::vector<const Unit *> Affected(Readers.begin(), Readers.end());
-    std::vector<UnitResult> After = Source.lintEach(Affected, Trial);
+    std::vector<UnitResult> After = Source.relint(Results, Affected, Trial);
     bool Parses = true;
-    for (const auto &[Reader, Result] : zip_equal(Affected, After)) {
-      std::string Cause = damage(Results[Source.indexOf(*Reader)], Result);
+    for (const Unit *Reader : Affected) {
+      size_t Index = Source.indexOf(*Reader);
+      std::string Cause = damage(Results[Index], After[Index]);
       if (!Cause.empty() && std::exchange(Parses, false))
         narrow(Fixes, *Reader, Cause);
     }
     if (!Parses)
       return false;
 
-    for (auto [Reader, Result] : zip_equal(Affected, After))
-      Results[Source.indexOf(*Reader)] = std::move(Result);
+    Results = std::move(After);
     Texts = std::move(Trial);
     for (const Finding *Found : Fixes) {
       size_t &Left = Allowance[subjectOf(*Found)];

@@ -25,6 +25,10 @@ static long peakMemoryMiB() {
   return Usage.ru_maxrss / 1024;
 }
 
+static StringRef bytesOf(const Prelude *Start) {
+  return Start ? Start->Entry.value() : StringRef();
+}
+
 Expected<std::unique_ptr<Linter>> Linter::create(const Settings &Given) {
   Expected<Project> Files = discoverProject(Given);
   if (!Files)
@@ -39,23 +43,22 @@ Linter::Linter(Settings GivenSettings, Project GivenFiles)
 
 Linter::~Linter() { Store.prune(); }
 
-std::string Linter::keyOf(const Unit &Source) const {
+std::string Linter::keyOf(const Job &Work) const {
   return toText(json::Array{
-      encode(buildIdentity()), encode(Source), encode(Foreign[indexOf(Source)]),
-      encode(translate(Source.Flags, Files.Cuda).Platform)});
+      encode(buildIdentity()), encode(Work.Source), encode(Work.Launches),
+      encode(translate(Work.Source.Flags, Files.Cuda).Platform)});
 }
 
-std::string Linter::lintInWorker(const Unit &Source,
-                                 const FileTexts &Replaced) {
-  const CacheEntry *Prelude = Precompiled.find(Source);
-  auto Parsed = ParsedUnit::parse(Source, Files.Cuda, Replaced, Prelude);
+std::string Linter::lintInWorker(const Job &Work) {
+  const auto &[Source, Launches, Replaced] = Work;
+  const Prelude *Start = Precompiled.find(Source);
+  auto Parsed = ParsedUnit::parse(Source, Files.Cuda, Replaced, bytesOf(Start));
   if (!Parsed)
     return toText(encode(UnitResult::skipped(toString(Parsed.takeError()))));
   double ParseSeconds = secondsUsed();
   // The worker is about to end, which frees the AST sooner than this could.
   ParsedUnit &Leaked = *Parsed->release();
-  std::string Text =
-      toText(encode(lintUnit(Source, Leaked, Foreign[indexOf(Source)])));
+  std::string Text = toText(encode(lintUnit(Source, Leaked, Launches)));
   if (Given.Profile)
     errs() << formatv(
                   "{0}: parse {1:f3} s, analysis {2:f3} s, memory {3} MiB\n",
@@ -64,38 +67,38 @@ std::string Linter::lintInWorker(const Unit &Source,
                   .str();
   if (Replaced.empty()) {
     Dependencies Inputs = Leaked.files().inputs();
-    if (Prelude)
-      Inputs.insert(Prelude->inputs().begin(), Prelude->inputs().end());
-    Store.store(keyOf(Source), CacheEntry::pack(Inputs, Text));
+    if (Start)
+      Inputs.insert(Start->Input);
+    Store.store(keyOf(Work), CacheEntry::pack(Inputs, Text));
   }
   return Text;
 }
 
-std::vector<UnitResult> Linter::lintEach(ArrayRef<const Unit *> Chosen,
-                                         const FileTexts &Replaced) {
-  std::vector<UnitResult> Found(Chosen.size());
-  std::vector<const Unit *> Stale;
-  std::vector<UnitResult *> Slots;
-  for (auto [Source, Result] : zip_equal(Chosen, Found)) {
+std::vector<UnitResult> Linter::lintEach(ArrayRef<Job> Jobs) {
+  std::vector<UnitResult> Found(Jobs.size());
+  std::vector<size_t> Stale;
+  std::vector<const Unit *> Sources;
+  for (const auto &[Index, Work] : enumerate(Jobs)) {
     std::optional<CacheEntry> Entry =
-        Replaced.empty() ? Store.find(keyOf(*Source)) : std::nullopt;
-    if (Entry && decodeText(Entry->value(), Result))
+        Work.Replaced.empty() ? Store.find(keyOf(Work)) : std::nullopt;
+    if (Entry && decodeText(Entry->value(), Found[Index]))
       continue;
-    Stale.push_back(Source);
-    Slots.push_back(&Result);
+    Stale.push_back(Index);
+    Sources.push_back(&Work.Source);
   }
 
   Progress Count(Stale.size());
-  Precompiled.prepare(Stale, Given.Limits);
+  Precompiled.prepare(Sources, Given.Limits);
   runInWorkers(
       Stale.size(), Given.Limits,
-      [&](size_t Task) { return lintInWorker(*Stale[Task], Replaced); },
+      [&](size_t Task) { return lintInWorker(Jobs[Stale[Task]]); },
       [&](size_t Task, Expected<std::string> Text) {
         Count.advance();
+        UnitResult &Result = Found[Stale[Task]];
         if (!Text)
-          *Slots[Task] = UnitResult::skipped(toString(Text.takeError()));
-        else if (!decodeText(*Text, *Slots[Task]))
-          *Slots[Task] = UnitResult::skipped("the worker's result is damaged");
+          Result = UnitResult::skipped(toString(Text.takeError()));
+        else if (!decodeText(*Text, Result))
+          Result = UnitResult::skipped("the worker's result is damaged");
       });
   return Found;
 }
@@ -127,22 +130,55 @@ std::vector<ForeignLaunches> matchLaunches(ArrayRef<Unit> Units,
   return Matched;
 }
 
+std::vector<UnitResult> Linter::lintAlone(ArrayRef<const Unit *> Chosen) {
+  const ForeignLaunches NoLaunches;
+  const FileTexts OnDisk;
+  std::vector<Job> Jobs;
+  for (const Unit *Source : Chosen)
+    Jobs.push_back({*Source, NoLaunches, OnDisk});
+  return lintEach(Jobs);
+}
+
+void Linter::update(std::vector<UnitResult> &All, ArrayRef<Job> Jobs) {
+  std::vector<UnitResult> Found = lintEach(Jobs);
+  for (auto [Work, Result] : zip_equal(Jobs, Found))
+    All[indexOf(Work.Source)] = std::move(Result);
+}
+
+std::vector<ForeignLaunches>
+Linter::passLaunches(std::vector<UnitResult> &All,
+                     ArrayRef<ForeignLaunches> Known,
+                     const FileTexts &Replaced) {
+  std::vector<ForeignLaunches> Matched = matchLaunches(units(), All);
+  std::vector<Job> Jobs;
+  for (const auto &[Source, Old, New] : zip_equal(units(), Known, Matched))
+    if (Old != New)
+      Jobs.push_back({Source, New, Replaced});
+  update(All, Jobs);
+  return Matched;
+}
+
+std::vector<UnitResult> Linter::relint(std::vector<UnitResult> Before,
+                                       ArrayRef<const Unit *> Readers,
+                                       const FileTexts &Replaced) {
+  std::vector<ForeignLaunches> Known = matchLaunches(units(), Before);
+  std::vector<Job> Jobs;
+  for (const Unit *Source : Readers)
+    Jobs.push_back({*Source, Known[indexOf(*Source)], Replaced});
+  update(Before, Jobs);
+  passLaunches(Before, Known, Replaced);
+  return Before;
+}
+
 const Report &Linter::link(std::vector<UnitResult> Alone) {
   Results = std::move(Alone);
-  Foreign = matchLaunches(units(), Results);
-  std::vector<const Unit *> Launched;
-  for (const Unit &Source : units())
-    if (!Foreign[indexOf(Source)].empty())
-      Launched.push_back(&Source);
-  std::vector<UnitResult> Again = lintEach(Launched);
-  for (auto [Source, Result] : zip_equal(Launched, Again))
-    Results[indexOf(*Source)] = std::move(Result);
+  Foreign = passLaunches(Results, Foreign, {});
   return Whole.emplace(combine(units(), Results, Given.Excludes));
 }
 
 const Report &Linter::lint() {
   return Whole ? *Whole
-               : link(lintEach(to_vector(make_pointer_range(units()))));
+               : link(lintAlone(to_vector(make_pointer_range(units()))));
 }
 
 const UnitResult &Linter::resultOf(const Unit &Source) const {
@@ -160,8 +196,8 @@ std::vector<const Unit *> Linter::unitsReading(StringRef File) const {
 Error Linter::analyse(const Unit &Source, const FileTexts &Replaced,
                       function_ref<void(Analysis &)> Use) {
   Precompiled.prepare(&Source, Given.Limits);
-  auto Parsed =
-      ParsedUnit::parse(Source, Files.Cuda, Replaced, Precompiled.find(Source));
+  auto Parsed = ParsedUnit::parse(Source, Files.Cuda, Replaced,
+                                  bytesOf(Precompiled.find(Source)));
   if (!Parsed)
     return createStringError("cannot analyse '" + displayPath(Source.File) +
                              "': " + toString(Parsed.takeError()));

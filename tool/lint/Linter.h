@@ -41,12 +41,16 @@ public:
   llvm::Error analyse(const Unit &Source, const FileTexts &Replaced,
                       llvm::function_ref<void(Analysis &)> Use);
 
-  /// Lints \p Chosen, some of units(), with \p Replaced in place of the files
-  /// on disk. Before lint() each is seen without the launches of other files.
-  std::vector<UnitResult> lintEach(llvm::ArrayRef<const Unit *> Chosen,
-                                   const FileTexts &Replaced = {});
+  /// Lints \p Chosen, some of units(), each without the launches of the others.
+  std::vector<UnitResult> lintAlone(llvm::ArrayRef<const Unit *> Chosen);
 
-  /// The second half of lint(), given lintEach() of all units: lints again
+  /// \p Before, the results of all units, once \p Replaced stands in for the
+  /// files on disk. Of those, only files that \p Readers read are new.
+  std::vector<UnitResult> relint(std::vector<UnitResult> Before,
+                                 llvm::ArrayRef<const Unit *> Readers,
+                                 const FileTexts &Replaced);
+
+  /// The second half of lint(), given lintAlone() of all units: lints again
   /// those whose kernels another launches, and joins the results.
   const Report &link(std::vector<UnitResult> Alone);
 
@@ -55,8 +59,23 @@ public:
   }
 
 private:
-  std::string keyOf(const Unit &Source) const;
-  std::string lintInWorker(const Unit &Source, const FileTexts &Replaced);
+  /// All that a result depends on but the files on disk.
+  struct Job {
+    const Unit &Source;
+    const ForeignLaunches &Launches;
+    const FileTexts &Replaced;
+  };
+
+  std::string keyOf(const Job &Work) const;
+  std::string lintInWorker(const Job &Work);
+  std::vector<UnitResult> lintEach(llvm::ArrayRef<Job> Jobs);
+  void update(std::vector<UnitResult> &All, llvm::ArrayRef<Job> Jobs);
+  /// Brings \p All, which was linted with the launches \p Known, up to date
+  /// with those that it holds, and returns them.
+  std::vector<ForeignLaunches>
+  passLaunches(std::vector<UnitResult> &All,
+               llvm::ArrayRef<ForeignLaunches> Known,
+               const FileTexts &Replaced);
 
   Settings Given;
   Project Files;

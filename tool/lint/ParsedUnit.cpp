@@ -1,6 +1,7 @@
 #include "tool/lint/ParsedUnit.h"
 
 #include "tool/compile/ClangCommand.h"
+#include "tool/lint/DefaultInstances.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/Basic/DiagnosticAST.h"
@@ -35,15 +36,19 @@ bool isHarmless(unsigned Id) {
 
 class ErrorCollector : public DiagnosticConsumer {
 public:
-  explicit ErrorCollector(std::vector<ParseError> &Errors) : Errors(Errors) {}
+  explicit ErrorCollector(std::vector<ParseError> &Errors,
+                          std::function<void(const Diagnostic &)> Watch = {})
+      : Errors(Errors), Watch(std::move(Watch)) {}
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const Diagnostic &Info) override {
     if (Level != DiagnosticsEngine::Note)
       InError = Level >= DiagnosticsEngine::Error && !isHarmless(Info.getID());
-    if (!InError)
+    if (!InError || (Level == DiagnosticsEngine::Note && Errors.empty()))
       return;
     if (Level != DiagnosticsEngine::Note) {
+      if (Watch)
+        Watch(Info);
       SmallString<128> Message;
       Info.FormatDiagnostic(Message);
       Errors.push_back({std::string(Message),
@@ -56,6 +61,7 @@ public:
 
 private:
   std::vector<ParseError> &Errors;
+  std::function<void(const Diagnostic &)> Watch;
   bool InError = false;
 };
 
@@ -105,10 +111,19 @@ struct BodySkipper : ASTConsumer {
 };
 
 class ParseAction : public ASTFrontendAction {
+public:
+  explicit ParseAction(ClassNames Trivial) : Trivial(std::move(Trivial)) {}
+
+private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
                                                  StringRef) override {
-    return std::make_unique<BodySkipper>();
+    std::vector<std::unique_ptr<ASTConsumer>> Consumers;
+    Consumers.push_back(std::make_unique<BodySkipper>());
+    Consumers.push_back(treatAsTrivial(Trivial));
+    return std::make_unique<MultiplexConsumer>(std::move(Consumers));
   }
+
+  ClassNames Trivial;
 };
 
 /// Precompiles system headers, without bodies, into memory.
@@ -249,7 +264,12 @@ Error ParsedUnit::run(const CompileFlags &Flags, const Toolkit &Cuda,
 
   Compiler = std::make_unique<CompilerInstance>(*Invocation);
   Compiler->setVirtualFileSystem(Visible);
-  Compiler->createDiagnostics(new ErrorCollector(Errors));
+  Compiler->createDiagnostics(
+      new ErrorCollector(Errors, [this](const Diagnostic &Info) {
+        if (Info.getID() == diag::err_shared_var_init)
+          addClassOfVariable(Compiler->getSema(), Info.getLocation(),
+                             RefusedShared);
+      }));
   if (!Compiler->createTarget() ||
       !Action->BeginSourceFile(*Compiler,
                                Compiler->getFrontendOpts().Inputs.front()))
@@ -278,21 +298,28 @@ bool ParsedUnit::preludeMayBeAtFault() const {
 
 Expected<std::unique_ptr<ParsedUnit>>
 ParsedUnit::parse(const Unit &Source, const Toolkit &Cuda,
-                  const FileTexts &Replaced, const CacheEntry *Prelude) {
+                  const FileTexts &Replaced, StringRef Prelude) {
   if (Error Failure = checkSource(Source.File))
     return Failure;
-  std::unique_ptr<ParsedUnit> Parsed(new ParsedUnit);
-  Parsed->Action = std::make_unique<ParseAction>();
-  Error Failure = Parsed->run(Source.Flags, Cuda, Source.File, Replaced,
-                              Prelude ? Prelude->value() : "");
-  if (Prelude && (Failure || Parsed->preludeMayBeAtFault())) {
-    llvm::consumeError(std::move(Failure));
-    Parsed.reset();
-    return parse(Source, Cuda, Replaced, nullptr);
+  std::unique_ptr<ParsedUnit> Parsed;
+  for (ClassNames Trivial;; Prelude = "") {
+    Parsed.reset(new ParsedUnit);
+    Parsed->Action = std::make_unique<ParseAction>(Trivial);
+    Error Failure =
+        Parsed->run(Source.Flags, Cuda, Source.File, Replaced, Prelude);
+    if (Failure && Prelude.empty())
+      return Failure;
+    size_t Known = Trivial.size();
+    Trivial.merge(Parsed->RefusedShared);
+    if (!llvm::errorToBool(std::move(Failure)) && Trivial.size() == Known &&
+        (Prelude.empty() || !Parsed->preludeMayBeAtFault()))
+      break;
   }
-  if (Failure)
-    return Failure;
   limitTraversal(Parsed->context());
+  size_t OwnErrors = Parsed->Errors.size();
+  if (Parsed->Compiler->hasSema())
+    instantiateDefaultKernels(Parsed->Compiler->getSema());
+  Parsed->Errors.resize(OwnErrors);
   return Parsed;
 }
 

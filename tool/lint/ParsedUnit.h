@@ -2,6 +2,7 @@
 #define CUDA_TIDY_TOOL_LINT_PARSEDUNIT_H
 
 #include "tool/compile/Toolkit.h"
+#include "tool/lint/SharedObjects.h"
 #include "tool/lint/SourceFiles.h"
 #include "tool/project/Unit.h"
 #include "clang/Basic/SourceLocation.h"
@@ -30,7 +31,7 @@ public:
   /// With a \p Prelude from buildPrelude() the result is the same, but sooner.
   static llvm::Expected<std::unique_ptr<ParsedUnit>>
   parse(const Unit &Source, const Toolkit &Cuda, const FileTexts &Replaced,
-        const CacheEntry *Prelude);
+        llvm::StringRef Prelude);
 
   /// Precompiles what Clang forces on every file and then \p Includes, for the
   /// units whose ClangCommand::Platform is that of \p Flags. Gives a packed
@@ -58,6 +59,7 @@ private:
   llvm::IntrusiveRefCntPtr<SourceFiles> Files;
   std::vector<ParseError> Errors;
   std::vector<std::string> Missing;
+  ClassNames RefusedShared;
   std::unique_ptr<clang::CompilerInstance> Compiler;
   std::unique_ptr<clang::FrontendAction> Action;
 };

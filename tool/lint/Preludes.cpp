@@ -59,10 +59,15 @@ Preludes::Recipe Preludes::recipeFor(const Unit &Source) const {
   return Wanted;
 }
 
+void Preludes::add(const Recipe &Built, CacheEntry Entry) {
+  Dependencies::value_type Input = Store.bundle(Entry.inputs());
+  Ready.emplace(Built, Prelude{std::move(Entry), std::move(Input)});
+}
+
 bool Preludes::load(const Recipe &Wanted) {
   if (!Ready.contains(Wanted))
     if (std::optional<CacheEntry> Entry = Store.find(Wanted.text()))
-      Ready.emplace(Wanted, std::move(*Entry));
+      add(Wanted, std::move(*Entry));
   return Ready.contains(Wanted);
 }
 
@@ -86,7 +91,7 @@ void Preludes::build(const std::map<Recipe, const Unit *> &Wanted,
         if (!load(Built))
           if (auto Entry =
                   CacheEntry::unpack(MemoryBuffer::getMemBufferCopy(*Packed)))
-            Ready.emplace(Built, std::move(*Entry));
+            add(Built, std::move(*Entry));
       });
 }
 
@@ -109,14 +114,14 @@ void Preludes::prepare(ArrayRef<const Unit *> Units,
   build(Wanted, Limits);
 }
 
-const CacheEntry *Preludes::find(const Unit &Source) const {
+const Prelude *Preludes::find(const Unit &Source) const {
   Recipe Exact = recipeFor(Source);
-  const CacheEntry *Best = nullptr;
-  for (const auto &[Offered, Entry] : Ready)
+  const Prelude *Best = nullptr;
+  for (const auto &[Offered, Each] : Ready)
     if (Offered.Platform == Exact.Platform &&
         includes(Exact.Headers, Offered.Headers) &&
-        Entry.value().size() > (Best ? Best->value().size() : 0))
-      Best = &Entry;
+        Each.Entry.value().size() > (Best ? Best->Entry.value().size() : 0))
+      Best = &Each;
   return Best;
 }
 

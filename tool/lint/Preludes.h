@@ -8,6 +8,13 @@
 
 namespace cudatidy {
 
+struct Prelude {
+  /// An empty value records that the headers do not build.
+  CacheEntry Entry;
+  /// Stands for all of the entry's inputs.
+  Dependencies::value_type Input;
+};
+
 /// The precompiled headers of a run. Each holds the common standard headers,
 /// and some of the toolkit's costly ones that all of its users include.
 class Preludes {
@@ -18,7 +25,7 @@ public:
   void prepare(llvm::ArrayRef<const Unit *> Units, const WorkerLimits &Limits);
 
   /// The fullest that suits \p Source, or null.
-  const CacheEntry *find(const Unit &Source) const;
+  const Prelude *find(const Unit &Source) const;
 
 private:
   struct Recipe {
@@ -30,14 +37,14 @@ private:
   };
 
   Recipe recipeFor(const Unit &Source) const;
+  void add(const Recipe &Built, CacheEntry Entry);
   bool load(const Recipe &Wanted);
   void build(const std::map<Recipe, const Unit *> &Wanted,
              const WorkerLimits &Limits);
 
   const Toolkit &Cuda;
   Cache &Store;
-  /// An empty value records that the recipe does not build.
-  std::map<Recipe, CacheEntry> Ready;
+  std::map<Recipe, Prelude> Ready;
 };
 
 } // namespace cudatidy

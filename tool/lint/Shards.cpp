@@ -46,7 +46,7 @@ Shard Shard::lint(Linter &Source, ShardNumber Number) {
     Part.Units.push_back(Each);
   }
   Part.Run = digest(Run);
-  Part.Results = Source.lintEach(Chosen);
+  Part.Results = Source.lintAlone(Chosen);
   return Part;
 }
 

@@ -1,6 +1,6 @@
 #include "tool/lint/SourceFiles.h"
 
-#include "tool/compile/Chevrons.h"
+#include "tool/compile/NvccSyntax.h"
 
 using namespace llvm;
 
@@ -59,7 +59,7 @@ SourceFiles::openFileForRead(const Twine &Path) {
   else
     return Read.getError();
   Inputs[Name] = digest(Text);
-  joinChevrons(Text);
+  respellForClang(Text);
   return std::make_unique<OpenedFile>(*Status, std::move(Text));
 }
 

@@ -126,6 +126,8 @@ Reach IncludeScanner::follow(const std::string &File, CompileFlags &Flags) {
     std::string Found = resolve(Include, Includer, Flags);
     if (Found.empty())
       Found = infer(Include, File, Flags);
+    if (Found.empty())
+      Reached.MissingNames.insert(path::filename(Include.Name).str());
     if (Found.empty() || Found == File)
       return;
     if (isWithin(Found, ToolkitFolders.front()))

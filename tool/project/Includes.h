@@ -17,6 +17,8 @@ struct Reach {
   std::set<std::string> Files;
   /// The toolkit's headers that those name, as they are spelled.
   std::set<std::string> ToolkitHeaders;
+  /// The headers that are in neither place, without their folders.
+  std::set<std::string> MissingNames;
 };
 
 class IncludeScanner {

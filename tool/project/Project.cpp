@@ -1,6 +1,7 @@
 #include "tool/project/Project.h"
 
 #include "tool/compile/Database.h"
+#include "tool/project/Changes.h"
 #include "tool/project/Config.h"
 #include "tool/project/Git.h"
 #include "tool/project/Includes.h"
@@ -47,12 +48,16 @@ public:
     if (!Given.BuildPath.empty())
       if (Error Failure = Commands.load(Given.BuildPath))
         return Failure;
-    for (const std::string &Path : Given.Paths)
+    std::vector<std::string> Paths = Given.Paths;
+    if (Given.PathsAreChanges)
+      for (const std::string &Path : std::exchange(Paths, {"."}))
+        Changes.addChanged(realPath(Path));
+    for (const std::string &Path : Paths)
       if (Error Failure = addPath(Path))
         return Failure;
-    if (Candidates.empty())
+    if (Candidates.empty() && !Given.followsChanges())
       return createStringError("found no CUDA source file in '" +
-                               join(Given.Paths, "', '") + "'");
+                               join(Paths, "', '") + "'");
     erase_if(Candidates, [&](const auto &Candidate) {
       return isExcluded(Candidate.first, Given.Excludes);
     });
@@ -65,10 +70,12 @@ public:
     for (const auto &[File, Is] : Candidates)
       if (Error Failure = addUnits(File, Scanner, Found.Units))
         return Failure;
-    erase_if(Found.Units, [&](const Unit &Each) {
-      return isPartOfAnother(Each.File) ||
-             (!Given.ChangedSince.empty() && !Affected.contains(Each.File));
-    });
+    erase_if(Found.Units,
+             [&](const Unit &Each) { return isPartOfAnother(Each.File); });
+    if (Given.followsChanges())
+      erase_if(Found.Units, [Affected = Changes.affected()](const Unit &Each) {
+        return !Affected.contains(Each.File);
+      });
     return Found;
   }
 
@@ -94,7 +101,8 @@ private:
       auto Files = changedFiles(Root, Given.ChangedSince);
       if (!Files)
         return Files.takeError();
-      Changed.merge(*Files);
+      for (const std::string &File : *Files)
+        Changes.addChanged(File);
     }
     return Given.BuildPath.empty() ? Commands.search(Folder, Root)
                                    : Error::success();
@@ -143,14 +151,11 @@ private:
   }
 
   void record(const std::string &File, const Reach &Reached) {
-    if (Changed.contains(File))
-      Affected.insert(File);
-    for (const std::string &Included : Reached.Files) {
+    if (Given.followsChanges())
+      Changes.addSource(File, Reached);
+    for (const std::string &Included : Reached.Files)
       if (Candidates.contains(Included))
         Includers[Included].insert(File);
-      if (Changed.contains(Included))
-        Affected.insert(File);
-    }
   }
 
   /// Whether the file is seen through one that includes it. An included program
@@ -172,8 +177,7 @@ private:
   std::set<std::string> Roots;
   std::map<std::string, Role> Candidates;
   std::map<std::string, std::set<std::string>> Includers;
-  std::set<std::string> Changed;
-  std::set<std::string> Affected;
+  ChangeTracker Changes;
 };
 
 } // namespace

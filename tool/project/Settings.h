@@ -30,6 +30,9 @@ struct Settings {
   std::string CudaPath;
   /// A git revision; empty to lint all files.
   std::string ChangedSince;
+  /// The paths are changed files: lint what they affect in the working
+  /// directory.
+  bool PathsAreChanges = false;
   /// Globs of files that are neither linted, reported nor edited.
   std::vector<std::string> Excludes;
   CheckSettings Checking;
@@ -38,6 +41,10 @@ struct Settings {
   std::string CacheDirectory;
   /// Each worker prints what its file cost.
   bool Profile = false;
+
+  bool followsChanges() const {
+    return PathsAreChanges || !ChangedSince.empty();
+  }
 };
 
 } // namespace cudatidy

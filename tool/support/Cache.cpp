@@ -14,6 +14,8 @@ namespace cudatidy {
 
 static constexpr StringLiteral Magic = "cuda-tidy cache, version 1\n";
 static constexpr size_t DigestSize = 32;
+static constexpr StringLiteral BundlePrefix = "bundle of inputs ";
+static constexpr StringLiteral Unchanged = "unchanged";
 /// Clang reads a precompiled header in place, and needs it aligned.
 static constexpr size_t ValueAlignment = 16;
 static constexpr uint64_t MaxCacheBytes = uint64_t{2} << 30;
@@ -49,6 +51,11 @@ std::string Cache::pathOf(StringRef Key) const {
 
 const std::string &Cache::currentDigest(StringRef File) {
   auto [Known, IsNew] = Digests.try_emplace(File);
+  if (IsNew && File.starts_with(BundlePrefix)) {
+    // find() adds to the table, in which values stay where they are.
+    std::string &State = Known->second;
+    return State = find(File) ? Unchanged : "";
+  }
   if (IsNew && sys::fs::exists(File)) {
     std::optional<std::string> Bytes;
     if (sys::fs::is_regular_file(File))
@@ -78,6 +85,14 @@ std::optional<CacheEntry> Cache::find(StringRef Key) {
 void Cache::store(StringRef Key, StringRef Packed) const {
   if (!Directory.empty() && !sys::fs::create_directories(Directory))
     consumeError(writeFile(pathOf(Key), Packed));
+}
+
+Dependencies::value_type Cache::bundle(const Dependencies &Inputs) {
+  std::string Packed = CacheEntry::pack(Inputs, "");
+  std::string Key = BundlePrefix.str() + digest(Packed);
+  if (!find(Key))
+    store(Key, Packed);
+  return {Key, Unchanged.str()};
 }
 
 void Cache::prune() const {

@@ -40,6 +40,9 @@ public:
   /// The entry for \p Key, if all its inputs are as they were.
   std::optional<CacheEntry> find(llvm::StringRef Key);
   void store(llvm::StringRef Key, llvm::StringRef Packed) const;
+  /// Stores \p Inputs, and returns one input that stands for them all. That
+  /// keeps small the many entries that share them.
+  Dependencies::value_type bundle(const Dependencies &Inputs);
   /// Removes entries that have long gone unused.
   void prune() const;
 

@@ -153,7 +153,29 @@ namespace at {
 using namespace c10;
 namespace cuda = c10::cuda;
 
+template <class T> struct DefaultPtrTraits {};
+template <class T> struct RestrictPtrTraits {};
+template <class T, size_t N, template <class> class Traits = DefaultPtrTraits,
+          class Index = int64_t>
+struct GenericPackedTensorAccessor {
+  __host__ __device__ Index size(Index) const;
+  __host__ __device__ Index stride(Index) const;
+  __host__ __device__ T *data() const;
+  __host__ __device__ typename std::conditional<
+      N == 1, T &, GenericPackedTensorAccessor<T, N - 1, Traits, Index>>::type
+  operator[](Index) const;
+};
+template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
+using PackedTensorAccessor32 =
+    GenericPackedTensorAccessor<T, N, Traits, int32_t>;
+template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
+using PackedTensorAccessor64 = GenericPackedTensorAccessor<T, N, Traits>;
+
 struct Tensor {
+  template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
+  PackedTensorAccessor32<T, N, Traits> packed_accessor32() const;
+  template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
+  PackedTensorAccessor64<T, N, Traits> packed_accessor64() const;
   void *data_ptr() const;
   const void *const_data_ptr() const;
   void *mutable_data_ptr() const;
@@ -173,6 +195,7 @@ struct Tensor {
   IntArrayRef strides() const;
   ScalarType scalar_type() const;
   ScalarType dtype() const;
+  ScalarType type() const;
   Device device() const;
   TensorOptions options() const;
   bool defined() const;
@@ -185,9 +208,26 @@ struct Tensor {
   Tensor reshape(IntArrayRef) const;
   Tensor transpose(int64_t, int64_t) const;
   Tensor &zero_() const;
+  Tensor &fill_(double) const;
+  Tensor &copy_(const Tensor &) const;
+  Tensor cpu() const;
+  Tensor cuda() const;
+  Tensor flatten(int64_t = 0, int64_t = -1) const;
+  Tensor permute(IntArrayRef) const;
+  Tensor narrow(int64_t, int64_t, int64_t) const;
+  Tensor select(int64_t, int64_t) const;
+  Tensor slice(int64_t = 0, int64_t = 0, int64_t = -1, int64_t = 1) const;
+  Tensor squeeze(int64_t = 0) const;
+  Tensor unsqueeze(int64_t) const;
+  Tensor t() const;
+  Tensor max() const;
+  Tensor sum() const;
+  Tensor operator[](int64_t) const;
 };
 
 Device device_of(const Tensor &);
+Tensor max(const Tensor &);
+std::tuple<Tensor, Tensor> max(const Tensor &, int64_t, bool = false);
 Tensor empty(IntArrayRef, TensorOptions = {});
 Tensor zeros(IntArrayRef, TensorOptions = {});
 Tensor ones(IntArrayRef, TensorOptions = {});
@@ -212,6 +252,14 @@ struct __module {
 };
 ScalarType __dispatched();
 } // namespace torch
+
+namespace pybind11 {
+struct arg {
+  arg(const char *);
+  template <class T> arg &operator=(const T &);
+};
+} // namespace pybind11
+namespace py = pybind11;
 
 #define PYBIND11_MODULE(Name, Variable)                                        \
   static void __cuda_tidy_module(torch::__module &Variable)

@@ -1,4 +1,4 @@
-#include "tool/compile/Chevrons.h"
+#include "tool/compile/NvccSyntax.h"
 
 #include "clang/Basic/LangOptions.h"
 #include "clang/Lex/Lexer.h"
@@ -34,21 +34,30 @@ bool mayHaveSplitChevron(StringRef Source) {
   return false;
 }
 
-/// The chevrons of launches, outside comments and literals.
-std::vector<Chevron> findChevrons(const std::string &Source) {
+/// Calls \p Visit with each token of \p Source and its offset.
+void forEachToken(const std::string &Source,
+                  llvm::function_ref<void(const Token &, size_t)> Visit) {
   LangOptions Language;
   Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
   Language.LineComment = Language.RawStringLiterals = true;
   const char *Start = Source.c_str();
   Lexer Tokens(SourceLocation(), Language, Start, Start, Start + Source.size());
 
+  Token Next;
+  for (Tokens.LexFromRawLexer(Next); Next.isNot(tok::eof);
+       Tokens.LexFromRawLexer(Next))
+    Visit(Next, Tokens.getCurrentBufferOffset() - Next.getLength());
+}
+
+StringRef wordOf(const Token &Next) {
+  return Next.is(tok::raw_identifier) ? Next.getRawIdentifier() : "";
+}
+
+std::vector<Chevron> findChevrons(const std::string &Source) {
   std::vector<Chevron> Found;
   bool InLaunch = false;
   bool AfterOperator = false;
-  Token Next;
-  for (Tokens.LexFromRawLexer(Next); Next.isNot(tok::eof);
-       Tokens.LexFromRawLexer(Next)) {
-    size_t Begin = Tokens.getCurrentBufferOffset() - Next.getLength();
+  forEachToken(Source, [&](const Token &Next, size_t Begin) {
     std::optional<Chevron> Here =
         chevronAt(Source, Begin, InLaunch ? '>' : '<');
     // `operator<< <T>` opens no launch, and `a<b<c<d> > >::e` closes none.
@@ -59,13 +68,10 @@ std::vector<Chevron> findChevrons(const std::string &Source) {
       InLaunch = !InLaunch;
     }
     InLaunch = InLaunch && Next.isNot(tok::semi);
-    AfterOperator =
-        Next.is(tok::raw_identifier) && Next.getRawIdentifier() == "operator";
-  }
+    AfterOperator = wordOf(Next) == "operator";
+  });
   return Found;
 }
-
-} // namespace
 
 void joinChevrons(std::string &Source) {
   if (!mayHaveSplitChevron(Source))
@@ -76,6 +82,40 @@ void joinChevrons(std::string &Source) {
     Source.replace(Begin, End - Begin,
                    Source[Begin] == '<' ? Blanks + "<<<" : ">>>" + Blanks);
   }
+}
+
+/// A comma takes the place of the blank in `"r"(a) "l"(b)`.
+void separateAsmOperands(std::string &Source) {
+  if (!StringRef(Source).contains("asm"))
+    return;
+  std::vector<size_t> Commas;
+  bool InOperands = false;
+  bool InAsm = false;
+  bool AfterOperand = false;
+  int Depth = 0;
+  forEachToken(Source, [&](const Token &Next, size_t Begin) {
+    if (llvm::is_contained({"asm", "__asm", "__asm__"}, wordOf(Next))) {
+      InAsm = true;
+      Depth = 0;
+    }
+    if (AfterOperand && Next.is(tok::string_literal) &&
+        StringRef(" \t").contains(Source[Begin - 1]))
+      Commas.push_back(Begin - 1);
+    Depth += Next.is(tok::l_paren) - Next.is(tok::r_paren);
+    InAsm = InAsm && (Depth > 0 || Next.is(tok::raw_identifier));
+    InOperands =
+        InAsm && (InOperands || Next.isOneOf(tok::colon, tok::coloncolon));
+    AfterOperand = InOperands && Depth == 1 && Next.is(tok::r_paren);
+  });
+  for (size_t Blank : Commas)
+    Source[Blank] = ',';
+}
+
+} // namespace
+
+void respellForClang(std::string &Source) {
+  joinChevrons(Source);
+  separateAsmOperands(Source);
 }
 
 } // namespace cudatidy

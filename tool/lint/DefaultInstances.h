@@ -1,0 +1,17 @@
+#ifndef CUDA_TIDY_TOOL_LINT_DEFAULTINSTANCES_H
+#define CUDA_TIDY_TOOL_LINT_DEFAULTINSTANCES_H
+
+namespace clang {
+class Sema;
+} // namespace clang
+
+namespace cudatidy {
+
+/// Instantiates each kernel template in the traversal scope that nothing else
+/// does, if all of its parameters have defaults. Other arguments would be
+/// guesses, and could give findings that hold for no real use.
+void instantiateDefaultKernels(clang::Sema &Semantics);
+
+} // namespace cudatidy
+
+#endif
