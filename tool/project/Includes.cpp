@@ -70,7 +70,10 @@ std::string IncludeScanner::resolve(const Directive &Include,
 }
 
 const IncludeScanner::Index &IncludeScanner::indexAround(StringRef File) {
-  auto [Known, IsNew] = Indices.try_emplace(treeRoot(path::parent_path(File)));
+  auto Tree = find_if(reverse(Trees),
+                      [&](StringRef Root) { return isWithin(File, Root); });
+  auto [Known, IsNew] = Indices.try_emplace(
+      Tree == Trees.rend() ? treeRoot(path::parent_path(File)) : *Tree);
   Index &Files = Known->second;
   if (IsNew)
     consumeError(walkTree(Known->first, [&](const std::string &Path) {

@@ -25,6 +25,9 @@ class IncludeScanner {
 public:
   explicit IncludeScanner(const Toolkit &Cuda);
 
+  /// Headers for the files below \p Root are looked for in all of it.
+  void addTree(const std::string &Root) { Trees.insert(Root); }
+
   /// Follows the includes of \p File. For a header that \p Flags do not find
   /// but the file's tree has, its folder is added to them.
   Reach follow(const std::string &File, CompileFlags &Flags);
@@ -50,6 +53,7 @@ private:
   llvm::StringMap<std::vector<Directive>> Directives;
   /// Empty for a path that is no file.
   llvm::StringMap<std::string> RealPaths;
+  std::set<std::string> Trees;
   std::map<std::string, Index> Indices;
 };
 

@@ -67,6 +67,8 @@ public:
             findToolkit(Given, Commands.compiler()).moveInto(Found.Cuda))
       return Failure;
     IncludeScanner Scanner(Found.Cuda);
+    for (const std::string &Root : Roots)
+      Scanner.addTree(Root);
     for (const auto &[File, Is] : Candidates)
       if (Error Failure = addUnits(File, Scanner, Found.Units))
         return Failure;
@@ -98,7 +100,11 @@ private:
   Error enterTree(StringRef Folder) {
     std::string Root = treeRoot(Folder);
     if (Roots.insert(Root).second && !Given.ChangedSince.empty()) {
-      auto Files = changedFiles(Root, Given.ChangedSince);
+      std::string Checkout = checkoutRoot(Root);
+      if (Checkout.empty())
+        return createStringError("--changed-since needs a git checkout, and '" +
+                                 Root + "' is in none");
+      auto Files = changedFiles(Checkout, Given.ChangedSince);
       if (!Files)
         return Files.takeError();
       for (const std::string &File : *Files)

@@ -27,6 +27,12 @@ void addRulesAbove(IgnoreRules &Rules, StringRef Folder, StringRef Root) {
   addRules(Rules, Parent, ".gitignore");
 }
 
+bool isPassedOver(StringRef Path, bool IsFolder, const IgnoreRules &Rules) {
+  StringRef Name = path::filename(Path);
+  return Name.starts_with(".") || Name == "CMakeFiles" ||
+         Rules.ignores(Path, IsFolder);
+}
+
 struct Walk {
   function_ref<void(const std::string &)> Visit;
   std::set<std::string> Entered;
@@ -48,9 +54,7 @@ struct Walk {
     Error Failures = Error::success();
     for (const std::string &Child : Children) {
       bool IsFolder = fs::is_directory(Child);
-      StringRef Name = path::filename(Child);
-      if (Name.starts_with(".") || Name == "CMakeFiles" ||
-          Rules.ignores(Child, IsFolder))
+      if (isPassedOver(Child, IsFolder, Rules))
         continue;
       if (IsFolder)
         Failures = joinErrors(std::move(Failures), enter(Child, Rules));
@@ -61,15 +65,59 @@ struct Walk {
   }
 };
 
+/// The outermost folder on the way from \p Root to \p Folder that a walk would
+/// pass over; empty if there is none.
+StringRef firstPassedOver(StringRef Folder, StringRef Root) {
+  if (Folder == Root)
+    return {};
+  if (StringRef Outer = firstPassedOver(path::parent_path(Folder), Root);
+      !Outer.empty())
+    return Outer;
+  IgnoreRules Rules;
+  addRulesAbove(Rules, Folder, Root);
+  return isPassedOver(Folder, /*IsFolder=*/true, Rules) ? Folder : "";
+}
+
+/// Such a folder holds many projects, and is too large to search.
+bool isCommonGround(StringRef Folder) {
+  SmallString<128> Home;
+  return (path::home_directory(Home) && Folder == Home) ||
+         is_contained({"/", "/home", "/opt", "/tmp", "/usr", "/usr/local"},
+                      Folder);
+}
+
+bool looksLikeProject(StringRef Folder) {
+  return any_of(
+      ArrayRef<StringRef>{"CMakeLists.txt", "Makefile", "meson.build",
+                          "setup.py", "include", "compile_commands.json",
+                          "build/compile_commands.json"},
+      [&](StringRef Name) { return fs::exists(joinPath(Folder, Name)); });
+}
+
 } // namespace
 
+std::string checkoutRoot(StringRef Folder) {
+  for (; !Folder.empty(); Folder = path::parent_path(Folder))
+    if (fs::exists(joinPath(Folder, ".git")))
+      break;
+  return Folder.str();
+}
+
 std::string treeRoot(StringRef Folder) {
-  for (StringRef Above = Folder; !Above.empty();
-       Above = path::parent_path(Above))
-    if (fs::exists(joinPath(Above, ".git")))
-      return Above.str();
-  const std::string &Here = workingDirectory();
-  return Here != "/" && isWithin(Folder, Here) ? Here : Folder.str();
+  std::string Checkout = checkoutRoot(Folder);
+  StringRef Fence = Checkout.empty() ? "/" : firstPassedOver(Folder, Checkout);
+  if (Fence.empty())
+    return Checkout;
+  StringRef Root = Folder;
+  for (StringRef Above = Folder;
+       isWithin(Above, Fence) && !isCommonGround(Above);
+       Above = path::parent_path(Above)) {
+    if (Above == workingDirectory() || looksLikeProject(Above))
+      Root = Above;
+    if (Above == workingDirectory() && looksLikeProject(Above))
+      break;
+  }
+  return Root.str();
 }
 
 Error walkTree(StringRef Folder,

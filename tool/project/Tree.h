@@ -8,8 +8,12 @@
 
 namespace cudatidy {
 
+/// The top of the git checkout that \p Folder is in; empty if there is none.
+std::string checkoutRoot(llvm::StringRef Folder);
+
 /// The top of the project that the real path \p Folder is in: its git checkout,
-/// else the working directory if that is above it, else the folder itself.
+/// unless that ignores it; else the outermost folder above it that has a build
+/// file or is the working directory; else the folder itself.
 std::string treeRoot(llvm::StringRef Folder);
 
 /// Calls \p Visit, in sorted order, for each file below the real path \p Folder
