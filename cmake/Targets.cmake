@@ -18,7 +18,7 @@ endif()
 
 # Gives TARGET the shared settings and the precompiled header.
 function(cuda_tidy_configure TARGET)
-  target_link_libraries(${TARGET} PUBLIC CudaTidySettings)
+  target_link_libraries(${TARGET} PUBLIC $<BUILD_INTERFACE:CudaTidySettings>)
   if(CUDA_TIDY_PCH)
     target_precompile_headers(${TARGET} REUSE_FROM CudaTidyPrecompiled)
   endif()

@@ -1,7 +1,7 @@
 # All that the command line, the validator and an editor's server share.
 file(GLOB Sources CONFIGURE_DEPENDS
-  cli/*.cpp compile/*.cpp fix/*.cpp lint/*.cpp project/*.cpp report/*.cpp
-  support/*.cpp)
+  cli/*.cpp compile/*.cpp fix/*.cpp integrate/*.cpp lint/*.cpp project/*.cpp
+  report/*.cpp support/*.cpp)
 add_library(CudaTidyDriver STATIC ${Sources})
 cuda_tidy_configure(CudaTidyDriver)
 target_link_libraries(CudaTidyDriver
@@ -17,5 +17,5 @@ add_executable(cuda-tidy Main.cpp)
 cuda_tidy_configure(cuda-tidy)
 target_link_libraries(cuda-tidy PRIVATE CudaTidyDriver)
 
-install(TARGETS cuda-tidy)
-set_target_properties(cuda-tidy PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+add_subdirectory(plugin)
+add_subdirectory(clangd)

@@ -1,4 +1,5 @@
 #include "tool/cli/Commands.h"
+#include "tool/integrate/Commands.h"
 #include "tool/support/Version.h"
 #include "clang/Basic/Version.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -15,7 +16,9 @@ struct Command {
 };
 
 constexpr Command Commands[] = {
+    {"doctor", "Check the toolkit, the database and the GPU", runDoctor},
     {"explain", "Print the page of a check", runExplain},
+    {"export", "Write compile commands that clang-tidy can read", runExport},
     {"merge", "Join the results of --shard", runMerge},
 };
 
@@ -54,7 +57,9 @@ ExitStatus run(std::vector<const char *> Arguments) {
 
 int main(int Count, char **Arguments) {
   cl::SetVersionPrinter([](raw_ostream &Out) {
-    Out << "cuda-tidy " << version() << " (Clang " CLANG_VERSION_STRING ")\n";
+    Out << "cuda-tidy " << version() << " (Clang " CLANG_VERSION_STRING ")\n"
+        << "Built on LLVM " LLVM_VERSION_STRING "; supports CUDA Toolkit "
+        << OldestToolkit << ".x to " << NewestToolkit << ".x\n";
   });
   removeForeignOptions();
   ExitStatus Status = run({Arguments, Arguments + Count});

@@ -10,7 +10,7 @@ using namespace llvm;
 
 namespace cudatidy {
 
-static std::string defaultCacheDirectory() {
+std::string defaultCacheDirectory() {
   if (std::optional<std::string> Named =
           sys::Process::GetEnv("CUDA_TIDY_CACHE_DIR"))
     return *Named;

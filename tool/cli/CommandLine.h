@@ -24,6 +24,9 @@ using CommandArguments = llvm::ArrayRef<const char *>;
 llvm::Expected<std::vector<std::string>>
 parseOptions(CommandArguments Arguments, llvm::StringRef Overview);
 
+/// Empty if there is no place for a cache.
+std::string defaultCacheDirectory();
+
 /// The options that say how files are analysed, rather than which.
 class RunOptions {
 public:

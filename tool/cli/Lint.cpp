@@ -3,6 +3,7 @@
 #include "tool/cli/Gate.h"
 #include "tool/compile/ClangCommand.h"
 #include "tool/fix/FixPlan.h"
+#include "tool/integrate/Commands.h"
 #include "tool/lint/Shards.h"
 #include "tool/report/Formats.h"
 #include "tool/report/JsonText.h"
@@ -115,6 +116,9 @@ ExitStatus fix(Linter &Source, const Gate &Output, bool Write) {
 ExitStatus runLint(CommandArguments Arguments, StringRef Overview) {
   Modes Mode;
   Gate Output;
+  cl::opt<std::string> Depfile(
+      "depfile", cl::value_desc("FILE.d"),
+      cl::desc("Write the files that were read as a Make rule for FILE"));
   Expected<Settings> Given = parseSettings(Arguments, Overview);
   if (!Given)
     return fail(Given.takeError());
@@ -125,6 +129,9 @@ ExitStatus runLint(CommandArguments Arguments, StringRef Overview) {
     return fail(Created.takeError());
 
   Linter &Source = **Created;
+  if (!Depfile.empty())
+    if (Error Failure = writeDepfile(Source, Depfile))
+      return fail(std::move(Failure));
   if (Mode.DumpFacts)
     return dumpFacts(Source);
   if (Mode.DumpCommands)

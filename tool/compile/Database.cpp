@@ -166,7 +166,8 @@ Error Database::parse(StringRef Json, StringRef Folder) {
               Nvcc.empty() ? Dialect::Clang : Dialect::Nvcc);
     if (!Flags.ForcesCuda && path::extension(Entry->File) != ".cu")
       continue;
-    ++Commands;
+    if (Commands++ == 0)
+      Origin = Folder;
     if (Compiler.empty())
       Compiler = Nvcc;
     auto &Known = Files[realPath(absolutePath(Entry->File, Folder))];

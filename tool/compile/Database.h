@@ -28,9 +28,13 @@ public:
   /// The first nvcc that a command names; may be empty.
   llvm::StringRef compiler() const { return Compiler; }
 
+  /// The folder of the first database with a CUDA command.
+  llvm::StringRef origin() const { return Origin; }
+
 private:
   Table Files;
   std::string Compiler;
+  std::string Origin;
   /// For each folder that was searched, whether it had CUDA commands.
   std::map<std::string, bool> Searched;
   unsigned Commands = 0;

@@ -1,10 +1,10 @@
 #include "tool/lint/ParsedUnit.h"
 
 #include "tool/compile/ClangCommand.h"
+#include "tool/compile/Leniency.h"
 #include "tool/lint/DefaultInstances.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
-#include "clang/Basic/DiagnosticAST.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/Stack.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
@@ -22,17 +22,6 @@ using llvm::Expected;
 
 namespace cudatidy {
 namespace {
-
-/// Errors for code that nvcc accepts, which Clang keeps in the AST all the
-/// same.
-bool isHarmless(unsigned Id) {
-  return llvm::is_contained(
-      ArrayRef<unsigned>{
-          diag::err_asm_invalid_escape, // `%laneid` for `%%laneid`
-          diag::err_asm_invalid_input_constraint,
-          diag::err_asm_unknown_register_name},
-      Id);
-}
 
 class ErrorCollector : public DiagnosticConsumer {
 public:
@@ -100,13 +89,7 @@ private:
 /// Skips the bodies of functions in system headers.
 struct BodySkipper : ASTConsumer {
   bool shouldSkipFunctionBody(Decl *Declared) override {
-    // A `__shared__` object needs these to be seen to be empty.
-    const auto *Constructor = dyn_cast<CXXConstructorDecl>(Declared);
-    if (isa<CXXDestructorDecl>(Declared) ||
-        (Constructor && Constructor->param_empty()))
-      return false;
-    return Declared->getASTContext().getSourceManager().isInSystemHeader(
-        Declared->getLocation());
+    return maySkipBody(*Declared);
   }
 };
 

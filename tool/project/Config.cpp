@@ -177,7 +177,8 @@ const ClangTidyCheckFactories &checkFactories() {
   static const ClangTidyCheckFactories Factories = [] {
     ClangTidyCheckFactories All;
     for (const auto &Module : ClangTidyModuleRegistry::entries())
-      Module.instantiate()->addCheckFactories(All);
+      if (isOurs(Module.getName()))
+        Module.instantiate()->addCheckFactories(All);
     return All;
   }();
   return Factories;

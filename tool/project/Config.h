@@ -11,7 +11,7 @@ class ClangTidyCheckFactories;
 
 namespace cudatidy {
 
-/// The checks that are linked into the program.
+/// cuda-tidy's checks, without any of clang-tidy's that the program has.
 const clang::tidy::ClangTidyCheckFactories &checkFactories();
 /// Their names, sorted.
 const std::vector<std::string> &checkNames();

@@ -1,0 +1,123 @@
+// The seams by which cuda-tidy gets into clangd. clangd ships no headers, so
+// its functions are declared here. Each has a mangled name, which
+// CMakeLists.txt reads from this file and gives to the linker's `--wrap`.
+//
+// They are private to LLVM 22, and a change there can leave a hook uncalled
+// with no link error. test/clangd has a test for each.
+
+#include "tool/clangd/CheckOptions.h"
+#include "tool/clangd/CompileCommands.h"
+#include "tool/compile/Leniency.h"
+#include "tool/project/Config.h"
+#include "clang/Basic/Version.h"
+#include "clang/Frontend/CompilerInvocation.h"
+#include "clang/Frontend/PrecompiledPreamble.h"
+#include "clang/Lex/PPCallbacks.h"
+
+static_assert(CLANG_VERSION_MAJOR == 22, "check each hook against this clangd");
+
+using namespace clang;
+using llvm::ErrorOr;
+
+// clang-format off
+#define IS_FAST_CHECK "_ZN5clang6clangd15isFastTidyCheckEN4llvm9StringRefE"
+#define TIDY_OPTIONS "_ZN5clang6clangd21getTidyOptionsForFileEN4llvm12function_refIFvRNS_4tidy16ClangTidyOptionsENS1_9StringRefEEEES6_"
+#define MANGLE_COMMAND "_ZNK5clang6clangd14CommandManglerclERNS_7tooling14CompileCommandEN4llvm9StringRefE"
+#define BUILD_PREAMBLE "_ZN5clang19PrecompiledPreamble5BuildERKNS_18CompilerInvocationEPKN4llvm12MemoryBufferENS_14PreambleBoundsENS4_18IntrusiveRefCntPtrINS_17DiagnosticsEngineEEENS9_INS4_3vfs10FileSystemEEESt10shared_ptrINS_22PCHContainerOperationsEEbNS4_9StringRefERNS_17PreambleCallbacksE"
+// clang-format on
+
+namespace cudatidy {
+namespace {
+
+/// clangd's callbacks, but for the bodies that the analysis needs.
+class BodyKeeper : public PreambleCallbacks {
+public:
+  explicit BodyKeeper(PreambleCallbacks &Stock) : Stock(Stock) {}
+
+private:
+  void BeforeExecute(CompilerInstance &Compiler) override {
+    Stock.BeforeExecute(Compiler);
+  }
+  void AfterExecute(CompilerInstance &Compiler) override {
+    Stock.AfterExecute(Compiler);
+  }
+  void AfterPCHEmitted(ASTWriter &Writer) override {
+    Stock.AfterPCHEmitted(Writer);
+  }
+  void HandleTopLevelDecl(DeclGroupRef Group) override {
+    Stock.HandleTopLevelDecl(Group);
+  }
+  std::unique_ptr<PPCallbacks> createPPCallbacks() override {
+    return Stock.createPPCallbacks();
+  }
+  CommentHandler *getCommentHandler() override {
+    return Stock.getCommentHandler();
+  }
+  bool shouldSkipFunctionBody(Decl *Function) override {
+    return maySkipBody(*Function) && Stock.shouldSkipFunctionBody(Function);
+  }
+
+  PreambleCallbacks &Stock;
+};
+
+using TidyProvider =
+    llvm::function_ref<void(tidy::ClangTidyOptions &, StringRef)>;
+
+} // namespace
+
+/// Declares \p Stock as clangd's own function, and \p Hook as the one that
+/// clangd calls in its place.
+#define WRAP(Type, Hook, Stock, Symbol)                                        \
+  Type Hook asm("__wrap_" Symbol);                                             \
+  Type Stock asm("__real_" Symbol)
+
+using IsFastCheck = std::optional<bool>(StringRef);
+WRAP(IsFastCheck, isFastCheck, stockIsFastCheck, IS_FAST_CHECK);
+
+/// clangd drops a check that it has not timed.
+std::optional<bool> isFastCheck(StringRef Check) {
+  return llvm::is_contained(checkNames(), Check) ? true
+                                                 : stockIsFastCheck(Check);
+}
+
+using TidyOptions = tidy::ClangTidyOptions(TidyProvider, StringRef);
+WRAP(TidyOptions, tidyOptions, stockTidyOptions, TIDY_OPTIONS);
+
+/// There is no provider under `--clang-tidy=false`.
+tidy::ClangTidyOptions tidyOptions(TidyProvider Provider, StringRef File) {
+  tidy::ClangTidyOptions Options = stockTidyOptions(Provider, File);
+  if (Provider)
+    addCudaChecks(Options, File);
+  return Options;
+}
+
+using MangleCommand = void(const void *, tooling::CompileCommand &, StringRef);
+WRAP(MangleCommand, mangleCommand, stockMangleCommand, MANGLE_COMMAND);
+
+/// Every command passes here, whether it is listed, inferred or the fallback,
+/// before the edits of a `.clangd` file.
+void mangleCommand(const void *Mangler, tooling::CompileCommand &Command,
+                   StringRef File) {
+  translateCudaCommand(Command, File);
+  stockMangleCommand(Mangler, Command, File);
+}
+
+using BuildPreamble = decltype(PrecompiledPreamble::Build);
+WRAP(BuildPreamble, buildPreamble, stockBuildPreamble, BUILD_PREAMBLE);
+
+/// clangd skips the bodies of all functions in headers.
+ErrorOr<PrecompiledPreamble>
+buildPreamble(const CompilerInvocation &Invocation,
+              const llvm::MemoryBuffer *MainFile, PreambleBounds Bounds,
+              IntrusiveRefCntPtr<DiagnosticsEngine> Diagnostics,
+              IntrusiveRefCntPtr<llvm::vfs::FileSystem> Files,
+              std::shared_ptr<PCHContainerOperations> Containers, bool InMemory,
+              StringRef StoragePath, PreambleCallbacks &Callbacks) {
+  BodyKeeper Keeper(Callbacks);
+  return stockBuildPreamble(Invocation, MainFile, Bounds,
+                            std::move(Diagnostics), std::move(Files),
+                            std::move(Containers), InMemory, StoragePath,
+                            Invocation.getLangOpts().CUDA ? Keeper : Callbacks);
+}
+
+} // namespace cudatidy

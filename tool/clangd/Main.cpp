@@ -1,0 +1,55 @@
+// cuda-tidy-clangd: clangd itself, with the checks linked in.
+
+#include "tool/clangd/CheckOptions.h"
+#include "tool/clangd/CompileCommands.h"
+#include "tool/clangd/TypingFilter.h"
+#include "tool/plugin/NvccReading.h"
+#include "clang/Basic/DiagnosticLex.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendPluginRegistry.h"
+#include "clang/Lex/PreprocessorOptions.h"
+
+using namespace clang;
+
+namespace clang::clangd {
+
+int clangdMain(int Count, char **Arguments);
+
+class SymbolIndex {};
+
+namespace remote {
+/// Leaves out the remote index, and gRPC with it.
+std::unique_ptr<SymbolIndex> getClient(StringRef, StringRef) { return nullptr; }
+} // namespace remote
+
+} // namespace clang::clangd
+
+namespace cudatidy {
+namespace {
+
+class EditorReading : public NvccReading {
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef File) override {
+    // Only the parse of an open file comes after a preamble.
+    if (!Compiler.getPreprocessorOpts().ImplicitPCHInclude.empty()) {
+      // Few users read a server's log. This diagnostic is bare text.
+      for (const std::string &Problem :
+           {commandProblem(File), configurationProblem(File)})
+        if (!Problem.empty())
+          Compiler.getDiagnostics().Report(diag::err_pp_hash_error)
+              << "cuda-tidy: " + Problem;
+      filterWhileTyping(Compiler, File);
+    }
+    return NvccReading::CreateASTConsumer(Compiler, File);
+  }
+};
+
+const FrontendPluginRegistry::Add<EditorReading>
+    Registration("cuda-tidy", "Reads CUDA in an editor as nvcc does.");
+
+} // namespace
+} // namespace cudatidy
+
+int main(int Count, char **Arguments) {
+  return clang::clangd::clangdMain(Count, Arguments);
+}

@@ -1,0 +1,21 @@
+// What every parse of CUDA lets pass, whichever program makes it.
+
+#ifndef CUDA_TIDY_TOOL_COMPILE_LENIENCY_H
+#define CUDA_TIDY_TOOL_COMPILE_LENIENCY_H
+
+namespace clang {
+class Decl;
+} // namespace clang
+
+namespace cudatidy {
+
+/// Whether the diagnostic is an error for code that nvcc accepts, which Clang
+/// keeps in the AST all the same.
+bool isHarmless(unsigned Id);
+
+/// Whether neither Clang nor the analysis needs the body of \p Function.
+bool maySkipBody(const clang::Decl &Function);
+
+} // namespace cudatidy
+
+#endif
