@@ -2,6 +2,7 @@
 
 #include "analysis/Dump.h"
 #include "analysis/Exchange.h"
+#include "analysis/judge/Alignment.h"
 #include "analysis/trace/Tracer.h"
 #include "clang/AST/Mangle.h"
 
@@ -20,6 +21,7 @@ struct Analysis::Cache {
 
   TraceContext Unit;
   std::map<const FunctionDecl *, KernelFacts> Facts;
+  std::map<const FunctionDecl *, AlignmentVerdicts> Alignment;
   std::deque<Launch> Owned;
   bool TracedProgram = false;
   llvm::MapVector<const FunctionDecl *, LaunchList> Launches;
@@ -44,6 +46,13 @@ const KernelFacts &Analysis::facts(const FunctionDecl &Kernel) {
   if (IsNew)
     Entry->second = Tracer::traceKernel(
         Known->Unit, Kernel.getDefinition() ? *Kernel.getDefinition() : Kernel);
+  return Entry->second;
+}
+
+const AlignmentVerdicts &Analysis::alignment(const FunctionDecl &Kernel) {
+  auto [Entry, IsNew] = Known->Alignment.try_emplace(Kernel.getCanonicalDecl());
+  if (IsNew)
+    Entry->second = judgeAlignment(*this, facts(Kernel));
   return Entry->second;
 }
 

@@ -13,6 +13,8 @@ class ASTContext;
 
 namespace cudatidy {
 
+struct AlignmentVerdicts;
+
 /// The facts of one translation unit, each computed when first asked for.
 class Analysis {
 public:
@@ -42,6 +44,9 @@ public:
   /// feed the kernel's integer arguments, are Input symbols. After
   /// `int n = 50000;` a grid is thus still `(n + 255) / 256`.
   llvm::ArrayRef<const Launch *> launchForms(const clang::FunctionDecl &Kernel);
+
+  /// The wide accesses of \p Kernel that are not proved aligned.
+  const AlignmentVerdicts &alignment(const clang::FunctionDecl &Kernel);
 
   /// The launches here of kernels that are only declared here, by mangled name.
   llvm::json::Object exportLaunches();

@@ -123,6 +123,8 @@ struct HostTrace {
   std::vector<HostTransfer> Transfers;
   /// Constants that a division rounded down, which folding would hide.
   std::vector<int64_t> RoundedDown;
+  /// For each host loop, the condition on which its body runs at all.
+  Conditions LoopEntries;
   /// For launch forms: the integer and pointer rvalues written in the root.
   llvm::DenseMap<const clang::Expr *, Term> Values;
   /// For a foreign launch: the buffers that other launches there also get.
@@ -149,6 +151,8 @@ struct Launch {
   /// The host loops around it, outermost first.
   std::vector<Loop> Loops;
   std::shared_ptr<const HostTrace> Trace;
+  /// Its place among the launches of that trace.
+  unsigned Order = 0;
 
   /// What it passes for \p Formal, or null if that is not known.
   const Scalar *argument(const Parameter &Formal) const;

@@ -12,6 +12,7 @@ public:
   explicit Valuation(uint64_t Steps = 1'000'000) : StepsLeft(Steps) {}
 
   void set(Term Symbol, int64_t Value) { Values[Symbol] = Value; }
+  bool has(Term Symbol) const { return Values.contains(Symbol); }
 
   /// Nothing if a symbol has no value, an operation is undefined or overflows,
   /// or the steps are used up.
@@ -19,6 +20,7 @@ public:
   bool holds(Term Condition) { return (*this)(Condition).value_or(0) != 0; }
 
   uint64_t stepsLeft() const { return StepsLeft; }
+  void allow(uint64_t Steps) { StepsLeft = Steps; }
 
 private:
   int64_t evaluate(const TermNode &Node);

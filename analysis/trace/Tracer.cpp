@@ -1,5 +1,6 @@
 #include "analysis/trace/Tracer.h"
 
+#include "analysis/domain/Logic.h"
 #include "clang/AST/Attr.h"
 #include "clang/Lex/Lexer.h"
 
@@ -136,6 +137,11 @@ HostResult Tracer::traceHost(TraceContext &Unit, const FunctionDecl &Root,
   Shared->Root = &Root;
   Shared->Transfers = std::move(Trace.Recorded.Transfers);
   Shared->RoundedDown = std::move(Trace.RoundedDown);
+  for (const Loop &Repeated : Trace.Recorded.Loops)
+    if (Repeated.Continues &&
+        mentionsKind(Repeated.Continues, SymbolKind::Input))
+      Shared->LoopEntries.push_back(Substitution(
+          Repeated.Counter, Unit.Pool.constant(0))(Repeated.Continues));
   for (const auto &[Node, Value] : Trace.Recorded.Values)
     Shared->Values[Node] = Value;
   HostResult Result{std::move(Trace.Recorded.Launches),
@@ -143,8 +149,10 @@ HostResult Tracer::traceHost(TraceContext &Unit, const FunctionDecl &Root,
   llvm::erase_if(Result.Launches, [](const Launch &Start) {
     return llvm::any_of(Start.Guard, [](Term Holds) { return Holds.is(0); });
   });
-  for (Launch &Start : Result.Launches)
+  for (auto [Order, Start] : llvm::enumerate(Result.Launches)) {
     Start.Trace = Shared;
+    Start.Order = Order;
+  }
   return Result;
 }
 

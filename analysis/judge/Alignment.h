@@ -1,0 +1,42 @@
+// Judges each wide access under each launch: proved, refuted or unknown.
+
+#ifndef CUDA_TIDY_ANALYSIS_JUDGE_ALIGNMENT_H
+#define CUDA_TIDY_ANALYSIS_JUDGE_ALIGNMENT_H
+
+#include "analysis/judge/Requirement.h"
+#include "analysis/judge/Witness.h"
+
+namespace cudatidy {
+
+class Analysis;
+
+struct Misalignment {
+  Occurrence Where;
+  Witness Failing;
+  /// How far past an aligned address the access starts in the witness.
+  int64_t ExcessBytes = 0;
+  /// What the witness violates; nothing if the offset is a constant.
+  std::optional<Requirement> Broken;
+};
+
+/// An access that is neither proved nor refuted.
+struct AlignmentDoubt {
+  Occurrence Where;
+  /// The regions whose start is not known to be aligned far enough.
+  llvm::SmallVector<Term, 1> Bases;
+  /// What is not proved of the offset into them.
+  std::vector<Requirement> Offsets;
+};
+
+/// The accesses of one kernel that are not proved aligned, in program order.
+struct AlignmentVerdicts {
+  std::vector<Misalignment> Refuted;
+  std::vector<AlignmentDoubt> Unknown;
+};
+
+/// Analysis::alignment() keeps the result.
+AlignmentVerdicts judgeAlignment(Analysis &Unit, const KernelFacts &Kernel);
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,190 @@
+#include "analysis/judge/Footprint.h"
+
+#include "analysis/domain/Logic.h"
+
+namespace cudatidy {
+
+void Footprint::add(int64_t Begin, int64_t End) {
+  if (!Spans.empty() && Spans.back().first <= Begin &&
+      Begin <= Spans.back().second) {
+    Spans.back().second = std::max(Spans.back().second, End);
+    return;
+  }
+  IsMerged = Spans.empty() || (IsMerged && Begin > Spans.back().second);
+  Spans.emplace_back(Begin, End);
+}
+
+void Footprint::add(const Footprint &Other) {
+  for (const auto &[Begin, End] : Other.merged())
+    add(Begin, End);
+}
+
+llvm::ArrayRef<Footprint::Span> Footprint::merged() const {
+  if (!IsMerged) {
+    llvm::sort(Spans);
+    Footprint Sorted;
+    for (const auto &[Begin, End] : Spans)
+      Sorted.add(Begin, End);
+    Spans = std::move(Sorted.Spans);
+    IsMerged = true;
+  }
+  return Spans;
+}
+
+int64_t Footprint::bytes() const {
+  int64_t Total = 0;
+  for (const auto &[Begin, End] : merged())
+    Total += End - Begin;
+  return Total;
+}
+
+int64_t Footprint::end() const { return empty() ? 0 : merged().back().second; }
+
+/// Data may pick a row, which is then as good as row 0.
+static std::optional<Term> withFirstRow(Scenario &Run, Term Offset) {
+  for (Term Symbol : llvm::to_vector(Offset.symbols())) {
+    if (!Run.isUnknownOnDevice(Symbol))
+      continue;
+    const std::optional<Linear> Row = linearIn(Offset, Symbol);
+    if (!isKind(Symbol, SymbolKind::Data) || !Row || Row->Slope.constant())
+      return std::nullopt;
+    Offset = Row->Rest;
+  }
+  return Offset;
+}
+
+std::optional<Toucher> Toucher::of(Scenario &Run, const Access &Made,
+                                   Term Base) {
+  const std::optional<Term> Offset =
+      withFirstRow(Run, Run.bind(Made.Address.Value) - Base);
+  if (!Offset || Made.Bytes == 0)
+    return std::nullopt;
+  Toucher Ready{&Made, *Offset};
+  auto KnownParts = [&](Conditions Parts) {
+    llvm::erase_if(Parts, [&](Term Part) {
+      if (llvm::none_of(Part.symbols(), [&](Term Symbol) {
+            return Run.isUnknownOnDevice(Symbol);
+          }))
+        return false;
+      Ready.MayBeBounded |= llvm::any_of(Run.origins(Part), isIndex);
+      return true;
+    });
+    return Parts;
+  };
+  Ready.Guard = KnownParts(Run.bind(Made.Guard));
+
+  TermPool &Pool = Base.pool();
+  auto IsUsed = [&](Term Index) {
+    return llvm::any_of(Ready.terms(),
+                        [&](Term Value) { return Value.mentions(Index); });
+  };
+  for (const unsigned Index : llvm::reverse(Made.Loops)) {
+    const Loop &Around = Run.kernel().Loops[Index];
+    const Conditions Continues =
+        KnownParts(Run.bind(llvm::ArrayRef(Around.Continues)));
+    // A loop that only repeats the access is run once.
+    Toucher Inner = Ready;
+    llvm::erase_if(Inner.Guard, [&](Term Part) {
+      return llvm::is_contained(Continues, Part);
+    });
+    const bool Moves = llvm::any_of(Inner.terms(), [&](Term Value) {
+      return Value.mentions(Around.Counter);
+    });
+    Ready.Levels.push_back(
+        {Around.Counter, Moves ? allOf(Pool, Continues) : Pool.truth(false)});
+  }
+  for (const SymbolKind Kind : {SymbolKind::ThreadIdx, SymbolKind::BlockIdx})
+    for (unsigned Axis = 0; Axis < 3; ++Axis)
+      if (const Term Index = Pool.builtin(Kind, Axis); IsUsed(Index))
+        Ready.Levels.push_back({Index, Run.extentOf(Index)});
+  std::ranges::reverse(Ready.Levels);
+  return Ready;
+}
+
+std::vector<Term> Toucher::terms() const {
+  std::vector<Term> All = Guard;
+  All.push_back(Offset);
+  for (const Level &Nested : Levels)
+    All.push_back(Nested.Limit);
+  return All;
+}
+
+namespace {
+
+/// Nested loops over the levels of a toucher.
+class Nest {
+public:
+  Nest(const Toucher &Source, Valuation &Values, Footprint &Touched);
+  bool enter(size_t Depth);
+
+private:
+  Term withSizes(Term Value);
+
+  const Toucher &Source;
+  Valuation &Values;
+  Footprint &Touched;
+  Substitution Sizes;
+  Term Offset;
+  llvm::SmallVector<Term, 8> Limits;
+  /// The conditions that can be tested once that many levels are entered.
+  llvm::SmallVector<Conditions, 8> Tests;
+};
+
+} // namespace
+
+/// Putting the sizes in first leaves far less to evaluate for each thread.
+Term Nest::withSizes(Term Value) { return Sizes(Value); }
+
+Nest::Nest(const Toucher &Source, Valuation &Values, Footprint &Touched)
+    : Source(Source), Values(Values), Touched(Touched),
+      Tests(Source.Levels.size() + 1) {
+  auto DepthOf = [&](Term Value) {
+    size_t Depth = Source.Levels.size();
+    while (Depth > 0 && !Value.mentions(Source.Levels[Depth - 1].Index))
+      --Depth;
+    return Depth;
+  };
+  for (Term Value : Source.terms())
+    for (Term Symbol : Value.symbols())
+      if (DepthOf(Symbol) == 0 && Values.has(Symbol))
+        Sizes.bind(Symbol, Symbol.pool().constant(Values(Symbol).value_or(0)));
+  Offset = withSizes(Source.Offset);
+  for (const Toucher::Level &Nested : Source.Levels)
+    Limits.push_back(withSizes(Nested.Limit));
+  for (Term Condition : Source.Guard)
+    Tests[DepthOf(withSizes(Condition))].push_back(withSizes(Condition));
+}
+
+bool Nest::enter(size_t Depth) {
+  for (Term Condition : Tests[Depth])
+    if (const std::optional<int64_t> Holds = Values(Condition); Holds != 1)
+      return Holds.has_value();
+  if (Depth == Limits.size()) {
+    constexpr int64_t Farthest = int64_t{1} << 48;
+    const std::optional<int64_t> Begin = Values(Offset);
+    if (!Begin || *Begin < -Farthest || *Begin > Farthest)
+      return false;
+    Touched.add(*Begin, *Begin + Source.Made->Bytes);
+    return true;
+  }
+  const Term Index = Source.Levels[Depth].Index;
+  const bool IsLoop = isKind(Index, SymbolKind::Counter);
+  for (int64_t Value = 0;; ++Value) {
+    Values.set(Index, Value);
+    const std::optional<int64_t> Limit = Values(Limits[Depth]);
+    if (!Limit)
+      return false;
+    if (!IsLoop && Value >= *Limit)
+      return true;
+    if (!enter(Depth + 1))
+      return false;
+    if (IsLoop && *Limit == 0)
+      return true;
+  }
+}
+
+bool Toucher::run(Valuation &Values, Footprint &Touched) const {
+  return Nest(*this, Values, Touched).enter(0);
+}
+
+} // namespace cudatidy

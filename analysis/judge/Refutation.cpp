@@ -1,0 +1,98 @@
+#include "analysis/judge/Refutation.h"
+
+#include "analysis/judge/Search.h"
+
+namespace cudatidy {
+
+constexpr uint64_t StepsPerStart = 200'000;
+constexpr int64_t RoundSize = 1024;
+constexpr int64_t OtherSize = 64;
+/// Each power of two occurs as the largest factor of a large and a small size.
+constexpr std::array<int64_t, 26> Sizes = {
+    1001, 1002, 1004, 1000, 1008, 1056, 1088, 1152, 1280, 1024, 256, 128, 64,
+    101,  102,  100,  33,   32,   16,   8,    6,    5,    4,    3,   2,   1};
+
+/// Shrinks \p Symbol to the first of \p Simpler that changes no answer.
+static void simplify(Valuation &Values, llvm::ArrayRef<Term> Needed,
+                     Term Symbol, llvm::ArrayRef<int64_t> Simpler) {
+  const int64_t Old = Values(Symbol).value_or(0);
+  for (const int64_t Value : Simpler) {
+    Values.set(Symbol, Value);
+    if (Value < Old && Value >= Symbol.lowest() && allHold(Values, Needed))
+      return;
+  }
+  Values.set(Symbol, Old);
+}
+
+/// Data may be laid out to be aligned, so it can only be what picks a row.
+static bool blamesData(Scenario &Run, Valuation Values, Term Residue) {
+  bool ReadsData = false;
+  for (Term Symbol : Residue.symbols()) {
+    ReadsData |= Run.isUnknownOnDevice(Symbol);
+    if (isKind(Symbol, SymbolKind::Input))
+      Values.set(Symbol, RoundSize);
+  }
+  return ReadsData && Values(Residue) != 0;
+}
+
+static std::optional<Valuation>
+solve(Scenario &Run, llvm::ArrayRef<Term> Needed, Term Residue) {
+  // A product is not moved off 0 by a change of one factor, so start with both.
+  constexpr std::array<std::pair<int64_t, int64_t>, 4> Starts = {
+      {{0, RoundSize}, {1, RoundSize}, {1, Sizes[0]}, {1, 1}}};
+  for (const auto &[Index, Size] : Starts) {
+    Valuation Values(StepsPerStart);
+    for (Term Symbol : Residue.symbols())
+      if (isIndex(Symbol) || Run.isUnknownOnDevice(Symbol))
+        Values.set(Symbol, std::min(Index, Symbol.highest()));
+    fillIn(Values, Residue, Size);
+    fillIn(Values, Needed, OtherSize);
+    if (satisfy(Values, Needed, Sizes))
+      return Values;
+  }
+  return std::nullopt;
+}
+
+std::optional<Refutation> refute(Scenario &Run, const Access &Made,
+                                 Term Residue) {
+  if (!Run.allowsWitness() || llvm::any_of(Residue.symbols(), [&](Term Symbol) {
+        return Run.isHeld(Symbol) || isKind(Symbol, SymbolKind::Opaque);
+      }))
+    return std::nullopt;
+  const Term Address = Run.bind(Made.Address.Value);
+  Conditions Needed = Run.reaching(Made);
+  Needed.push_back(nonZero(Residue));
+  Conditions Seeds = Needed;
+  Seeds.push_back(Address);
+  llvm::append_range(Needed, Run.related(Run.accepted(), Seeds));
+  auto IsObscured = [&](Term Symbol) { return Run.obscures(Needed, Symbol); };
+  if (llvm::any_of(Residue.symbols(), IsObscured) ||
+      (baseOf(Address) && IsObscured(baseOf(Address))))
+    return std::nullopt;
+
+  std::optional<Valuation> Values = solve(Run, Needed, Residue);
+  if (!Values)
+    return std::nullopt;
+  Values->allow(StepsPerStart);
+  Refutation Found{std::move(*Values)};
+  for (Term Symbol : Residue.symbols()) {
+    if (!isKind(Symbol, SymbolKind::Input))
+      continue;
+    // One large size is enough, and a product of several might overflow.
+    if (!Found.Chosen.empty())
+      simplify(Found.Values, Needed, Found.Chosen.back(), {1, 2, 4, OtherSize});
+    Found.Chosen.push_back(Symbol);
+  }
+  for (Term Symbol : Residue.symbols()) {
+    if (!isIndex(Symbol) && !Run.isUnknownOnDevice(Symbol))
+      continue;
+    simplify(Found.Values, Needed, Symbol, {0, 1});
+    if (Found.Values(Symbol) != 0)
+      Found.Chosen.push_back(Symbol);
+  }
+  if (blamesData(Run, Found.Values, Residue))
+    return std::nullopt;
+  return Found;
+}
+
+} // namespace cudatidy

@@ -1,0 +1,21 @@
+#ifndef CUDA_TIDY_ANALYSIS_JUDGE_REFUTATION_H
+#define CUDA_TIDY_ANALYSIS_JUDGE_REFUTATION_H
+
+#include "analysis/judge/Scenario.h"
+
+namespace cudatidy {
+
+struct Refutation {
+  Valuation Values;
+  /// The inputs and indices that the misalignment depends on.
+  llvm::SmallVector<Term, 4> Chosen;
+};
+
+/// Looks for inputs that the program accepts, and a thread, for which \p Made
+/// is reached with \p Residue not 0. Every base is taken to be aligned.
+std::optional<Refutation> refute(Scenario &Run, const Access &Made,
+                                 Term Residue);
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,290 @@
+#include "analysis/judge/Remainder.h"
+
+#include "analysis/domain/Logic.h"
+#include "analysis/judge/Excuses.h"
+#include "analysis/judge/Roundness.h"
+#include "analysis/judge/Search.h"
+
+namespace cudatidy {
+
+constexpr size_t MaxLaunches = 8;
+constexpr size_t MaxSizesVaried = 4;
+/// Evaluation steps for one kernel, and for one buffer at one size.
+constexpr uint64_t MaxKernelSteps = 6'000'000;
+constexpr uint64_t MaxTrialSteps = 600'000;
+/// A program's constant size cannot be made smaller for the trial.
+constexpr uint64_t MaxConstantSteps = 40'000'000;
+constexpr int64_t UsualBlock = 256;
+constexpr int64_t SmallestSize = 64;
+constexpr std::array<int64_t, 22> RoundSizes = {
+    2,   4,   8,    16,   32,   64,   96,   128,  192,   256,   384,
+    512, 768, 1024, 1536, 2048, 3072, 4096, 8192, 16384, 32768, 1};
+
+namespace {
+
+/// The bytes touched and their end, as linear functions of one size.
+struct Expectation {
+  int64_t Size = 0;
+  int64_t Period = 0;
+  int64_t Bytes = 0;
+  int64_t BytesPerPeriod = 0;
+  int64_t End = 0;
+  int64_t EndPerPeriod = 0;
+  bool HasGaps = false;
+};
+
+/// The trials of one buffer under one launch.
+class BufferJudge {
+public:
+  BufferJudge(Analysis &Unit, Scenario &Run, const Traffic &Buffer,
+              uint64_t &StepsLeft, std::vector<RemainderFault> &Faults)
+      : Unit(Unit), Run(Run), Buffer(Buffer), StepsLeft(StepsLeft),
+        Faults(Faults), Terms(Buffer.terms()) {}
+  void run();
+
+private:
+  bool findRoundSizes();
+  bool holdsAt(Term Size, int64_t Value, llvm::ArrayRef<Term> Needed);
+  std::optional<Traffic::Measure> measureAt(Term Size, int64_t Value);
+  std::optional<Expectation> chooseSizes(Term Size);
+  bool fit(Term Size, Expectation &Line);
+  llvm::SmallVector<int64_t, 6> oddSteps(Term Size, const Expectation &Line);
+  void vary(Term Size);
+  void judgeConstants();
+  void judge(const Trial &Odd, int64_t RoundSize, bool HasGaps);
+  bool isKnown(RemainderKind Kind) const;
+
+  Analysis &Unit;
+  Scenario &Run;
+  const Traffic &Buffer;
+  uint64_t &StepsLeft;
+  std::vector<RemainderFault> &Faults;
+  const std::vector<Term> Terms;
+  Conditions Accepted;
+  Conditions Round;
+  SymbolSet Sizes;
+  Valuation Values;
+};
+
+} // namespace
+
+bool BufferJudge::isKnown(RemainderKind Kind) const {
+  return llvm::any_of(Faults, [&](const RemainderFault &Fault) {
+    return Fault.Kind == Kind &&
+           llvm::any_of(Buffer.Touchers, [&](const Toucher &Each) {
+             return Each.Made == Fault.Where.Made;
+           });
+  });
+}
+
+bool BufferJudge::findRoundSizes() {
+  Conditions Needed = Accepted;
+  llvm::append_range(Needed, Round);
+  fillIn(Values, Run.block(), UsualBlock);
+  fillIn(Values, Terms, RoundSizes.front());
+  fillIn(Values, Needed, RoundSizes.front());
+  return satisfy(Values, Needed, RoundSizes);
+}
+
+bool BufferJudge::holdsAt(Term Size, int64_t Value,
+                          llvm::ArrayRef<Term> Needed) {
+  Values.allow(MaxTrialSteps);
+  Values.set(Size, Value);
+  return Value <= Size.highest() && llvm::all_of(Needed, [&](Term Condition) {
+           return !Condition.mentions(Size) || Values.holds(Condition);
+         });
+}
+
+std::optional<Traffic::Measure> BufferJudge::measureAt(Term Size,
+                                                       int64_t Value) {
+  const uint64_t Allowed = std::min(StepsLeft, MaxTrialSteps);
+  Values.allow(Allowed);
+  Values.set(Size, Value);
+  std::optional<Traffic::Measure> Measured = Buffer.measure(Values);
+  StepsLeft -= Allowed - Values.stepsLeft();
+  Values.allow(MaxTrialSteps);
+  return Measured;
+}
+
+/// Three round sizes in a row that the program accepts.
+std::optional<Expectation> BufferJudge::chooseSizes(Term Size) {
+  const int64_t Found = Values(Size).value_or(0);
+  for (const int64_t Period : RoundSizes) {
+    const auto Small =
+        static_cast<int64_t>(llvm::alignTo(SmallestSize, Period));
+    for (const int64_t First : {Small, Found})
+      if (llvm::all_of(llvm::seq(3), [&](int Step) {
+            return holdsAt(Size, First + Step * Period, Round) &&
+                   holdsAt(Size, First + Step * Period, Accepted);
+          }))
+        return Expectation{First, Period};
+  }
+  return std::nullopt;
+}
+
+bool BufferJudge::fit(Term Size, Expectation &Line) {
+  for (const int Step : llvm::seq(3)) {
+    const std::optional<Traffic::Measure> Measured =
+        measureAt(Size, Line.Size + Step * Line.Period);
+    if (!Measured || !Measured->Farthest)
+      return false;
+    const Footprint &All = Measured->All;
+    Line.HasGaps |= All.hasGaps();
+    if (Step == 0) {
+      Line.Bytes = All.bytes();
+      Line.End = All.end();
+    } else if (Step == 1) {
+      Line.BytesPerPeriod = All.bytes() - Line.Bytes;
+      Line.EndPerPeriod = All.end() - Line.End;
+      if (Line.BytesPerPeriod <= 0)
+        return false;
+    } else if (All.bytes() != Line.Bytes + 2 * Line.BytesPerPeriod ||
+               All.end() != Line.End + 2 * Line.EndPerPeriod) {
+      return false;
+    }
+  }
+  // With gaps, a part of a period need not hold its share of the bytes.
+  return !Line.HasGaps ||
+         (Run.launch() &&
+          Line.BytesPerPeriod % (Line.Period * Buffer.ElementBytes) == 0);
+}
+
+/// Distances from a round size to accepted ones that are not round: the least,
+/// those within a vector that remainders get wrong, and the greatest.
+llvm::SmallVector<int64_t, 6> BufferJudge::oddSteps(Term Size,
+                                                    const Expectation &Line) {
+  const int64_t Lanes = Buffer.VectorBytes / Buffer.ElementBytes;
+  llvm::SmallVector<int64_t, 6> Steps;
+  auto Add = [&](int64_t Step) {
+    const bool IsWhole =
+        Step * Line.BytesPerPeriod % (Line.Period * Buffer.ElementBytes) == 0 &&
+        Step * Line.EndPerPeriod % Line.Period == 0;
+    if (Step <= 0 || Step >= Line.Period || !IsWhole ||
+        llvm::is_contained(Steps, Step) ||
+        !holdsAt(Size, Line.Size + Step, Accepted))
+      return false;
+    Steps.push_back(Step);
+    return true;
+  };
+  int64_t Least = 1;
+  while (Least < Line.Period && !Add(Least))
+    Least *= 2;
+  if (!Steps.empty())
+    for (const int64_t Step : {Least * (Lanes - 1), Least * Lanes / 2,
+                               Least * Lanes, Line.Period - Least})
+      Add(Step);
+  return Steps;
+}
+
+void BufferJudge::judge(const Trial &Odd, int64_t RoundSize, bool HasGaps) {
+  const Toucher *Culprit = Odd.Measured.Farthest;
+  auto Report = [&](RemainderKind Kind, int64_t Bytes) {
+    llvm::SmallVector<Term, 4> Chosen(Sizes.getArrayRef());
+    std::ranges::rotate(Chosen, llvm::find(Chosen, Odd.Size));
+    Faults.push_back(
+        {Kind,
+         {&Run.kernel(), Culprit->Made, Run.launch(), Buffer.Base,
+          Run.hostCasts(*Culprit->Made)},
+         Run.witness(Odd.Values, Chosen),
+         Buffer.VectorBytes,
+         Buffer.ElementBytes,
+         static_cast<int64_t>(llvm::divideCeil(Bytes, Buffer.ElementBytes)),
+         RoundSize});
+  };
+  if (!Culprit)
+    return;
+  if (Odd.Measured.WideEnd > Odd.End && !Culprit->MayBeBounded &&
+      !isKnown(RemainderKind::Overrun) && !runsIntoPadding(Odd, HasGaps))
+    Report(RemainderKind::Overrun, Odd.Measured.WideEnd - Odd.End);
+
+  const int64_t Missing = Odd.Bytes - Odd.Measured.All.bytes();
+  if (Missing <= 0 || isKnown(RemainderKind::Dropped) ||
+      allocatedBytes(Odd).value_or(Odd.End) < Odd.End)
+    return;
+  Valuation AtRoundSize = Odd.Values;
+  if (Odd.Size)
+    AtRoundSize.set(Odd.Size, RoundSize);
+  if (!restIsTakenElsewhere(Unit, Odd, AtRoundSize))
+    Report(RemainderKind::Dropped, Missing);
+}
+
+void BufferJudge::vary(Term Size) {
+  std::optional<Expectation> Line = chooseSizes(Size);
+  if (!Line || oddSteps(Size, *Line).empty() || !fit(Size, *Line))
+    return;
+  for (const int64_t Step : oddSteps(Size, *Line))
+    if (const std::optional<Traffic::Measure> Measured =
+            measureAt(Size, Line->Size + Step))
+      judge({Run, Buffer, Size, Values, *Measured,
+             Line->Bytes + Step * Line->BytesPerPeriod / Line->Period,
+             Line->End + Step * Line->EndPerPeriod / Line->Period},
+            Line->Size, Line->HasGaps);
+}
+
+/// With no size to vary, the allocation says what is meant, if the launch is
+/// given its length or divides it.
+void BufferJudge::judgeConstants() {
+  const Term Allocated = Buffer.Base.symbol()->Memory.Bytes;
+  const int64_t Bytes = Allocated ? Allocated.constant().value_or(0) : 0;
+  if (!Run.launch() || Bytes % Buffer.VectorBytes == 0 ||
+      llvm::any_of(Terms, [&](Term Value) {
+        return llvm::any_of(Value.symbols(),
+                            [&](Term Symbol) { return Run.isHeld(Symbol); });
+      }))
+    return;
+  const int64_t Elements = Bytes / Buffer.ElementBytes;
+  auto IsLength = [&](int64_t Value) {
+    return Value == Elements || Value == Bytes;
+  };
+  const bool KnowsLength =
+      llvm::any_of(Run.launch()->Trace->RoundedDown, IsLength) ||
+      llvm::any_of(Run.kernel().Parameters, [&](const Parameter &Formal) {
+        return IsLength(Run.bind(Formal.Symbol).constant().value_or(0));
+      });
+  Values.allow(MaxConstantSteps);
+  const std::optional<Traffic::Measure> Measured = Buffer.measure(Values);
+  if (!Measured)
+    return;
+  const bool MissesOnlyTail =
+      KnowsLength && !Measured->All.hasGaps() &&
+      Bytes - Measured->All.bytes() < Buffer.VectorBytes;
+  judge({Run, Buffer, {}, Values, *Measured, MissesOnlyTail ? Bytes : 0, Bytes},
+        Elements, false);
+}
+
+void BufferJudge::run() {
+  for (Term Value : Terms)
+    for (Term Symbol : Value.symbols())
+      if (isKind(Symbol, SymbolKind::Input))
+        Sizes.insert(Symbol);
+  Accepted = Run.related(Run.accepted(), Terms);
+  if (Sizes.empty())
+    return findRoundSizes() ? judgeConstants() : void();
+  Round = roundnessOf(Buffer.Touchers);
+  if (!findRoundSizes())
+    return;
+  size_t Varied = 0;
+  for (Term Size : Sizes) {
+    if (Run.obscures(Accepted, Size) || Run.obscures(Terms, Size) ||
+        llvm::none_of(Round,
+                      [&](Term Holds) { return Holds.mentions(Size); }) ||
+        ++Varied > MaxSizesVaried)
+      continue;
+    const Valuation AllRound = Values;
+    vary(Size);
+    Values = AllRound;
+  }
+}
+
+std::vector<RemainderFault> judgeRemainders(Analysis &Unit,
+                                            const KernelFacts &Kernel) {
+  std::vector<RemainderFault> Faults;
+  uint64_t StepsLeft = MaxKernelSteps;
+  for (Scenario &Run : Scenario::of(Unit, Kernel, MaxLaunches))
+    if (Run.allowsWitness())
+      for (const Traffic &Buffer : Traffic::wideIn(Run))
+        BufferJudge(Unit, Run, Buffer, StepsLeft, Faults).run();
+  return Faults;
+}
+
+} // namespace cudatidy

@@ -1,0 +1,56 @@
+#include "analysis/judge/Requirement.h"
+
+#include "analysis/judge/Scenario.h"
+#include <numeric>
+
+namespace cudatidy {
+
+Term Requirement::condition() const {
+  return logicalNot(floorMod(Value, Value.pool().constant(Modulus)));
+}
+
+static bool variesInLaunch(Term Value) {
+  return llvm::any_of(Value.symbols(), [](Term Symbol) {
+    return isIndex(Symbol) || Symbol.symbol()->PerThread;
+  });
+}
+
+/// `4*a + 8` and 16 become `a + 2` and 4.
+static Requirement inLowestTerms(Term Bytes, int64_t Alignment, bool IsStride) {
+  int64_t Factor = std::gcd(Alignment, Bytes.constantPart() % Alignment);
+  for (const Summand &Part : Bytes.summands())
+    Factor = std::gcd(Factor, Part.Coefficient % Alignment);
+  // An odd factor makes no difference to a power of two.
+  if (Bytes.constantPart() == 0 && Bytes.summands().size() == 1)
+    return {Bytes.summands()[0].Monomial, Alignment / Factor, IsStride};
+  return {floorDiv(Bytes, Bytes.pool().constant(Factor)), Alignment / Factor,
+          IsStride};
+}
+
+std::vector<Requirement> requirementsOf(Term Address, unsigned Alignment) {
+  TermPool &Pool = Address.pool();
+  const int64_t Modulus = Alignment;
+  std::vector<Requirement> Strides;
+  Term Rest = Pool.constant(Address.constantPart() % Modulus);
+  for (const Summand &Part : Address.summands()) {
+    if (Part.Coefficient % Modulus == 0 ||
+        isKind(Part.Monomial, SymbolKind::Base))
+      continue;
+    Term Stride = Pool.constant(Part.Coefficient);
+    for (Term Factor : Part.Monomial.factors())
+      if (!variesInLaunch(Factor))
+        Stride = Stride * Factor;
+    if (Stride.constant() || !variesInLaunch(Part.Monomial)) {
+      Rest = Rest + Part.Monomial * Part.Coefficient;
+      continue;
+    }
+    const Requirement Needed = inLowestTerms(Stride, Modulus, true);
+    if (!llvm::is_contained(Strides, Needed))
+      Strides.push_back(Needed);
+  }
+  if (!Rest.is(0))
+    Strides.push_back(inLowestTerms(Rest, Modulus, false));
+  return Strides;
+}
+
+} // namespace cudatidy

@@ -1,0 +1,65 @@
+#include "analysis/judge/Roundness.h"
+
+#include "analysis/domain/Logic.h"
+#include "analysis/judge/Requirement.h"
+#include <numeric>
+
+namespace cudatidy {
+
+/// A step beyond this, as that of a large grid, is never completed in a trial.
+constexpr int64_t LargestStep = 16384;
+
+static bool hasIndex(Term Value) {
+  return llvm::any_of(Value.symbols(), isIndex);
+}
+
+static Term isMultiple(Term Value, Term Divisor) {
+  return logicalNot(floorMod(Value - Value.constantPart(), Divisor));
+}
+
+/// For `4*thread + 1024*k < n`, that n is a multiple of 1024.
+static Term boundIsWhole(Term Difference) {
+  TermPool &Pool = Difference.pool();
+  Term Bound = Pool.constant(0);
+  int64_t Step = 1;
+  for (const Summand &Part : Difference.summands()) {
+    if (!hasIndex(Part.Monomial))
+      Bound = Bound - Part.Monomial * Part.Coefficient;
+    else if (Part.Coefficient >= -LargestStep &&
+             Part.Coefficient <= LargestStep &&
+             std::lcm(Step, Part.Coefficient) <= LargestStep)
+      Step = std::lcm(Step, Part.Coefficient);
+  }
+  return isMultiple(Bound, Pool.constant(Step));
+}
+
+Conditions roundnessOf(llvm::ArrayRef<Toucher> Touchers) {
+  llvm::SetVector<Term> Round;
+  llvm::DenseSet<Term> Seen;
+  auto Visit = [&](Term Part) {
+    if (!Seen.insert(Part).second)
+      return false;
+    const bool Divides =
+        Part.kind() == TermKind::Div || Part.kind() == TermKind::Mod;
+    if (Divides && !hasIndex(Part))
+      Round.insert(isMultiple(Part.operands()[0], Part.operands()[1]));
+    else if (Part.kind() == TermKind::IsNegative && hasIndex(Part))
+      Round.insert(boundIsWhole(Part.operands()[0]));
+    return false;
+  };
+  for (const Toucher &Each : Touchers) {
+    for (Term Value : Each.terms())
+      findPart(Value, Visit);
+    for (const Requirement &Row :
+         requirementsOf(Each.Offset, Each.Made->Alignment))
+      if (Row.IsStride)
+        Round.insert(Row.condition());
+  }
+  Round.remove_if([](Term Condition) {
+    // Where a buffer starts is not a size.
+    return Condition.constant() || mentionsKind(Condition, SymbolKind::Base);
+  });
+  return {Round.begin(), Round.end()};
+}
+
+} // namespace cudatidy

@@ -1,0 +1,253 @@
+#include "analysis/judge/Scenario.h"
+
+#include "analysis/domain/Logic.h"
+#include "analysis/judge/Search.h"
+#include <set>
+
+namespace cudatidy {
+
+constexpr int64_t MaxBlockThreads = 1024;
+
+bool isIndex(Term Symbol) {
+  return isKind(Symbol, SymbolKind::ThreadIdx) ||
+         isKind(Symbol, SymbolKind::BlockIdx) ||
+         isKind(Symbol, SymbolKind::Counter);
+}
+
+/// Iteration `Counter` begins if the first and the previous one continued. That
+/// is exact for the bounds that loops have, and for the first three iterations.
+static void addBegun(Conditions &Into, Term Counter, Term Continues) {
+  const Term Zero = Counter.pool().constant(0);
+  for (Term Earlier : {Zero, Counter - 1})
+    Into.push_back(
+        logicalOr(equal(Counter, Zero),
+                  nonZero(Substitution(Counter, Earlier)(Continues))));
+}
+
+static bool usesIndex(const KernelFacts &Kernel, Term Index) {
+  return llvm::any_of(Kernel.Accesses, [&](const Access &Made) {
+    return Made.Address.Value.mentions(Index);
+  });
+}
+
+Scenario::Scenario(const KernelFacts &Kernel) : Kernel(&Kernel) {
+  TermPool &Pool = Kernel.Accesses.front().Address.Value.pool();
+  auto Uses = [&](SymbolKind Kind, unsigned Axis) {
+    return usesIndex(Kernel, Pool.builtin(Kind, Axis));
+  };
+  const int64_t Rows = Uses(SymbolKind::ThreadIdx, 1) ? 8 : 1;
+  Block = {Pool.constant(256 / Rows), Pool.constant(Rows), Pool.constant(1)};
+  for (unsigned Axis = 0; Axis < 3; ++Axis) {
+    Grid[Axis] = Pool.constant(Uses(SymbolKind::BlockIdx, Axis) ? 4 : 1);
+    Bound.bind(Pool.builtin(SymbolKind::GridDim, Axis), Grid[Axis]);
+    Bound.bind(Pool.builtin(SymbolKind::BlockDim, Axis), Block[Axis]);
+  }
+  Guaranteed = bind(Kernel.Asserted);
+}
+
+Scenario::Scenario(const KernelFacts &Kernel, const Launch &Start)
+    : Kernel(&Kernel), Start(&Start), Bound(bindLaunch(Kernel, Start)),
+      Grid(Start.Grid), Block(Start.Block), Guaranteed(Start.Guard) {
+  for (Term Value :
+       llvm::concat<const Term>(Start.Grid, Start.Block, Start.Guard))
+    HostSymbols.insert_range(Value.symbols());
+  for (const Parameter &Formal : Kernel.Parameters)
+    HostSymbols.insert_range(bind(Formal.Symbol).symbols());
+  llvm::append_range(Guaranteed, bind(Kernel.Asserted));
+}
+
+/// What two launches that are judged alike have in common. The layers of a
+/// model differ only in which aligned buffers they pass.
+static std::vector<unsigned> signatureOf(const Launch &Start) {
+  std::vector<unsigned> Parts{Start.Location.getHashValue()};
+  for (Term Value : llvm::concat<const Term>(Start.Grid, Start.Block))
+    Parts.push_back(Value.id());
+  SymbolSet Passed;
+  for (const auto &Argument : Start.Arguments) {
+    for (const auto &[Offset, Content] : Argument) {
+      const Term Base = baseOf(Content.Value);
+      Passed.insert_range(Content.Value.symbols());
+      Parts.push_back((Base ? Content.Value - Base : Content.Value).id());
+      if (!Base)
+        continue;
+      const Region &Memory = Base.symbol()->Memory;
+      Parts.push_back(Memory.Alignment);
+      Parts.push_back(Memory.Bytes ? Memory.Bytes.id() : 0);
+    }
+  }
+  for (Term Condition : Start.Guard)
+    if (llvm::any_of(Condition.symbols(),
+                     [&](Term Symbol) { return Passed.contains(Symbol); }))
+      Parts.push_back(Condition.id());
+  return Parts;
+}
+
+std::vector<Scenario> Scenario::of(Analysis &Unit, const KernelFacts &Kernel,
+                                   size_t Limit) {
+  std::vector<Scenario> All;
+  if (Kernel.Accesses.empty())
+    return All;
+  std::set<std::vector<unsigned>> Seen;
+  for (const Launch *Start : Unit.launches(*Kernel.Function))
+    if (All.size() < Limit && Seen.insert(signatureOf(*Start)).second)
+      All.emplace_back(Kernel, *Start);
+  if (All.empty()) {
+    All.push_back(Scenario(Kernel));
+    All.back().LaunchIsHidden = Unit.isNamed(*Kernel.Function);
+  }
+  return All;
+}
+
+Conditions Scenario::bind(llvm::ArrayRef<Term> Guard) {
+  Conditions Parts;
+  for (Term Condition : Guard)
+    llvm::append_range(Parts, conjuncts(nonZero(Bound(Condition))));
+  return Parts;
+}
+
+Term Scenario::extentOf(Term Index) const {
+  for (unsigned Axis = 0; Axis < 3; ++Axis) {
+    if (Index == Index.pool().builtin(SymbolKind::ThreadIdx, Axis))
+      return Block[Axis];
+    if (Index == Index.pool().builtin(SymbolKind::BlockIdx, Axis))
+      return Grid[Axis];
+  }
+  return {};
+}
+
+Conditions Scenario::accepted() {
+  TermPool &Pool = Grid[0].pool();
+  Conditions All = Guaranteed;
+  for (Term Extent : llvm::concat<Term>(Grid, Block))
+    All.push_back(less(Pool.constant(0), Extent));
+  All.push_back(lessEqual(Block[0] * Block[1] * Block[2],
+                          Pool.constant(MaxBlockThreads)));
+  if (Start)
+    for (const Loop &Around : Start->Loops)
+      addBegun(All, Around.Counter, Around.Continues);
+  llvm::erase(All, Pool.truth(true));
+  return All;
+}
+
+Conditions Scenario::reaching(const Access &Made) {
+  Conditions All = bind(Made.Guard);
+  for (const unsigned Index : Made.Loops)
+    addBegun(All, Kernel->Loops[Index].Counter,
+             bind(Kernel->Loops[Index].Continues));
+  TermPool &Pool = Grid[0].pool();
+  for (unsigned Axis = 0; Axis < 3; ++Axis) {
+    All.push_back(less(Pool.builtin(SymbolKind::ThreadIdx, Axis), Block[Axis]));
+    All.push_back(less(Pool.builtin(SymbolKind::BlockIdx, Axis), Grid[Axis]));
+  }
+  llvm::erase(All, Pool.truth(true));
+  return All;
+}
+
+CastList Scenario::hostCasts(const Access &Made) const {
+  CastList Casts;
+  if (!Start)
+    return Casts;
+  for (const Parameter &Formal : Kernel->Parameters)
+    if (isKind(Formal.Symbol, SymbolKind::Base) &&
+        Made.Address.Value.mentions(Formal.Symbol))
+      if (const Scalar *Argument = Start->argument(Formal))
+        llvm::append_range(Casts, Argument->Casts);
+  return Casts;
+}
+
+static bool isUnknown(Term Symbol) {
+  return isKind(Symbol, SymbolKind::Data) || isKind(Symbol, SymbolKind::Opaque);
+}
+
+bool Scenario::isHeld(Term Symbol) const {
+  return isUnknown(Symbol) && HostSymbols.contains(Symbol);
+}
+
+bool Scenario::isUnknownOnDevice(Term Symbol) const {
+  return isUnknown(Symbol) && !HostSymbols.contains(Symbol);
+}
+
+SymbolSet Scenario::origins(Term Value) {
+  auto [Entry, IsNew] = Origins.try_emplace(Value);
+  SymbolSet &Found = Entry->second;
+  if (!IsNew)
+    return Found;
+  Found.insert_range(Value.symbols());
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    if (const Term Symbol = Found[Next]; isKind(Symbol, SymbolKind::Opaque))
+      for (Term Source : Symbol.symbol()->Sources)
+        Found.insert_range(bind(Source).symbols());
+  return Found;
+}
+
+Conditions Scenario::related(llvm::ArrayRef<Term> All,
+                             llvm::ArrayRef<Term> Seeds) {
+  llvm::DenseSet<Term> Linked;
+  for (Term Seed : Seeds)
+    Linked.insert_range(origins(Seed));
+  llvm::SetVector<Term> Kept;
+  for (size_t Before = SIZE_MAX; Before != Kept.size();) {
+    Before = Kept.size();
+    for (Term Condition : All) {
+      if (Kept.contains(Condition))
+        continue;
+      const SymbolSet From = origins(Condition);
+      if (From.empty() || llvm::any_of(From, [&](Term Symbol) {
+            return Linked.contains(Symbol);
+          })) {
+        Linked.insert_range(From);
+        Kept.insert(Condition);
+      }
+    }
+  }
+  return {Kept.begin(), Kept.end()};
+}
+
+bool Scenario::obscures(llvm::ArrayRef<Term> Terms, Term Symbol) {
+  auto IsMadeFromIt = [&](Term Other) {
+    return Other != Symbol && isKind(Other, SymbolKind::Opaque) &&
+           origins(Other).contains(Symbol);
+  };
+  // As `n % alignment() == 0` and `n == model->width` do.
+  auto EquatesIt = [&](Term Part) {
+    return Part.kind() == TermKind::IsZero && Part.mentions(Symbol) &&
+           llvm::any_of(Part.symbols(),
+                        [&](Term Other) { return isHeld(Other); });
+  };
+  return llvm::any_of(Terms, [&](Term Value) {
+    return llvm::any_of(Value.symbols(), IsMadeFromIt) ||
+           (isKind(Symbol, SymbolKind::Input) && Value.mentions(Symbol) &&
+            findPart(Value, EquatesIt));
+  });
+}
+
+Witness Scenario::witness(Valuation &Values, llvm::ArrayRef<Term> Chosen) {
+  constexpr uint64_t Steps = 100'000;
+  constexpr int64_t AnySize = 64;
+  Values.allow(Steps);
+  auto ValueOf = [&](Term Value) {
+    fillIn(Values, Value, AnySize);
+    return Values(Value);
+  };
+  Witness Found;
+  for (Term Symbol : Chosen)
+    Found.Choices.emplace_back(Symbol, ValueOf(Symbol).value_or(0));
+  for (unsigned Axis = 0; Axis < 3; ++Axis) {
+    Found.Grid[Axis] = ValueOf(Grid[Axis]).value_or(0);
+    Found.Block[Axis] = ValueOf(Block[Axis]).value_or(0);
+  }
+  if (Start && Start->SharedBytes)
+    Found.SharedBytes = ValueOf(Start->SharedBytes).value_or(0);
+  for (const Parameter &Formal : Kernel->Parameters) {
+    const Term Passed = bind(Formal.Symbol);
+    const Term Base = baseOf(Passed);
+    const bool IsPointer = isKind(Formal.Symbol, SymbolKind::Base);
+    if (IsPointer && !Base)
+      Found.Arguments.emplace_back();
+    else
+      Found.Arguments.push_back(ValueOf(IsPointer ? Passed - Base : Passed));
+  }
+  return Found;
+}
+
+} // namespace cudatidy

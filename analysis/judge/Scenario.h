@@ -1,0 +1,83 @@
+#ifndef CUDA_TIDY_ANALYSIS_JUDGE_SCENARIO_H
+#define CUDA_TIDY_ANALYSIS_JUDGE_SCENARIO_H
+
+#include "analysis/Analysis.h"
+#include "analysis/domain/Valuation.h"
+#include "analysis/judge/Witness.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace cudatidy {
+
+using SymbolSet = llvm::SmallSetVector<Term, 8>;
+using CastList = llvm::SmallVector<const Widening *, 2>;
+
+/// Whether \p Symbol tells the threads or iterations of one launch apart.
+bool isIndex(Term Symbol);
+inline bool isKind(Term Symbol, SymbolKind Kind) {
+  return Symbol.symbol() && Symbol.symbol()->Kind == Kind;
+}
+
+/// One kernel under one launch. Every term that it hands out is *bound*: it is
+/// over the host's symbols in place of the kernel's parameters.
+class Scenario {
+public:
+  /// One for each distinct launch, up to \p Limit. A kernel with no known
+  /// launch gets one with free parameters and an assumed shape.
+  static std::vector<Scenario> of(Analysis &Unit, const KernelFacts &Kernel,
+                                  size_t Limit);
+  Scenario(const KernelFacts &Kernel, const Launch &Start);
+
+  const KernelFacts &kernel() const { return *Kernel; }
+  /// Null if the launch is assumed.
+  const Launch *launch() const { return Start; }
+  /// False if a launch exists that was not traced, and may check anything.
+  bool allowsWitness() const { return !LaunchIsHidden; }
+
+  Term bind(Term Value) { return Bound(Value); }
+  Conditions bind(llvm::ArrayRef<Term> Guard);
+  /// The number of values that a thread or block index takes.
+  Term extentOf(Term Index) const;
+  llvm::ArrayRef<Term> block() const { return Block; }
+
+  /// What the host checks and the kernel asserts.
+  const Conditions &guaranteed() const { return Guaranteed; }
+  /// The same, and that the launch is reached with a valid shape.
+  Conditions accepted();
+  /// That the thread and iteration that the indices name make \p Made.
+  Conditions reaching(const Access &Made);
+  /// The casts of the arguments that \p Made goes through.
+  CastList hostCasts(const Access &Made) const;
+
+  /// Whether \p Symbol is an integer that the host does not choose freely: one
+  /// that it reads from memory or computes in a way that is not followed.
+  bool isHeld(Term Symbol) const;
+  /// The same for an integer that the kernel reads or computes.
+  bool isUnknownOnDevice(Term Symbol) const;
+  /// The symbols of \p Value, and those that its opaque ones are made from.
+  SymbolSet origins(Term Value);
+  /// Those of \p All that share origins with \p Seeds, directly or not.
+  Conditions related(llvm::ArrayRef<Term> All, llvm::ArrayRef<Term> Seeds);
+  /// Whether any of \p Terms may tie \p Symbol to something unknown, so that a
+  /// witness cannot choose it.
+  bool obscures(llvm::ArrayRef<Term> Terms, Term Symbol);
+
+  /// The launch that \p Values, which name \p Chosen, stand for.
+  Witness witness(Valuation &Values, llvm::ArrayRef<Term> Chosen);
+
+private:
+  explicit Scenario(const KernelFacts &Kernel);
+
+  const KernelFacts *Kernel;
+  const Launch *Start = nullptr;
+  bool LaunchIsHidden = false;
+  Substitution Bound;
+  std::array<Term, 3> Grid;
+  std::array<Term, 3> Block;
+  Conditions Guaranteed;
+  llvm::DenseSet<Term> HostSymbols;
+  llvm::DenseMap<Term, SymbolSet> Origins;
+};
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,86 @@
+#include "checks/MisalignedAccessCheck.h"
+
+#include "checks/Offer.h"
+#include "checks/Trail.h"
+#include "checks/Wording.h"
+#include "fixits/repair/Repairs.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+MisalignedAccessCheck::MisalignedAccessCheck(StringRef Name,
+                                             tidy::ClangTidyContext *Context)
+    : CudaCheck(Name, Context),
+      UnsafeFixes(Options.getLocalOrGlobal("UnsafeFixes", false)) {}
+
+void MisalignedAccessCheck::storeOptions(
+    tidy::ClangTidyOptions::OptionMap &Stored) {
+  Options.store(Stored, "UnsafeFixes", UnsafeFixes);
+}
+
+static std::optional<std::string> causeOf(const Misalignment &Fault) {
+  return Fault.Broken ? spelled(*Fault.Broken) : std::nullopt;
+}
+
+static bool dependsOnInput(const Misalignment &Fault) {
+  return llvm::any_of(Fault.Failing.Choices, [](const auto &Choice) {
+    return Choice.first.symbol()->Kind == SymbolKind::Input;
+  });
+}
+
+static std::string describeFault(const Misalignment &Fault) {
+  const std::string Choices = describeChoices(Fault.Failing.Choices);
+  if (const std::optional<std::string> Cause = causeOf(Fault);
+      Cause && !Choices.empty())
+    return "is misaligned when " + *Cause + " != 0 (" + Choices + ")";
+  return "is misaligned: it starts " + counted(Fault.ExcessBytes, "byte") +
+         " past a " + std::to_string(Fault.Where.Made->Alignment) +
+         "-byte boundary" + (Choices.empty() ? "" : " (" + Choices + ")");
+}
+
+void MisalignedAccessCheck::checkUnit(Analysis &Unit) {
+  // One finding for a kernel, with all its instantiations, and a cause.
+  using Cause = std::pair<SourceLocation, std::string>;
+  llvm::MapVector<Cause, SmallVector<const Misalignment *, 4>,
+                  std::map<Cause, unsigned>>
+      ByCause;
+  llvm::DenseMap<SourceLocation, Cause> AtPlace;
+  for (const FunctionDecl *Kernel : Unit.kernels()) {
+    for (const Misalignment &Fault : Unit.alignment(*Kernel).Refuted) {
+      const Cause Own(Kernel->getLocation(),
+                      Fault.Broken && dependsOnInput(Fault)
+                          ? Fault.Broken->Value.str()
+                          : bufferOf(Fault.Where));
+      ByCause[AtPlace.try_emplace(placeOfFault(Fault.Where), Own).first->second]
+          .push_back(&Fault);
+    }
+  }
+  for (const auto &Entry : ByCause)
+    report(Entry.second, Unit);
+}
+
+void MisalignedAccessCheck::report(ArrayRef<const Misalignment *> Faults,
+                                   Analysis &Unit) {
+  const Misalignment &First = *Faults.front();
+  const SourceLocation Place = placeOfFault(First.Where);
+  std::vector<Occurrence> Accesses;
+  for (const Misalignment *Fault : Faults)
+    Accesses.push_back(Fault->Where);
+  llvm::Expected<Edits> Fix = repairAlignment(Accesses, Unit, UnsafeFixes);
+  diag(Place, "%0 %1") << describeAccess(First.Where) << describeFault(First)
+                       << hintsOf(Fix);
+
+  Trail Notes(*this, Unit.context().getSourceManager(), Place);
+  const std::optional<std::string> Cause = causeOf(First);
+  Notes.walk(First.Where, Cause && dependsOnInput(First)
+                              ? "ensures " + *Cause + " == 0"
+                              : "");
+  for (const Misalignment *Other : Faults.drop_front())
+    Notes.mention(Other->Where, "this " + describeAccess(Other->Where) +
+                                    " is misaligned too");
+  noteRefusal(*this, Fix.takeError(), Place);
+}
+
+} // namespace cudatidy

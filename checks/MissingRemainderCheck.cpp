@@ -1,0 +1,76 @@
+#include "checks/MissingRemainderCheck.h"
+
+#include "checks/Offer.h"
+#include "checks/Trail.h"
+#include "checks/Wording.h"
+#include "fixits/repair/Repairs.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+static bool writes(const RemainderFault &Fault) {
+  return Fault.Where.Made->Kind != AccessKind::Load;
+}
+
+static std::string describeEffect(const RemainderFault &Fault) {
+  const std::string Amount =
+      counted(Fault.Elements, Fault.ElementBytes == 1 ? "byte" : "element");
+  const std::string Vector = std::to_string(Fault.VectorBytes) + "-byte " +
+                             (writes(Fault) ? "store" : "load");
+  if (Fault.Kind == RemainderKind::Overrun)
+    return Vector + " runs " + Amount + " past the end of " +
+           bufferOf(Fault.Where);
+  return Vector + "s leave " + Amount + " of " + bufferOf(Fault.Where) +
+         (writes(Fault) ? " unwritten" : " unread");
+}
+
+static std::string describeSize(const RemainderFault &Fault) {
+  const ArrayRef Choices(Fault.Failing.Choices);
+  if (Choices.empty())
+    return ", which has " + std::to_string(Fault.Size);
+  return " when " + describeChoices(Choices.take_front()) +
+         (Choices.size() == 1
+              ? ""
+              : " (" + describeChoices(Choices.drop_front()) + ")");
+}
+
+void MissingRemainderCheck::checkUnit(Analysis &Unit) {
+  // One finding for a kernel, with all its instantiations, and a kind of fault.
+  llvm::MapVector<std::pair<SourceLocation, unsigned>,
+                  std::vector<RemainderFault>>
+      ByCause;
+  for (const FunctionDecl *Kernel : Unit.kernels())
+    for (RemainderFault &Fault : judgeRemainders(Unit, Unit.facts(*Kernel)))
+      ByCause[{Kernel->getLocation(), static_cast<unsigned>(Fault.Kind)}]
+          .push_back(std::move(Fault));
+  // A line that is wrong in two ways gets one of them.
+  llvm::DenseSet<SourceLocation> Reported;
+  for (const auto &Entry : ByCause)
+    if (Reported.insert(placeOfFault(Entry.second.front().Where)).second)
+      report(Entry.second, Unit);
+}
+
+void MissingRemainderCheck::report(ArrayRef<RemainderFault> Faults,
+                                   Analysis &Unit) {
+  const RemainderFault &First = Faults.front();
+  const SourceLocation Place = placeOfFault(First.Where);
+  llvm::Expected<Edits> Fix = repairRemainder(Faults, Unit);
+  diag(Place, "%0%1") << describeEffect(First) << describeSize(First)
+                      << hintsOf(Fix);
+
+  Trail Notes(*this, Unit.context().getSourceManager(), Place);
+  std::string Unchecked;
+  if (!First.Failing.Choices.empty())
+    Unchecked = "rules out " +
+                describeChoices(ArrayRef(First.Failing.Choices).take_front()) +
+                "; " + std::to_string(First.Size) + " is covered exactly";
+  Notes.walk(First.Where, Unchecked);
+  for (const RemainderFault &Other : Faults.drop_front())
+    Notes.mention(Other.Where,
+                  "here too: " + describeEffect(Other) + describeSize(Other));
+  noteRefusal(*this, Fix.takeError(), Place);
+}
+
+} // namespace cudatidy

@@ -1,0 +1,132 @@
+#include "checks/UnprovenAlignmentCheck.h"
+
+#include "checks/Offer.h"
+#include "checks/Trail.h"
+#include "checks/Wording.h"
+#include "fixits/repair/Repairs.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+UnprovenAlignmentCheck::UnprovenAlignmentCheck(StringRef Name,
+                                               tidy::ClangTidyContext *Context)
+    : CudaCheck(Name, Context),
+      UnsafeFixes(Options.getLocalOrGlobal("UnsafeFixes", false)),
+      AlignedSources(Options.get("AlignedSources", "")) {}
+
+void UnprovenAlignmentCheck::storeOptions(
+    tidy::ClangTidyOptions::OptionMap &Stored) {
+  Options.store(Stored, "UnsafeFixes", UnsafeFixes);
+  Options.store(Stored, "AlignedSources", AlignedSources);
+}
+
+/// The variable that is the memory at \p Base, as opposed to pointing at it.
+static const VarDecl *variableAt(Term Base) {
+  const Symbol &Origin = *Base.symbol();
+  return Origin.Memory.Where >= Storage::Global
+             ? dyn_cast_if_present<VarDecl>(Origin.Declaration)
+             : nullptr;
+}
+
+static bool hasUndeclaredBase(const AlignmentDoubt &Doubt) {
+  return llvm::any_of(Doubt.Bases, [](Term Base) { return !variableAt(Base); });
+}
+
+void UnprovenAlignmentCheck::checkUnit(Analysis &Unit) {
+  llvm::MapVector<SourceLocation, std::pair<Term, const AlignmentDoubt *>>
+      ByVariable;
+  llvm::MapVector<SourceLocation, SmallVector<const AlignmentDoubt *, 8>> ByUse;
+  // The variables of one declaration share its `alignas`.
+  llvm::DenseMap<SourceLocation, unsigned> Needed;
+  for (const FunctionDecl *Kernel : Unit.kernels()) {
+    for (const AlignmentDoubt &Doubt : Unit.alignment(*Kernel).Unknown) {
+      const unsigned Alignment = Doubt.Where.Made->Alignment;
+      for (Term Base : Doubt.Bases) {
+        const VarDecl *Variable = variableAt(Base);
+        if (!Variable)
+          continue;
+        auto &Widest = ByVariable[Variable->getLocation()];
+        if (!Widest.second || Widest.second->Where.Made->Alignment < Alignment)
+          Widest = {Base, &Doubt};
+        unsigned &Shared = Needed[Variable->getBeginLoc()];
+        Shared = std::max(Shared, Alignment);
+      }
+      if (hasUndeclaredBase(Doubt) || !Doubt.Offsets.empty())
+        ByUse[Kernel->getLocation()].push_back(&Doubt);
+    }
+  }
+  for (const auto &[Place, Widest] : ByVariable)
+    reportVariable(Widest.first, *Widest.second,
+                   Needed[variableAt(Widest.first)->getBeginLoc()], Unit);
+  for (const auto &Entry : ByUse)
+    reportKernel(Entry.second, Unit);
+}
+
+void UnprovenAlignmentCheck::reportVariable(Term Base,
+                                            const AlignmentDoubt &Widest,
+                                            unsigned Alignment,
+                                            Analysis &Unit) {
+  const SourceManager &Sources = Unit.context().getSourceManager();
+  const VarDecl &Variable = *variableAt(Base);
+  const SourceLocation Place = Sources.getFileLoc(Variable.getLocation());
+  llvm::Expected<Edits> Fix = alignVariable(Variable, Alignment);
+  diag(Place, "%0 is only sure to be aligned to %1, but a %2 needs %3")
+      << quoted(Base) << counted(Base.symbol()->Memory.Alignment, "byte")
+      << describeKind(*Widest.Where.Made) << Widest.Where.Made->Alignment
+      << hintsOf(Fix);
+  Trail(*this, Sources, Place).follow(Widest.Where);
+  noteRefusal(*this, Fix.takeError(), Place);
+}
+
+/// "'a' and 'b' must be 16-byte aligned, and cols % 4 must be 0".
+static std::string describeNeeds(ArrayRef<const AlignmentDoubt *> Doubts) {
+  std::map<unsigned, std::vector<std::string>, std::greater<>> Buffers;
+  std::vector<std::string> Remainders, Offsets, Needs;
+  auto Add = [](std::vector<std::string> &Items, const std::string &Item) {
+    if (!llvm::is_contained(Items, Item))
+      Items.push_back(Item);
+  };
+  for (const AlignmentDoubt *Doubt : Doubts) {
+    if (hasUndeclaredBase(*Doubt))
+      Add(Buffers[Doubt->Where.Made->Alignment], bufferOf(Doubt->Where));
+    for (const Requirement &Needed : Doubt->Offsets) {
+      if (const std::optional<std::string> Text = spelled(Needed))
+        Add(Remainders, *Text);
+      else
+        Add(Offsets, bufferOf(Doubt->Where));
+    }
+  }
+  for (const auto &[Alignment, Names] : Buffers)
+    Needs.push_back(listed(Names) + " must be " + std::to_string(Alignment) +
+                    "-byte aligned");
+  if (!Remainders.empty())
+    Needs.push_back(listed(Remainders) + " must be 0");
+  if (!Offsets.empty())
+    Needs.push_back("the offset into " + listed(Offsets) +
+                    " must be a whole number of vectors");
+  return llvm::join(Needs, "; ");
+}
+
+void UnprovenAlignmentCheck::reportKernel(
+    ArrayRef<const AlignmentDoubt *> Doubts, Analysis &Unit) {
+  const Occurrence &First = Doubts.front()->Where;
+  const SourceLocation Place = useOf(First);
+  std::vector<Occurrence> Accesses;
+  for (const AlignmentDoubt *Doubt : Doubts)
+    Accesses.push_back(Doubt->Where);
+  llvm::Expected<Edits> Fix = repairAlignment(Accesses, Unit, UnsafeFixes);
+  diag(Place, "%0 is not proved aligned: %1")
+      << describeAccess(First) << describeNeeds(Doubts) << hintsOf(Fix);
+
+  Trail Notes(*this, Unit.context().getSourceManager(), Place);
+  Notes.walk(First, "proves this");
+  for (const AlignmentDoubt *Other : Doubts.drop_front())
+    Notes.mention(Other->Where, "nor is this " + describeAccess(Other->Where) +
+                                    " proved aligned");
+  noteRefusal(*this, Fix.takeError(), Place);
+}
+
+} // namespace cudatidy

@@ -1,0 +1,42 @@
+#ifndef CUDA_TIDY_FIXITS_REPAIR_WIDEACCESS_H
+#define CUDA_TIDY_FIXITS_REPAIR_WIDEACCESS_H
+
+#include "analysis/shape/Syntax.h"
+#include "fixits/SourceText.h"
+#include "fixits/repair/Helpers.h"
+
+namespace cudatidy {
+
+/// The cast that makes \p Made a vector of narrower elements, or null.
+const Widening *packingOf(const Access &Made);
+
+/// A wide load or store that is written out in a kernel's own body.
+struct WideAccess {
+  /// A refusal unless \p Made reads or assigns one whole vector.
+  static llvm::Expected<WideAccess> of(const Access &Made,
+                                       const KernelFacts &Kernel,
+                                       const FunctionSyntax &Syntax);
+
+  const Access *Made = nullptr;
+  const clang::Expr *LValue = nullptr;
+  /// Of a store: the assignment and its right side.
+  const clang::Expr *Assignment = nullptr;
+  const clang::Expr *Stored = nullptr;
+  /// The element type as the kernel spells it; `char` if it does not.
+  std::string Element = "char";
+  unsigned ElementBytes = 1;
+  /// The number of elements that exist, as source text; empty for all.
+  std::string Count;
+};
+
+/// The edits that turn \p Accesses into calls of \p Helpers.
+Edits callHelpers(std::vector<WideAccess> Accesses,
+                  const VectorHelpers &Helpers, SourceText &Source);
+
+/// The text of \p Where with \p Changes made. Those that it takes in are
+/// removed.
+std::string absorb(Span Where, Edits &Changes, const SourceText &Source);
+
+} // namespace cudatidy
+
+#endif
