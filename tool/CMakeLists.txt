@@ -13,9 +13,11 @@ set_property(SOURCE support/Version.cpp PROPERTY COMPILE_DEFINITIONS
 cuda_tidy_embed(CudaTidyDriver shimHeaders ${CMAKE_CURRENT_SOURCE_DIR}/compile/shims *.h)
 cuda_tidy_embed(CudaTidyDriver checkPages ${PROJECT_SOURCE_DIR}/docs/checks *.md)
 
+add_subdirectory(validate)
+
 add_executable(cuda-tidy Main.cpp)
 cuda_tidy_configure(cuda-tidy)
-target_link_libraries(cuda-tidy PRIVATE CudaTidyDriver)
+target_link_libraries(cuda-tidy PRIVATE CudaTidyValidate)
 
 add_subdirectory(plugin)
 add_subdirectory(clangd)

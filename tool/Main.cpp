@@ -1,6 +1,8 @@
+#include "runtime-validate/gpu/Job.h"
 #include "tool/cli/Commands.h"
 #include "tool/integrate/Commands.h"
 #include "tool/support/Version.h"
+#include "tool/validate/Commands.h"
 #include "clang/Basic/Version.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -16,6 +18,8 @@ struct Command {
 };
 
 constexpr Command Commands[] = {
+    {"validate", "Prove the fixes on a GPU, and keep the winners", runValidate},
+    {"record", "Record the launches of a program, for validate", runRecord},
     {"doctor", "Check the toolkit, the database and the GPU", runDoctor},
     {"explain", "Print the page of a check", runExplain},
     {"export", "Write compile commands that clang-tidy can read", runExport},
@@ -56,6 +60,8 @@ ExitStatus run(std::vector<const char *> Arguments) {
 } // namespace
 
 int main(int Count, char **Arguments) {
+  if (Count == 2 && StringRef(Arguments[1]) == runtime::WorkerFlag)
+    return runtime::serveJobs();
   cl::SetVersionPrinter([](raw_ostream &Out) {
     Out << "cuda-tidy " << version() << " (Clang " CLANG_VERSION_STRING ")\n"
         << "Built on LLVM " LLVM_VERSION_STRING "; supports CUDA Toolkit "

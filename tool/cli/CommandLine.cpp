@@ -58,8 +58,8 @@ Expected<std::vector<std::string>> parseOptions(CommandArguments Arguments,
   return createStringError("bad usage; see '%s --help'", Arguments.front());
 }
 
-Expected<Settings> parseSettings(CommandArguments Arguments,
-                                 StringRef Overview) {
+Expected<Settings> parseSettings(CommandArguments Arguments, StringRef Overview,
+                                 function_ref<bool()> NeedsPaths) {
   cl::list<std::string> Paths(cl::Positional, cl::desc("PATH... [-- FLAGS]"));
   cl::opt<std::string> BuildPath(
       "p", cl::value_desc("BUILD"),
@@ -86,7 +86,7 @@ Expected<Settings> parseSettings(CommandArguments Arguments,
   Expected<std::vector<std::string>> Flags = parseOptions(Arguments, Overview);
   if (!Flags)
     return Flags.takeError();
-  if (Paths.empty())
+  if (Paths.empty() && (!NeedsPaths || NeedsPaths()))
     return createStringError("name a file or folder, as in '%s .'",
                              Arguments.front());
   Settings Given = Running.settings();

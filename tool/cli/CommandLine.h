@@ -44,8 +44,10 @@ private:
 };
 
 /// parseOptions(), with `PATH...` and the other options that make up Settings.
-llvm::Expected<Settings> parseSettings(CommandArguments Arguments,
-                                       llvm::StringRef Overview);
+/// \p NeedsPaths is asked once the options have their values.
+llvm::Expected<Settings>
+parseSettings(CommandArguments Arguments, llvm::StringRef Overview,
+              llvm::function_ref<bool()> NeedsPaths = nullptr);
 
 /// Prints \p Failure, and returns ExitStatus::Trouble.
 ExitStatus fail(llvm::Error Failure);

@@ -106,9 +106,11 @@ public:
   Planner(Linter &Source, function_ref<bool(const Finding &)> Wanted)
       : Source(Source), Wanted(Wanted) {}
 
-  FixPlan run() {
+  FixPlan run(FixPlan Earlier) {
     Plan.Remaining = Source.lint();
     Results = Source.results().vec();
+    if (!Earlier.Files.empty())
+      resume(std::move(Earlier));
     for (Batch Fixes = choose(); !Fixes.empty(); Fixes = choose()) {
       while (!Fixes.empty() && !attempt(Fixes)) {
       }
@@ -123,6 +125,23 @@ public:
   }
 
 private:
+  void resume(FixPlan Earlier) {
+    Texts = Earlier.texts();
+    std::set<const Unit *> Readers;
+    for (const FixedFile &Fixed : Earlier.Files) {
+      Originals[Fixed.File] = Fixed.Before;
+      for (const Unit *Reader : Source.unitsReading(Fixed.File))
+        Readers.insert(Reader);
+    }
+    for (const Finding &Found : Earlier.Applied)
+      Order.add(Found);
+    Results = Source.relint(Results, to_vector(Readers), Texts);
+    Plan = {{},
+            std::move(Earlier.Applied),
+            std::move(Earlier.Refused),
+            combine(Source.units(), Results, Source.settings().Excludes)};
+  }
+
   bool isOpen(const Finding &Found) const {
     return !Found.Fix.empty() && (!Wanted || Wanted(Found)) &&
            none_of(Plan.Refused, [&](const RefusedFix &Each) {
@@ -260,8 +279,9 @@ FileTexts FixPlan::texts() const {
   return Texts;
 }
 
-FixPlan planFixes(Linter &Source, function_ref<bool(const Finding &)> Wanted) {
-  return Planner(Source, Wanted).run();
+FixPlan planFixes(Linter &Source, function_ref<bool(const Finding &)> Wanted,
+                  FixPlan Earlier) {
+  return Planner(Source, Wanted).run(std::move(Earlier));
 }
 
 Error writeFixes(const FixPlan &Plan) {

@@ -32,9 +32,10 @@ struct FixPlan {
 };
 
 /// Applies the fixes of the findings that \p Wanted accepts, or of all, and
-/// lints again until none is left. Writes nothing.
+/// lints again until none is left. Goes on from \p Earlier. Writes nothing.
 FixPlan planFixes(Linter &Source,
-                  llvm::function_ref<bool(const Finding &)> Wanted = nullptr);
+                  llvm::function_ref<bool(const Finding &)> Wanted = nullptr,
+                  FixPlan Earlier = {});
 
 /// Replaces each file in one step, keeping its mode and links to it. Writes
 /// nothing if one of them cannot be written or has changed since it was read.

@@ -9,8 +9,7 @@ using namespace llvm;
 
 namespace cudatidy {
 
-static Expected<std::string> runGit(StringRef Root,
-                                    ArrayRef<StringRef> Arguments) {
+Expected<std::string> runGit(StringRef Root, ArrayRef<StringRef> Arguments) {
   ErrorOr<std::string> Git = sys::findProgramByName("git");
   if (!Git)
     return createStringError("git is not installed");

@@ -1,0 +1,163 @@
+#include "runtime-validate/gpu/Tasks.h"
+#include "runtime-validate/gpu/Workspace.h"
+#include "runtime-validate/support/Text.h"
+#include <cinttypes>
+
+namespace cudatidy::runtime {
+namespace {
+
+/// How often the original must repeat its result before a fix is called wrong.
+constexpr unsigned RepeatsBeforeBlame = 5;
+
+/// Whether the leading half of the digits agree, at the scale of the array.
+bool isRounding(ElementType Type, const Mismatch &Found) {
+  double Error = decodeElement(ElementType::Double, Found.LargestError);
+  double Scale = decodeElement(Type, Found.LargestValue);
+  return isFloating(Type) &&
+         Error <= std::ldexp(Scale, -(layoutOf(Type).FractionBits / 2 + 1));
+}
+
+/// Runs programs in `Actual`, and holds in `Expected` what they should leave.
+class Comparison {
+public:
+  Comparison(Device &Gpu, const Job &Work)
+      : Gpu(Gpu), Work(Work), Actual(Gpu, Work), Expected(Gpu, Work) {}
+
+  /// Faults if \p Code writes outside its buffers.
+  Reply run(const Program &Code, Inputs Values, Padding Around) {
+    Actual.fillData(Values);
+    Actual.fillGuards(Around);
+    Expected.fillGuards(Around);
+    Workspace::Launcher(Actual, Code).run();
+    for (size_t I = 0; I < Work.Buffers.size(); ++I)
+      if (std::optional<int64_t> Index = firstStray(I))
+        return Reply::of(
+            faultOf(Code),
+            format("writes %s[%" PRId64 "], outside its %s", name(I), *Index,
+                   counted(Actual.buffers()[I].Data.Count, "element").c_str()));
+    return {};
+  }
+
+  Reply compare(Inputs Values) {
+    const Program &Original = Work.Programs[0];
+    bool Mixed = Values == Inputs::Mixed;
+    Padding First = Mixed ? Padding::Negative : Padding::Positive;
+    Padding Second = Mixed ? Padding::Positive : Padding::Negative;
+    Expected.fillData(Values);
+    if (Reply Ran = run(Original, Values, First); Ran.Found != Outcome::Equal)
+      return Ran;
+    bool Wrote = differences().Found != Outcome::Equal;
+    Expected.copyDataFrom(Actual);
+
+    Reply Answer = repeatOriginal(Values, Second, 1);
+    if (Answer.Found == Outcome::Equal)
+      Answer = judgeCandidate(Values, Second);
+    Answer.Wrote = Wrote;
+    return Answer;
+  }
+
+private:
+  const char *name(size_t Index) const {
+    return Work.Buffers[Index].Name.c_str();
+  }
+
+  std::optional<int64_t> firstStray(size_t Index) {
+    const PlacedBuffer &Wanted = Expected.buffers()[Index];
+    const PlacedBuffer &Got = Actual.buffers()[Index];
+    if (Mismatch Past = Gpu.compare(Wanted.After, Got.After); Past.Count > 0)
+      return Got.Data.Count + Past.First;
+    if (Mismatch Ahead = Gpu.compare(Wanted.Before, Got.Before);
+        Ahead.Count > 0)
+      return Ahead.First - Got.Before.Count;
+    return std::nullopt;
+  }
+
+  /// Equal, Close or Differs, for the buffer that is furthest off.
+  Reply differences() {
+    Reply Worst;
+    for (size_t I = 0; I < Work.Buffers.size(); ++I) {
+      const Span &Wanted = Expected.buffers()[I].Data;
+      const Span &Got = Actual.buffers()[I].Data;
+      Mismatch Found = Gpu.compare(Wanted, Got);
+      if (Found.Count == 0)
+        continue;
+      auto ValueIn = [&](const Span &Array) {
+        return decodeElement(Array.Type, Gpu.element(Array, Found.First));
+      };
+      Worst = Reply::of(
+          isRounding(Got.Type, Found) ? Outcome::Close : Outcome::Differs,
+          format("%s[%llu] is %.9g, was %.9g; %llu of %" PRIu64
+                 " elements differ, by up to %llu ULP",
+                 name(I), Found.First, ValueIn(Got), ValueIn(Wanted),
+                 Found.Count, Got.Count, Found.MostUlps));
+      if (Worst.Found == Outcome::Differs)
+        break;
+    }
+    return Worst;
+  }
+
+  Reply repeatOriginal(Inputs Values, Padding Around, unsigned Times) {
+    while (Times-- > 0) {
+      Reply Again = run(Work.Programs[0], Values, Around);
+      if (Again.Found != Outcome::Equal)
+        return Again;
+      Again = differences();
+      if (Again.Found == Outcome::Differs ||
+          (Again.Found == Outcome::Close && !Work.MayRound))
+        return Reply::of(Outcome::Unrepeatable, Again.Detail);
+    }
+    return {};
+  }
+
+  Reply judgeCandidate(Inputs Values, Padding Around) {
+    Reply Answer = run(Work.Programs[1], Values, Around);
+    if (Answer.Found != Outcome::Equal)
+      return Answer;
+    Answer = differences();
+    if (Answer.Found == Outcome::Equal ||
+        (Answer.Found == Outcome::Close && Work.MayRound))
+      return Answer;
+    if (Answer.Found == Outcome::Close && Work.Unordered)
+      return Reply::of(Outcome::Unrepeatable, Answer.Detail);
+    Reply Again = repeatOriginal(Values, Around, RepeatsBeforeBlame);
+    return Again.Found == Outcome::Equal
+               ? Reply::of(Outcome::Differs, Answer.Detail)
+               : Again;
+  }
+
+  Device &Gpu;
+  const Job &Work;
+  Workspace Actual;
+  Workspace Expected;
+};
+
+bool isConclusive(const Reply &Answer) {
+  return Answer.Found != Outcome::Equal && Answer.Found != Outcome::Close &&
+         Answer.Found != Outcome::Unrepeatable;
+}
+
+} // namespace
+
+Reply comparePrograms(Device &Gpu, const Job &Work) {
+  Comparison Both(Gpu, Work);
+  Reply First = Both.compare(Inputs::Mixed);
+  if (isConclusive(First) || !Work.RecordingPath.empty())
+    return First;
+  Reply Second = Both.compare(Inputs::Positive);
+  Second.Wrote = First.Wrote = First.Wrote || Second.Wrote;
+  return isConclusive(Second) || Second.Found > First.Found ? Second : First;
+}
+
+Reply probeProgram(Device &Gpu, const Job &Work) {
+  return Comparison(Gpu, Work).run(Work.Programs[0], Inputs::Mixed,
+                                   Padding::Positive);
+}
+
+Reply sanitizeProgram(Device &Gpu, const Job &Work) {
+  Workspace Memory(Gpu, Work);
+  Memory.fillData(Inputs::Mixed);
+  Workspace::Launcher(Memory, Work.Programs[0]).run();
+  return {};
+}
+
+} // namespace cudatidy::runtime

@@ -1,0 +1,122 @@
+#include "runtime-validate/gpu/Workspace.h"
+#include "runtime-validate/format/Recording.h"
+#include "runtime-validate/support/Text.h"
+#include <algorithm>
+
+namespace cudatidy::runtime {
+namespace {
+
+/// What a block of 1024 threads covers with one 16-byte access each.
+constexpr uint64_t GuardBytes = 16384;
+/// Far from every made-up value, and still finite in a half.
+constexpr double PaddingMagnitude = 1000;
+constexpr uint32_t DefaultSharedLimit = 48 << 10;
+
+uint64_t seedFor(size_t BufferIndex, unsigned Stream) {
+  return 8 * BufferIndex + Stream;
+}
+
+} // namespace
+
+Workspace::Workspace(Device &Gpu, const Job &Work) : Gpu(Gpu), Work(Work) {
+  uint64_t Guard = Work.Wanted == Task::Sanitize ? 0 : GuardBytes;
+  for (const Buffer &Wanted : Work.Buffers) {
+    uint64_t Lead = Guard + Wanted.Misalignment;
+    Device::Allocation Memory = Gpu.allocate(Lead + Wanted.Bytes + Guard);
+    auto Part = [&](uint64_t Offset, uint64_t Bytes) {
+      return Span{*Memory + Offset, Bytes / layoutOf(Wanted.Type).Bytes,
+                  Wanted.Type};
+    };
+    Placed.push_back({Memory, Part(0, Lead), Part(Lead, Wanted.Bytes),
+                      Part(Lead + Wanted.Bytes, Guard)});
+  }
+}
+
+const std::string &Workspace::recordedContent(size_t Index) {
+  auto [Entry, Added] = Recorded.try_emplace(Index);
+  if (Added) {
+    Result<std::string> Content =
+        readRecordedContent(Work.RecordingPath, Work.Buffers[Index]);
+    if (!Content)
+      Gpu.abandon(Content.message());
+    Entry->second = std::move(*Content);
+  }
+  return Entry->second;
+}
+
+void Workspace::fillData(Inputs Values) {
+  for (size_t I = 0; I < Placed.size(); ++I) {
+    const Buffer &Wanted = Work.Buffers[I];
+    if (Wanted.RecordedAt) {
+      Gpu.check(Gpu.api().Upload(Placed[I].Data.Start,
+                                 recordedContent(I).data(), Wanted.Bytes));
+      continue;
+    }
+    Pattern Made{seedFor(I, static_cast<unsigned>(Values)), Wanted.Low,
+                 Wanted.High};
+    if (Values == Inputs::Positive && Wanted.High > 0)
+      Made.Low = std::max(Wanted.Low, Wanted.High / 256);
+    // Small whole numbers add up exactly, in whatever order.
+    Made.Whole = !isFloating(Wanted.Type) || Work.Unordered ||
+                 (Work.MayRound && Values == Inputs::Mixed);
+    Gpu.fill(Placed[I].Data, Made);
+  }
+}
+
+void Workspace::fillGuards(Padding Values) {
+  double Sign = Values == Padding::Positive ? 1 : -1;
+  for (size_t I = 0; I < Placed.size(); ++I) {
+    Pattern Made{seedFor(I, 2 + static_cast<unsigned>(Values)),
+                 Sign * PaddingMagnitude, 2 * Sign * PaddingMagnitude};
+    Gpu.fill(Placed[I].Before, Made);
+    Gpu.fill(Placed[I].After, Made);
+  }
+}
+
+void Workspace::copyDataFrom(const Workspace &Other) {
+  for (size_t I = 0; I < Placed.size(); ++I)
+    if (const Span &To = Placed[I].Data; To.Count > 0)
+      Gpu.check(Gpu.api().Copy(To.Start, Other.Placed[I].Data.Start, To.bytes(),
+                               nullptr));
+}
+
+Workspace::Launcher::Launcher(const Workspace &Memory, const Program &Code)
+    : Gpu(Memory.Gpu), Code(Code),
+      Function(Gpu.function(Code.Cubin, Code.Symbol)) {
+  for (const Argument &Passed : Code.Call.Arguments) {
+    std::string &Bytes = Values.emplace_back(fromHex(Passed.Hex).value_or(""));
+    for (const Pointer &Slot : Passed.Pointers) {
+      DeviceAddress Address =
+          Memory.Placed[Slot.Target].Data.Start + Slot.Offset;
+      std::memcpy(&Bytes[Slot.At], &Address, sizeof Address);
+    }
+  }
+  if (Code.Call.SharedBytes > DefaultSharedLimit)
+    Gpu.check(Gpu.api().SetFunctionAttribute(
+        Function, DriverApi::MaxDynamicShared,
+        static_cast<int>(Code.Call.SharedBytes)));
+}
+
+void Workspace::Launcher::queue() {
+  const auto &[Grid, Block, SharedBytes, Passed] = Code.Call;
+  // The program's launch of an empty grid fails, and so does nothing.
+  if (Grid[0] == 0 || Grid[1] == 0 || Grid[2] == 0)
+    return;
+  std::vector<void *> Addresses;
+  Addresses.reserve(Values.size());
+  for (std::string &Bytes : Values)
+    Addresses.push_back(Bytes.data());
+  Gpu.check(Gpu.api().Launch(Function, Grid[0], Grid[1], Grid[2], Block[0],
+                             Block[1], Block[2], SharedBytes, nullptr,
+                             Addresses.data(), nullptr));
+}
+
+void Workspace::Launcher::run() {
+  Gpu.synchronize();
+  Gpu.blame(faultOf(Code));
+  queue();
+  Gpu.synchronize();
+  Gpu.blame(Outcome::NotRun);
+}
+
+} // namespace cudatidy::runtime

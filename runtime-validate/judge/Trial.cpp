@@ -1,0 +1,306 @@
+#include "runtime-validate/judge/Trial.h"
+#include "runtime-validate/judge/Statistics.h"
+#include "runtime-validate/support/Text.h"
+#include <algorithm>
+
+namespace cudatidy::runtime {
+namespace {
+
+constexpr size_t OriginalVersion = 0;
+/// Each fault costs a new process, so a kernel gets only so many.
+constexpr size_t MaxOriginalFaults = 3;
+/// After a launch as long as this, larger made-up sizes are left out.
+constexpr double LongLaunchMicroseconds = 2000;
+
+bool agrees(Outcome Found) {
+  return Found == Outcome::Equal || Found == Outcome::Close;
+}
+
+bool isRecorded(const Case &Input) {
+  return !Input.Buffers.empty() && Input.Buffers[0].RecordedAt;
+}
+
+class Trial {
+public:
+  Trial(const Bench &Place, const KernelPlan &Kernel,
+        const std::vector<Program> &Programs, KernelResult &Found)
+      : Place(Place), Kernel(Kernel), Programs(Programs), Found(Found),
+        Candidate(std::min<size_t>(1, Programs.size() - 1)) {}
+
+  size_t run() {
+    if (Kernel.Goal == Purpose::Warning)
+      confirmWarning();
+    else if (!compareCases())
+      return Candidate;
+    else if (Kernel.Goal == Purpose::Repair || Shown)
+      judgeRepair();
+    else if (hasEvidence() && chooseVariant())
+      judgeSpeed();
+    return Candidate;
+  }
+
+private:
+  Reply ask(Task Wanted, const Case &Input, const std::vector<size_t> &Versions,
+            bool Cold = true) {
+    Job Work{Wanted, Place.Helpers,
+             isRecorded(Input) ? Place.RecordingPath : "", Input.Buffers};
+    for (size_t Index : Versions) {
+      Program &Code = Work.Programs.emplace_back(Programs[Index]);
+      Code.Call = Input.Calls[Index];
+      Code.IsOriginal = Index == OriginalVersion;
+    }
+    Work.MayRound = Kernel.MayRound;
+    Work.Unordered = Kernel.Unordered;
+    Work.ColdCache = Cold;
+    return (Wanted == Task::Sanitize ? *Place.Sanitizer : Place.Gpu)
+        .perform(Work);
+  }
+
+  void conclude(Verdict Judged, std::string Reason) {
+    Found.Judged = Judged;
+    Found.Reason = std::move(Reason);
+  }
+
+  /// Finds the reads outside a buffer that leave no trace in the results.
+  Reply sanitize(const Case &Input, size_t Index) {
+    if (!Place.Sanitizer || Input.Role == CaseRole::Time)
+      return {};
+    Reply Answer = ask(Task::Sanitize, Input, {Index});
+    if (Answer.Found == Outcome::NotRun)
+      return {};
+    Found.Sanitized = true;
+    return Answer;
+  }
+
+  Reply probe(const Case &Input, size_t Index) {
+    Reply Answer = ask(Task::Probe, Input, {Index});
+    return agrees(Answer.Found) ? sanitize(Input, Index) : Answer;
+  }
+
+  Reply compare(const Case &Input) {
+    Reply Answer = ask(Task::Compare, Input, {OriginalVersion, Candidate});
+    if (!agrees(Answer.Found))
+      return Answer;
+    if (Reply Strict = sanitize(Input, Candidate); !agrees(Strict.Found)) {
+      Reply Before = sanitize(Input, OriginalVersion);
+      return agrees(Before.Found) ? Strict : Before;
+    }
+    return Answer;
+  }
+
+  /// On a witness, the original's result is no reference. The candidate only
+  /// has to run cleanly.
+  Reply tryWitness(const Case &Input) {
+    Reply Answer = compare(Input);
+    if (Answer.Found == Outcome::Faults || Answer.Found == Outcome::NotRun)
+      return Answer;
+    if (agrees(Answer.Found)) {
+      Reply Strict = sanitize(Input, OriginalVersion);
+      if (agrees(Strict.Found))
+        return Answer;
+      Answer = Strict;
+    }
+    if (Reply Repaired = probe(Input, Candidate); !agrees(Repaired.Found))
+      return Repaired;
+    std::string Failing = "the original fails: ";
+    if (Answer.Found == Outcome::Differs)
+      Failing = "the repair completes the result: ";
+    else if (Answer.Found == Outcome::Unrepeatable)
+      Failing = "the original reads past its data: ";
+    if (!Shown)
+      Shown = "at " + Input.Label + ", " + Failing + Answer.Detail;
+    return Reply::of(Outcome::OriginalFaults, Failing + Answer.Detail);
+  }
+
+  /// False once the candidate is found wrong.
+  bool compareCase(const Case &Input) {
+    bool Witness = Input.Role == CaseRole::Witness;
+    Reply Answer = Witness ? tryWitness(Input) : compare(Input);
+    Found.Cases.push_back({Input.Label, Answer.Found, Answer.Detail});
+    Faults += Answer.Found == Outcome::OriginalFaults;
+    Observed |= agrees(Answer.Found) && Answer.Wrote;
+    if (Answer.Found != Outcome::Differs && Answer.Found != Outcome::Faults)
+      return true;
+    conclude(Verdict::Wrong, "at " + Input.Label + ": " + Answer.Detail);
+    return false;
+  }
+
+  /// All but the timed cases, whose comparison goes with their timing.
+  bool compareCases() {
+    Found.Cases.clear();
+    Faults = 0;
+    for (const Case &Input : Kernel.Cases) {
+      bool Spent = Faults >= MaxOriginalFaults && !isRecorded(Input) &&
+                   (Input.Role == CaseRole::Witness || !Observed);
+      if (Spent || (Input.Role == CaseRole::Time && !isRecorded(Input)))
+        continue;
+      if (!compareCase(Input))
+        return false;
+    }
+    return true;
+  }
+
+  const CaseResult *firstCase(Outcome Wanted) const {
+    auto Match = std::find_if(
+        Found.Cases.begin(), Found.Cases.end(),
+        [&](const CaseResult &Ran) { return Ran.Found == Wanted; });
+    return Match == Found.Cases.end() ? nullptr : &*Match;
+  }
+
+  /// Whether the comparisons saw enough to call the results equal.
+  bool hasEvidence() {
+    if (Observed)
+      return true;
+    auto Cite = [](const CaseResult *Ran) {
+      return " at " + Ran->Label + " (" + Ran->Detail + ")";
+    };
+    if (const CaseResult *Ran = firstCase(Outcome::Unrepeatable))
+      conclude(Verdict::Inconclusive,
+               "the original does not repeat its own result" + Cite(Ran));
+    else if (const CaseResult *Ran = firstCase(Outcome::OriginalFaults))
+      conclude(Verdict::NotValidated, "the original fails" + Cite(Ran));
+    else if (const CaseResult *Ran = firstCase(Outcome::NotRun))
+      conclude(Verdict::NotValidated, "it could not be run" + Cite(Ran));
+    else
+      conclude(Verdict::NotValidated,
+               "the original wrote nothing on these inputs; give others with "
+               "--inputs or --recording");
+    return false;
+  }
+
+  void confirmWarning() {
+    conclude(Verdict::Inconclusive, "the original ran cleanly on the witness");
+    for (const Case &Input : Kernel.Cases) {
+      Reply Answer = probe(Input, OriginalVersion);
+      Found.Cases.push_back({Input.Label, Answer.Found, Answer.Detail});
+      if (Answer.Found == Outcome::NotRun)
+        conclude(Verdict::NotValidated, Answer.Detail);
+      if (Answer.Found == Outcome::OriginalFaults)
+        return conclude(Verdict::Confirmed,
+                        "at " + Input.Label + ": " + Answer.Detail);
+    }
+  }
+
+  void judgeRepair() {
+    if (!hasEvidence())
+      return;
+    if (!Shown)
+      conclude(Verdict::Inconclusive,
+               "results are equal, but no input made the original fail");
+    else if (measure())
+      conclude(Verdict::Repaired, *Shown);
+  }
+
+  std::vector<const Case *> timedCases() const {
+    std::vector<const Case *> Timed;
+    for (const Case &Input : Kernel.Cases)
+      if (Input.Role == CaseRole::Time && Place.Timed)
+        Timed.push_back(&Input);
+    return Timed;
+  }
+
+  /// Compares and times from small to large. False if the candidate is wrong.
+  bool measure() {
+    Found.Timings.clear();
+    for (const Case *Input : timedCases()) {
+      if (!isRecorded(*Input) && !compareCase(*Input))
+        return false;
+      auto Compared = std::find_if(
+          Found.Cases.rbegin(), Found.Cases.rend(),
+          [&](const CaseResult &Ran) { return Ran.Label == Input->Label; });
+      if (!agrees(Compared->Found) && Compared->Found != Outcome::Unrepeatable)
+        continue;
+      Reply Cold = ask(Task::Time, *Input, {OriginalVersion, Candidate});
+      Reply Warm = Cold.Measured ? ask(Task::Time, *Input,
+                                       {OriginalVersion, Candidate}, false)
+                                 : Cold;
+      if (!Warm.Measured) {
+        Found.Cases.push_back(
+            {Input->Label + ", timed", Outcome::NotRun, Warm.Detail});
+        continue;
+      }
+      Found.Timings.push_back(
+          {Input->Label, Input->Traffic, *Cold.Measured, *Warm.Measured});
+      Deciding = Input;
+      if (!isRecorded(*Input) &&
+          Cold.Measured->BeforeMicroseconds > LongLaunchMicroseconds)
+        break;
+    }
+    return true;
+  }
+
+  VariantResult variant(const Speedup &Cold) const {
+    const Version &Code = Kernel.Versions[Candidate];
+    return {Code.Label, Code.Fingerprint, Cold};
+  }
+
+  /// Measures the first variant, and then any other that clearly beats it. The
+  /// reported figures are thus never those that made the choice.
+  bool chooseVariant() {
+    if (!measure())
+      return false;
+    if (Programs.size() == 2 || Found.Timings.empty())
+      return true;
+    size_t Best = Candidate;
+    Speedup Leader = Found.Timings.back().Cold;
+    Found.Variants.push_back(variant(Leader));
+    for (Candidate = Best + 1; Candidate < Programs.size(); ++Candidate) {
+      if (!compareCase(*Deciding))
+        return false;
+      Found.Cases.pop_back();
+      Reply Timed = ask(Task::Time, *Deciding, {OriginalVersion, Candidate});
+      if (!Timed.Measured)
+        continue;
+      Found.Variants.push_back(variant(*Timed.Measured));
+      if (isClearlyFaster(*Timed.Measured, Leader)) {
+        Best = Candidate;
+        Leader = *Timed.Measured;
+      }
+    }
+    Candidate = Best;
+    return Best == 1 || (compareCases() && measure());
+  }
+
+  void judgeSpeed() {
+    if (!Place.Timed)
+      return conclude(Verdict::Equal, "");
+    if (Found.Timings.empty()) {
+      const CaseResult *Ran = firstCase(Outcome::NotRun);
+      return conclude(Verdict::Inconclusive,
+                      "results are equal, but no size could be timed" +
+                          (Ran ? " (" + Ran->Detail + ")" : ""));
+    }
+    const Timing &Last = Found.Timings.back();
+    conclude(judgeSpeedup(Last.Cold), "");
+    if (Found.Judged == Verdict::Inconclusive)
+      Found.Reason = "the times vary too much; is the GPU shared?";
+    else if (Found.Judged == Verdict::Faster &&
+             judgeSpeedup(Last.Warm) == Verdict::Slower)
+      conclude(Verdict::Inconclusive,
+               "faster with a cold cache, but slower with a warm one");
+  }
+
+  const Bench &Place;
+  const KernelPlan &Kernel;
+  const std::vector<Program> &Programs;
+  KernelResult &Found;
+  size_t Candidate;
+  size_t Faults = 0;
+  /// Some case had equal results that the original really wrote.
+  bool Observed = false;
+  /// How the original failed on a witness.
+  std::optional<std::string> Shown;
+  const Case *Deciding = nullptr;
+};
+
+} // namespace
+
+size_t tryKernel(const Bench &Place, const KernelPlan &Kernel,
+                 const std::vector<Program> &Programs, KernelResult &Found) {
+  double Start = secondsNow();
+  size_t Judged = Trial(Place, Kernel, Programs, Found).run();
+  Found.Seconds = secondsNow() - Start;
+  return Judged;
+}
+
+} // namespace cudatidy::runtime

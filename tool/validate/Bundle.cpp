@@ -1,0 +1,276 @@
+#include "tool/validate/Bundle.h"
+
+#include "tool/project/Includes.h"
+#include "tool/support/Embedded.h"
+#include "tool/validate/KernelDiff.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include <filesystem>
+
+using namespace llvm;
+namespace path = llvm::sys::path;
+
+namespace cudatidy {
+ArrayRef<EmbeddedFile> runtimeSources();
+} // namespace cudatidy
+
+namespace cudatidy::validate {
+namespace {
+
+constexpr StringLiteral RuntimeFolder = "runtime-validate";
+constexpr StringLiteral SourcesFolder = "sources";
+constexpr StringLiteral RunScript = "run";
+
+Error writeAnywhere(const std::string &Path, StringRef Text) {
+  runtime::Status Written = runtime::writeFile(Path, Text);
+  return Written ? Error::success() : createStringError(Written.message());
+}
+
+std::string macroLines(ArrayRef<std::string> Macros) {
+  std::string Lines;
+  for (StringRef Macro : Macros) {
+    auto [Name, Value] = Macro.substr(2).split('=');
+    Lines += ("#undef " + Name.split('(').first + "\n").str();
+    if (Macro.starts_with("-D"))
+      Lines += ("#define " + Name + " " +
+                (Macro.contains('=') ? Value.split('\n').first : "1") + "\n")
+                   .str();
+  }
+  return Lines;
+}
+
+std::vector<std::string> switchesOf(const CompileFlags &Flags) {
+  std::vector<std::string> Switches =
+      CompileFlags{.Standard = Flags.Standard,
+                   .NvccSwitches = Flags.NvccSwitches,
+                   .HostSwitches = Flags.HostSwitches}
+          .nvccArguments();
+  // The driver loads only code that needs no linking.
+  erase_if(Switches, [](StringRef Each) { return Each.starts_with("-rdc"); });
+  // These only permit more, and a tree may come without its flags.
+  for (const char *Lenient : {"--extended-lambda", "--expt-relaxed-constexpr"})
+    if (!is_contained(Switches, Lenient))
+      Switches.emplace_back(Lenient);
+  return Switches;
+}
+
+/// What nvcc reads for one unit, besides the headers of the system.
+struct UnitFiles {
+  std::set<std::string> Files;
+  std::vector<std::string> Forced;
+  std::vector<std::string> IncludeFolders;
+};
+
+class BundleWriter {
+public:
+  BundleWriter(StringRef Folder, runtime::Manifest Outline,
+               const Linter &Source, const Revisions &Tree)
+      : Folder(Folder), Made(std::move(Outline)), Source(Source), Tree(Tree),
+        Scanner(Source.toolkit()) {}
+
+  Error write(ArrayRef<UnitPlan> Plans) {
+    std::vector<UnitFiles> Read(Plans.size());
+    for (auto [Each, Plan, Files] : zip_equal(Source.units(), Plans, Read))
+      if (!Plan.Kernels.empty())
+        Files = filesOf(Each);
+    for (size_t I = 1; I < Tree.All.size(); ++I)
+      Diffs.emplace_back(Tree.changes(I));
+    for (auto [Each, Plan, Files] : zip_equal(Source.units(), Plans, Read))
+      if (Error Failure = addKernels(Each, Plan, Files))
+        return Failure;
+    return writeAnywhere(joinPath(Folder, runtime::ManifestName),
+                         manifestText(Made));
+  }
+
+private:
+  bool isSystemFolder(StringRef Path) const {
+    return Path == "/usr/include" || Path == "/usr/local/include" ||
+           isWithin(Path, realPath(Source.toolkit().Include));
+  }
+
+  /// The parse saw one architecture, so all that is named anywhere is taken.
+  UnitFiles filesOf(const Unit &Each) {
+    UnitFiles Read;
+    const CompileFlags &Flags = Each.Flags;
+    for (const std::string &Given : concat<const std::string>(
+             Flags.Includes, Flags.QuoteIncludes, Flags.SystemIncludes))
+      if (std::string Real = realPath(Given); !isSystemFolder(Real))
+        Read.IncludeFolders.push_back(Real);
+    CompileFlags Searched{.Includes = Read.IncludeFolders,
+                          .ForcedIncludes = Flags.ForcedIncludes};
+    Read.Files = Scanner.follow(Each.File, Searched).Files;
+    Read.Files.insert(Each.File);
+    for (const auto &[File, Digest] : Source.resultOf(Each).OwnFiles)
+      if (sys::fs::exists(File))
+        Read.Files.insert(File);
+    Read.Files.insert(Tree.OnceRead.begin(), Tree.OnceRead.end());
+    for (StringRef Name : Flags.ForcedIncludes)
+      for (const std::string &File : Read.Files)
+        if (File == realPath(Name) ||
+            StringRef(File).ends_with("/" + Name.str()))
+          Read.Forced.push_back(File);
+    erase_if(Read.IncludeFolders, [](const std::string &Path) {
+      return !sys::fs::is_directory(Path);
+    });
+
+    if (Root.empty())
+      Root = path::parent_path(Each.File);
+    for (const std::string &Path :
+         concat<const std::string>(Read.Files, Read.IncludeFolders))
+      while (!isWithin(Path, Root) && Root != "/")
+        Root = path::parent_path(Root).str();
+    return Read;
+  }
+
+  /// Relative to the bundle.
+  std::string placeOf(StringRef Copy, StringRef Path) const {
+    return joinPath(Copy, Path.drop_front(Root.size()).ltrim('/'));
+  }
+
+  /// A header may be included through a symbolic link.
+  void copyLinks(StringRef Copy, StringRef From, const UnitFiles &Read) const {
+    std::error_code Failure;
+    for (sys::fs::directory_iterator Entry(From, Failure, false), End;
+         !Failure && Entry != End; Entry.increment(Failure)) {
+      if (Entry->type() != sys::fs::file_type::symlink_file)
+        continue;
+      std::string Target = realPath(Entry->path());
+      if (isWithin(Target, Root) && any_of(Read.Files, [&](StringRef File) {
+            return isWithin(File, Target);
+          }))
+        (void)sys::fs::create_link(
+            std::filesystem::path(Target)
+                .lexically_relative(From.str())
+                .c_str(),
+            joinPath(Folder, placeOf(Copy, Entry->path())));
+    }
+  }
+
+  Error copySources(StringRef Copy, const UnitFiles &Read,
+                    const FileTexts &Replaced) {
+    std::set<std::string> Folders(Read.IncludeFolders.begin(),
+                                  Read.IncludeFolders.end());
+    for (const std::string &File : Read.Files) {
+      Folders.insert(path::parent_path(File).str());
+      std::string Path = joinPath(Folder, placeOf(Copy, File));
+      if (!Written.insert(Path).second)
+        continue;
+      auto Own = Replaced.find(File);
+      Expected<std::string> Text =
+          Own == Replaced.end() ? readFile(File) : Own->second;
+      if (!Text)
+        return Text.takeError();
+      if (Error Failure = writeAnywhere(Path, *Text))
+        return Failure;
+    }
+    for (const std::string &Each : Folders) {
+      (void)sys::fs::create_directories(joinPath(Folder, placeOf(Copy, Each)));
+      copyLinks(Copy, Each, Read);
+    }
+    return Error::success();
+  }
+
+  Error addUnit(const Unit &Each, const Compilation &Wanted,
+                const UnitFiles &Read) {
+    const Revision &From = Tree.All[Wanted.Origin];
+    std::string Copy = joinPath(SourcesFolder, From.Label);
+    std::ranges::replace(Copy, ' ', '-');
+    FileTexts Replaced = From.Texts;
+    for (const ReducedFile &Reduced : Wanted.Reduced)
+      Replaced[Reduced.File] = Reduced.Text;
+    if (!Wanted.Reduced.empty())
+      Copy += "-reduced" + std::to_string(Source.indexOf(Each));
+
+    runtime::Unit &Added = Made.Units.emplace_back();
+    Added.Macros = macroLines(Each.Flags.Macros);
+    for (const std::string &File : Read.Forced)
+      Added.Sources.push_back(placeOf(Copy, File));
+    Added.Sources.push_back(placeOf(Copy, Each.File));
+    Added.Epilogue = Wanted.Epilogue;
+    for (const std::string &Path : Read.IncludeFolders)
+      Added.IncludeFolders.push_back(placeOf(Copy, Path));
+    Added.Flags = switchesOf(Each.Flags);
+    Added.Architectures = Each.Flags.Architectures;
+    return copySources(Copy, Read, Replaced);
+  }
+
+  Error addKernels(const Unit &Each, const UnitPlan &Plan,
+                   const UnitFiles &Read) {
+    std::map<uint32_t, uint32_t> UnitOf;
+    for (PlannedKernel Kernel : Plan.Kernels) {
+      for (auto [Code, Origin] : zip_equal(Kernel.Versions, Kernel.Origins)) {
+        auto [Known, IsNew] = UnitOf.emplace(Code.UnitIndex, Made.Units.size());
+        if (IsNew)
+          if (Error Failure =
+                  addUnit(Each, Plan.Compilations[Code.UnitIndex], Read))
+            return Failure;
+        Code.UnitIndex = Known->second;
+        if (Origin > 0)
+          Code.Diff = Diffs[Origin - 1].touching(Kernel.Lines);
+      }
+      Made.Kernels.push_back(std::move(Kernel));
+    }
+    return Error::success();
+  }
+
+  StringRef Folder;
+  runtime::Manifest Made;
+  const Linter &Source;
+  const Revisions &Tree;
+  IncludeScanner Scanner;
+  /// The folder that each copy under `sources/` stands for.
+  std::string Root;
+  std::vector<KernelDiffs> Diffs;
+  std::set<std::string> Written;
+};
+
+} // namespace
+
+Error clearBundle(StringRef Folder) {
+  namespace fs = std::filesystem;
+  std::error_code Failure;
+  fs::path Top = Folder.str();
+  bool IsBundle = fs::exists(Top / runtime::ManifestName, Failure) &&
+                  fs::exists(Top / RuntimeFolder.str(), Failure);
+  if (!IsBundle && fs::exists(Top, Failure) &&
+      !(fs::is_directory(Top, Failure) && fs::is_empty(Top, Failure)))
+    return createStringError("'" + Folder +
+                             "' is neither an empty folder nor a bundle");
+  for (const char *Name : {SourcesFolder.data(), "build", runtime::ResultsName,
+                           runtime::BundledRecordingName})
+    fs::remove_all(Top / Name, Failure);
+  return Error::success();
+}
+
+Error writeBundle(StringRef Folder, runtime::Manifest Outline,
+                  const Linter &Source, const Revisions &Tree,
+                  ArrayRef<UnitPlan> Plans) {
+  sys::fs::remove_directories(joinPath(Folder, RuntimeFolder));
+  if (Error Failure = writeRuntime(Folder))
+    return Failure;
+  return BundleWriter(Folder, std::move(Outline), Source, Tree).write(Plans);
+}
+
+Error writeRuntime(StringRef Folder) {
+  std::string Script = joinPath(Folder, RunScript);
+  for (const EmbeddedFile &File : runtimeSources())
+    if (Error Failure = writeAnywhere(
+            File.Name == RunScript
+                ? Script
+                : joinPath(Folder, RuntimeFolder + "/" + File.Name),
+            File.Contents))
+      return Failure;
+  using namespace sys::fs;
+  return errorCodeToError(
+      setPermissions(Script, perms(all_read | all_exe | owner_write)));
+}
+
+std::string runtimeDigest() {
+  std::string All;
+  for (const EmbeddedFile &File : runtimeSources())
+    All += File.Contents;
+  return digest(All);
+}
+
+} // namespace cudatidy::validate

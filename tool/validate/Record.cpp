@@ -1,0 +1,34 @@
+#include "runtime-validate/record/Record.h"
+#include "tool/compile/Toolkit.h"
+#include "tool/validate/Bundle.h"
+#include "tool/validate/Commands.h"
+#include "tool/validate/WorkFolder.h"
+
+using namespace llvm;
+
+namespace cudatidy {
+
+static Expected<int> record(const runtime::Command &Words) {
+  auto Folder = validate::WorkFolder::open(
+      RunOptions().settings().CacheDirectory, validate::runtimeDigest());
+  if (!Folder)
+    return Folder.takeError();
+  Folder->keep();
+  if (Error Failure = validate::writeRuntime(Folder->path()))
+    return Failure;
+  Toolkit Cuda = expectedToOptional(Toolkit::find()).value_or(Toolkit());
+  runtime::Result<int> State =
+      runtime::recordProgram(Words, Folder->path(), Cuda.Nvcc);
+  if (!State)
+    return createStringError(State.message());
+  return *State;
+}
+
+ExitStatus runRecord(CommandArguments Arguments) {
+  Expected<int> State = record({Arguments.begin() + 1, Arguments.end()});
+  if (!State)
+    return fail(State.takeError());
+  runtime::exitLike(*State);
+}
+
+} // namespace cudatidy

@@ -1,0 +1,390 @@
+#include "tool/validate/plan/Cases.h"
+
+#include "tool/validate/plan/InputSpace.h"
+#include "clang/AST/ASTContext.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using cudatidy::runtime::Case;
+using cudatidy::runtime::CaseRole;
+using cudatidy::runtime::Purpose;
+
+namespace cudatidy::validate {
+namespace {
+
+/// Around the lengths of packs, of a warp and of a block.
+constexpr int64_t SmallSizes[] = {0, 1, 3, 4, 5, 17, 1023};
+constexpr int64_t OddSize = 1023;
+/// A whole number of packs and of blocks, which no kernel should get wrong.
+constexpr int64_t RoundSize = 1024;
+/// Odd, and more than one round of a grid that strides.
+constexpr int64_t LargeOddSize = (1 << 20) + 7;
+constexpr int64_t TimedLengths[] = {1 << 16, 1 << 20, 1 << 24};
+constexpr size_t MaxVariedSizes = 3;
+constexpr size_t MaxShiftedArrays = 6;
+constexpr int64_t MaxComparedBytes = 256 << 20;
+/// What the device's allocator guarantees.
+constexpr int64_t AllocationAlignment = 256;
+
+/// Makes the cases of one launch.
+class CaseMaker {
+public:
+  CaseMaker(const LaunchVersions &Versions, const CaseOptions &Options,
+            const Assignment &Pinned, std::string Suffix)
+      : Versions(Versions), Original(Versions.front()), Options(Options),
+        Memory(Original.kernel(), Options.Hints),
+        Repaired(Versions.back().kernel(), Options.Hints),
+        Space(Original, Memory, Pinned), Suffix(std::move(Suffix)) {}
+
+  const std::string &obstacle() const { return Obstacle; }
+  std::vector<Case> &cases() { return Cases; }
+
+  void addCompared() {
+    std::vector<std::string> Sizes = Space.sizes();
+    ArrayRef<std::string> Varied = ArrayRef(Sizes).take_back(MaxVariedSizes);
+    unsigned Variation = 0;
+    for (int64_t Size : SmallSizes)
+      for (const std::string &Key : Varied)
+        add(Space.near({{Key, Size}}, Variation++));
+    for (const std::string &Key : Varied)
+      add(Space.near({{Key, RoundSize}}));
+    for (const std::string &Key : Varied)
+      add(Space.near({{Key, LargeOddSize}}));
+
+    // The original may need round sizes, and so fail on all but the last.
+    Assignment Round;
+    for (const std::string &Key : Sizes)
+      Round[Key] = Sizes.size() > 2 ? 16 : Sizes.size() > 1 ? 128 : RoundSize;
+    add(Space.near(Round));
+    for (const Assignment &Wanted :
+         {Sizes.empty() ? Round : Assignment{{Sizes.back(), OddSize}}, Round})
+      if (std::optional<Assignment> Values = Space.near(Wanted)) {
+        addShifted(*Values, /*Singly=*/Wanted == Round);
+        addInPlace(*Values);
+      }
+    if (!Sizes.empty())
+      addShifted(Space.near({{Sizes.back(), 5}}), /*Singly=*/false);
+  }
+
+  void addTimed(const Assignment &Given) {
+    std::vector<int64_t> Lengths;
+    copy_if(TimedLengths, std::back_inserter(Lengths),
+            [&](int64_t Length) { return Length < Options.Largest; });
+    Lengths.push_back(Options.Largest);
+    size_t First = Cases.size();
+    add(Space.typical(Given), CaseRole::Time);
+    uint64_t Wanted = Cases.size() > First ? Cases.back().Traffic : 0;
+    for (const Assignment &Values : Space.growTo(Lengths))
+      add(Values, CaseRole::Time);
+    // The last timed case decides, and the user's size is to be that one.
+    if (!Given.empty())
+      erase_if(Cases, [&](const Case &Input) {
+        return Input.Role == CaseRole::Time && Input.Traffic > Wanted;
+      });
+  }
+
+private:
+  /// The key of the host's pointer behind \p Each; empty for a null pointer.
+  std::string keyOf(const Array &Each) const {
+    return Original.symbols().lookup(baseOf(Original.argument(*Each.Pointer)));
+  }
+
+  void addShifted(const std::optional<Assignment> &Aligned, bool Singly) {
+    if (!Aligned)
+      return;
+    Assignment All = *Aligned;
+    size_t Count = 0;
+    for (const Array &Each : Memory.arrays()) {
+      if (Each.Alignment >= 16 || Each.Accesses.empty() || keyOf(Each).empty())
+        continue;
+      Assignment One = *Aligned;
+      All[keyOf(Each)] = One[keyOf(Each)] = Each.Alignment;
+      if (Singly && Count++ < MaxShiftedArrays)
+        add(One, CaseRole::Compare,
+            ", '" + parameterName(*Each.Pointer) + "' offset");
+    }
+    if (All != *Aligned && Count != 1)
+      add(All, CaseRole::Compare, ", all offset");
+  }
+
+  void addInPlace(const Assignment &Values) {
+    const KernelFacts &Later = Versions.back().kernel();
+    if (any_of(Later.Parameters, [](const Parameter &Formal) {
+          return Formal.Type.isRestrictQualified();
+        }))
+      return;
+    for (const Array &Output : Memory.arrays())
+      for (const Array &Input : Memory.arrays())
+        if (Output.Stored && !Input.Stored &&
+            Footprint::mayCoincide(Output, Input))
+          return add(Values, CaseRole::Compare, ", in place",
+                     {Input.Index, Output.Index});
+  }
+
+  /// The launch of each version; none if one has no value for this input.
+  std::vector<ConcreteLaunch> bindAll(const Assignment &Values,
+                                      const ConcreteLaunch &Before) {
+    std::vector<ConcreteLaunch> Starts = {Before};
+    for (const LaunchModel &Later : drop_begin(Versions)) {
+      Assignment Own = Values;
+      std::optional<ConcreteLaunch> Bound =
+          bindLike(Later, Own, Original.kernel(), Before);
+      if (!Bound) {
+        Obstacle = "the new launch depends on values that the old one does not";
+        return {};
+      }
+      if (!Later.boxOf(Own).mayHold(Later.required()))
+        Bound->Sizes[0] = Refused;
+      Starts.push_back(*Bound);
+    }
+    return Starts;
+  }
+
+  /// What the repaired version touches, as extents of the original's arrays.
+  std::optional<Extents> repairedExtents(const ConcreteLaunch &Start) const {
+    std::optional<Extents> Own = expectedToOptional(Repaired.measure(Start));
+    if (!Own || !Repaired.obstacle().empty())
+      return std::nullopt;
+    Extents Reached(Memory.arrays().size());
+    for (auto [Later, Span] : zip_equal(Repaired.arrays(), *Own))
+      for (auto [Earlier, Slot] : zip_equal(Memory.arrays(), Reached))
+        if (counterpart(*Later.Pointer, Original.kernel()) == Earlier.Index)
+          Slot = Span;
+    return Reached;
+  }
+
+  bool hasRoundSizes(const Assignment &Values) const {
+    return all_of(Space.sizes(), [&](const std::string &Key) {
+      return Values.at(Key) % 128 == 0;
+    });
+  }
+
+  void add(const std::optional<Assignment> &Values,
+           CaseRole Role = CaseRole::Compare, const std::string &Remark = "",
+           std::pair<size_t, size_t> Alias = {}) {
+    std::optional<ConcreteLaunch> Before =
+        Values ? Original.bind(*Values) : std::nullopt;
+    if (!Before || !Original.boxOf(*Values).mayHold(Original.required()))
+      return;
+    if (Alias.first != Alias.second)
+      Before->Arguments[Alias.first] = Before->Arguments[Alias.second];
+    std::string Label = Space.describe(*Values) + Remark + Suffix;
+    if (!Labels.insert(Label + runtime::nameOf(Role)).second)
+      return;
+    Expected<Extents> Reached = Memory.measure(*Before);
+    if (!Reached) {
+      Obstacle = toString(Reached.takeError());
+      return;
+    }
+    std::vector<ConcreteLaunch> Starts = bindAll(*Values, *Before);
+    if (Starts.empty())
+      return;
+
+    bool Fails = Memory.misaligns(*Before);
+    bool IsRefused = Starts.back().Sizes[0] == Refused;
+    if (Options.Goal == Purpose::Repair && !IsRefused &&
+        (!hasRoundSizes(*Values) || Space.sizes().empty()))
+      if (std::optional<Extents> Meant = repairedExtents(Starts.back())) {
+        Fails |= *Meant != *Reached;
+        *Reached = *Meant;
+      }
+    bool WantsWitnesses =
+        Options.Goal == Purpose::Repair || Options.Goal == Purpose::Warning;
+    if (Fails ? !WantsWitnesses || Role == CaseRole::Time
+              : IsRefused || Options.Goal == Purpose::Warning)
+      return;
+
+    Case Input{Label, Fails ? CaseRole::Witness : Role};
+    Placement Pointers = place(*Before, *Reached, Input);
+    if (Role != CaseRole::Time && Input.Traffic > MaxComparedBytes &&
+        !Space.sizes().empty())
+      return;
+    for (auto [Version, Start] : zip_equal(Versions, Starts))
+      Input.Calls.push_back(makeCall(Version.kernel(), Start, Original.kernel(),
+                                     Pointers, Options.Hints));
+    Cases.push_back(std::move(Input));
+  }
+
+  /// Gives \p Input a buffer for each address that is passed.
+  Placement place(const ConcreteLaunch &Start, const Extents &Reached,
+                  Case &Input) const {
+    Placement Pointers;
+    for (const Array &Each : Memory.arrays()) {
+      int64_t Address = Start.Arguments[Each.Index];
+      if (Address == 0 || Pointers.contains(Each.Index))
+        continue;
+      Extent Span;
+      for (auto [Other, Own] : zip_equal(Memory.arrays(), Reached))
+        if (Start.Arguments[Other.Index] == Address) {
+          Span = {std::min(Span.Begin, Own.Begin), std::max(Span.End, Own.End)};
+          Input.Traffic += Own.bytes() * (Other.Loaded + Other.Stored);
+        }
+      uint64_t Unit = runtime::layoutOf(Each.Type).Bytes;
+      uint64_t Lead = alignTo(-Span.Begin, Unit);
+      for (const Array &Other : Memory.arrays())
+        if (Start.Arguments[Other.Index] == Address)
+          Pointers[Other.Index] = {
+              .Target = static_cast<uint32_t>(Input.Buffers.size()),
+              .Offset = Lead};
+      uint64_t Shift = (Address - Lead) % AllocationAlignment;
+      Input.Buffers.push_back(
+          {parameterName(*Each.Pointer),
+           Shift % Unit == 0 ? Each.Type : runtime::ElementType::Int8,
+           Lead + alignTo(Span.End, Unit), Shift, Each.Values.Low,
+           Each.Values.High});
+    }
+    return Pointers;
+  }
+
+  /// Marks the grid of a launch that the host's checks do not let through.
+  static constexpr int64_t Refused = -1;
+
+  const LaunchVersions &Versions;
+  const LaunchModel &Original;
+  const CaseOptions &Options;
+  Footprint Memory;
+  Footprint Repaired;
+  InputSpace Space;
+  std::string Suffix;
+  StringSet<> Labels;
+  std::vector<Case> Cases;
+  std::string Obstacle;
+};
+
+/// The key of the variable that the user calls \p Name, or an empty one.
+std::string keyNamed(const LaunchModel &Model, StringRef Name) {
+  for (const Parameter &Formal : Model.kernel().Parameters)
+    if (parameterName(Formal) == Name && Model.argument(Formal).symbol())
+      return Model.symbols().lookup(Model.argument(Formal));
+  return Model.symbolFor(Name) ? Name.str() : "";
+}
+
+Error checkNames(const KernelHints &Hints, const LaunchModel &Model) {
+  auto IsParameter = [&](StringRef Name) {
+    return any_of(Model.kernel().Function->parameters(),
+                  [&](const clang::ParmVarDecl *Formal) {
+                    return Formal->getName() == Name.split('.').first;
+                  });
+  };
+  for (StringRef Name : make_first_range(Hints.Sizes))
+    if (keyNamed(Model, Name).empty())
+      return createStringError("--inputs gives the size '" + Name +
+                               "', which is no variable of its launch");
+  for (const std::string &Name : concat<const std::string>(
+           make_first_range(Hints.Values), make_first_range(Hints.Ranges),
+           make_first_range(Hints.Lengths)))
+    if (!IsParameter(Name) && keyNamed(Model, Name).empty())
+      return createStringError("--inputs names '" + Name +
+                               "', which is neither a parameter nor a "
+                               "variable of its launch");
+  return Error::success();
+}
+
+/// The user's values, and those that a later version has built in.
+Assignment pinnedValues(const LaunchVersions &Versions,
+                        const KernelHints &Hints) {
+  const LaunchModel &Original = Versions.front();
+  Assignment Pinned;
+  for (const auto &[Name, Value] : Hints.Values)
+    if (std::string Key = keyNamed(Original, Name); !Key.empty())
+      Pinned[Key] = std::llround(Value);
+  for (const auto &[Symbol, Key] : Original.symbols())
+    if (Symbol.symbol()->Typical &&
+        any_of(Versions,
+               [&](const LaunchModel &Later) { return !Later.symbolFor(Key); }))
+      Pinned.try_emplace(Key, *Symbol.symbol()->Typical);
+  return Pinned;
+}
+
+/// A launch whose sizes are all constants would be tried at one size only. The
+/// same grid also serves any smaller length.
+void releaseLengths(LaunchVersions &Versions, const Footprint &Memory) {
+  const KernelFacts &Original = Versions.front().kernel();
+  for (auto [Index, Formal] : enumerate(Original.Parameters)) {
+    std::optional<int64_t> Length =
+        Versions.front().argument(Formal).constant();
+    if (!Length || !limitsWork(Formal, Memory))
+      continue;
+    auto Alike = [&](const LaunchModel &Version) -> const Parameter * {
+      for (const Parameter &Own : Version.kernel().Parameters)
+        if (counterpart(Own, Original) == Index &&
+            Version.argument(Own).is(*Length))
+          return &Own;
+      return nullptr;
+    };
+    if (all_of(Versions, Alike))
+      for (LaunchModel &Version : Versions)
+        Version.release(*Alike(Version));
+  }
+}
+
+std::string lineSuffix(const LaunchModel &Model) {
+  const clang::SourceManager &Sources =
+      Model.kernel().Function->getASTContext().getSourceManager();
+  clang::SourceLocation Where = Model.launch().Location;
+  return Where.isInvalid() ? " (another launch)"
+                           : formatv(" (launch at line {0})",
+                                     Sources.getExpansionLineNumber(Where))
+                                 .str();
+}
+
+} // namespace
+
+Expected<std::vector<Case>> makeCases(std::vector<LaunchVersions> Launches,
+                                      const CaseOptions &Options) {
+  const LaunchModel &First = Launches.front().front();
+  Footprint Memory(First.kernel(), Options.Hints);
+  if (Error Unknown = checkNames(Options.Hints, First))
+    return Unknown;
+  if (!Memory.obstacle().empty())
+    return createStringError(Memory.obstacle());
+
+  std::vector<Case> Cases;
+  std::string Obstacle;
+  auto Has = [&](CaseRole Role) {
+    return any_of(Cases, [&](const Case &Input) { return Input.Role == Role; });
+  };
+  for (LaunchVersions &Versions : Launches) {
+    const LaunchModel &Original = Versions.front();
+    if (InputSpace(Original, Memory, {}).sizes().empty())
+      releaseLengths(Versions, Memory);
+    CaseMaker Maker(Versions, Options, pinnedValues(Versions, Options.Hints),
+                    Cases.empty() ? "" : lineSuffix(Original));
+    Maker.addCompared();
+    Assignment Given;
+    for (const auto &[Name, Size] : Options.Hints.Sizes)
+      Given[keyNamed(Original, Name)] = Size;
+    if (Options.Largest > 0 && !Has(CaseRole::Time) &&
+        Options.Goal != Purpose::Warning)
+      Maker.addTimed(Given);
+    // What is left of an unbounded launch are the cases that touch nothing.
+    if (any_of(Maker.cases(),
+               [](const Case &Input) { return Input.Traffic > 0; }) ||
+        Maker.obstacle().empty())
+      append_range(Cases, Maker.cases());
+    else
+      Obstacle = Maker.obstacle();
+  }
+  if (Cases.empty() && Obstacle.empty())
+    Obstacle =
+        Options.Goal == Purpose::Warning
+            ? "no input was found whose failure a run would show"
+            : "no input was found that its launch accepts; give 'values' "
+              "with --inputs, or a --recording";
+  if (Cases.empty())
+    return createStringError(Obstacle);
+
+  std::multimap<std::pair<int, uint64_t>, Case> Ordered;
+  for (Case &Input : Cases) {
+    bool Timed = Input.Role == CaseRole::Time;
+    Ordered.emplace(std::pair(Timed ? 2 : Input.Role == CaseRole::Witness,
+                              Timed ? Input.Traffic : 0),
+                    std::move(Input));
+  }
+  Cases.clear();
+  append_range(Cases, make_second_range(Ordered));
+  return Cases;
+}
+
+} // namespace cudatidy::validate

@@ -1,0 +1,22 @@
+#ifndef CUDA_TIDY_TOOL_VALIDATE_PLAN_CASES_H
+#define CUDA_TIDY_TOOL_VALIDATE_PLAN_CASES_H
+
+#include "tool/validate/plan/Calls.h"
+
+namespace cudatidy::validate {
+
+struct CaseOptions {
+  runtime::Purpose Goal = runtime::Purpose::Optimization;
+  /// The elements of the longest array in the largest timed case.
+  int64_t Largest = 0;
+  KernelHints Hints;
+};
+
+/// The made-up cases for all \p Launches of one kernel: those to compare, then
+/// the witnesses, then those to time. A failure says why there are none.
+llvm::Expected<std::vector<runtime::Case>>
+makeCases(std::vector<LaunchVersions> Launches, const CaseOptions &Options);
+
+} // namespace cudatidy::validate
+
+#endif

@@ -1,0 +1,173 @@
+#include "tool/validate/plan/LaunchModel.h"
+
+#include "clang/AST/Decl.h"
+
+using namespace llvm;
+
+namespace cudatidy::validate {
+
+constexpr int64_t MaxBlockThreads = 1024;
+constexpr Shape<int64_t> ShapeLimits = {INT32_MAX, 65535, 65535,    1024,
+                                        1024,      64,    227 << 10};
+/// Where pointers lie while conditions are evaluated: aligned, and far apart.
+constexpr int64_t PointerSpacing = int64_t{1} << 40;
+
+bool ConcreteLaunch::isLegal() const {
+  for (auto [Size, Most] : zip_equal(Sizes, ShapeLimits))
+    if (Size < 0 || Size > Most)
+      return false;
+  return blockThreads() > 0 && blockThreads() <= MaxBlockThreads;
+}
+
+LaunchModel::LaunchModel(Analysis &Unit, const KernelFacts &Kernel,
+                         const Launch *Form)
+    : Pool(&Unit.terms()), Kernel(&Kernel) {
+  if (Form)
+    Start = *Form;
+  else
+    inventShape();
+  Start.Arguments.resize(Kernel.Function->getNumParams());
+  for (const Parameter &Formal : Kernel.Parameters) {
+    const Scalar *Passed = Start.argument(Formal);
+    Term Value = Passed ? Passed->Value : Term();
+    bool Points = isPointer(Formal.Symbol);
+    if (!Value || (Points && !baseOf(Value) && !Value.is(0)))
+      setArgument(Formal, Formal.Symbol);
+    addKeys(argument(Formal));
+  }
+  for (Term Size : shape())
+    addKeys(Size);
+
+  Required = Start.Guard;
+  Substitution Bound = bindLaunch(Kernel, Start);
+  for (Term Asserted : Kernel.Asserted)
+    Required.push_back(Bound(Asserted));
+
+  for (const Launch *Real : Unit.launches(*Kernel.Function)) {
+    if (Real->Expression != Start.Expression)
+      continue;
+    for (const Parameter &Formal : Kernel.Parameters)
+      if (const Scalar *Passed = Real->argument(Formal))
+        learnTypical(argument(Formal), Passed->Value);
+    for (unsigned Axis = 0; Axis < 3; ++Axis) {
+      learnTypical(Start.Grid[Axis], Real->Grid[Axis]);
+      learnTypical(Start.Block[Axis], Real->Block[Axis]);
+    }
+  }
+}
+
+Term LaunchModel::newSymbol(StringRef Name, SymbolKind Kind) {
+  return Pool->symbol({.Kind = Kind, .Name = Name.str(), .Lowest = 0});
+}
+
+void LaunchModel::setArgument(const Parameter &Formal, Term Value) {
+  auto &Parts = Start.Arguments[Formal.Declaration->getFunctionScopeIndex()];
+  erase_if(Parts,
+           [&](const auto &Part) { return Part.first == Formal.Offset; });
+  Parts.emplace_back(Formal.Offset, Scalar{Value});
+}
+
+/// As many axes as the kernel's addresses use, and 256 threads in a block.
+void LaunchModel::inventShape() {
+  auto Uses = [&](SymbolKind Kind, unsigned Axis) {
+    return any_of(Kernel->Accesses, [&](const Access &Made) {
+      return Made.Address.Value.mentions(Pool->builtin(Kind, Axis));
+    });
+  };
+  for (unsigned Axis = 0; Axis < 3; ++Axis)
+    Start.Grid[Axis] = Uses(SymbolKind::BlockIdx, Axis)
+                           ? newSymbol(std::string("gridDim.") + "xyz"[Axis],
+                                       SymbolKind::Input)
+                           : Pool->constant(1);
+  bool IsSquare = Uses(SymbolKind::ThreadIdx, 1);
+  Start.Block = {newSymbol("blockDim.x", SymbolKind::Input),
+                 IsSquare ? newSymbol("blockDim.y", SymbolKind::Input)
+                          : Pool->constant(1),
+                 Pool->constant(1)};
+  Start.SharedBytes = Pool->constant(0);
+}
+
+void LaunchModel::addKeys(Term Value) {
+  for (Term Part : Value.symbols()) {
+    if (Keys.contains(Part))
+      continue;
+    StringRef Name = Part.symbol()->Name;
+    std::string Stem = Name.empty() ? "unnamed" : Name.str();
+    std::string Key = Stem;
+    for (unsigned Count = 2; symbolFor(Key); ++Count)
+      Key = Stem + "#" + std::to_string(Count);
+    Keys[Part] = Key;
+    if (std::optional<int64_t> Given = Part.symbol()->Typical)
+      Typical[Part] = *Given;
+  }
+}
+
+void LaunchModel::learnTypical(Term Value, Term Actual) {
+  if (Value.symbol() && !isPointer(Value) && Actual && Actual.constant())
+    Typical.try_emplace(Value, Actual.constantPart());
+}
+
+Shape<Term> LaunchModel::shape() const {
+  return {Start.Grid[0],  Start.Grid[1],  Start.Grid[2],    Start.Block[0],
+          Start.Block[1], Start.Block[2], Start.SharedBytes};
+}
+
+Term LaunchModel::symbolFor(StringRef Key) const {
+  const auto *Found =
+      find_if(Keys, [&](const auto &Entry) { return Entry.second == Key; });
+  return Found == Keys.end() ? Term() : Found->first;
+}
+
+std::optional<int64_t> LaunchModel::typical(Term Symbol) const {
+  auto Found = Typical.find(Symbol);
+  return Found == Typical.end() ? std::nullopt : std::optional(Found->second);
+}
+
+void LaunchModel::release(const Parameter &Formal) {
+  Term Constant = argument(Formal);
+  Term Free = newSymbol(parameterName(Formal), SymbolKind::Input);
+  setArgument(Formal, Free);
+  addKeys(Free);
+  learnTypical(Free, Constant);
+  Required.push_back(lessEqual(Free, Constant));
+  Substitution Bound = bindLaunch(*Kernel, Start);
+  for (Term Asserted : Kernel->Asserted)
+    Required.push_back(Bound(Asserted));
+}
+
+Box LaunchModel::boxOf(const Assignment &Values) const {
+  Box Known;
+  int64_t Address = 0;
+  for (const auto &[Symbol, Key] : Keys) {
+    auto Given = Values.find(Key);
+    std::optional<int64_t> Value =
+        Given == Values.end() ? typical(Symbol) : Given->second;
+    if (isPointer(Symbol))
+      Value = (Address += PointerSpacing) + Value.value_or(0);
+    if (Value)
+      Known.set(Symbol, Interval::point(*Value));
+  }
+  return Known;
+}
+
+std::optional<ConcreteLaunch>
+LaunchModel::bind(const Assignment &Values) const {
+  Box Known = boxOf(Values);
+  ConcreteLaunch Bound;
+  for (auto [Size, Formula] : zip_equal(Bound.Sizes, shape())) {
+    std::optional<int64_t> Value = Known.exactly(Formula);
+    if (!Value)
+      return std::nullopt;
+    Size = *Value;
+  }
+  for (const Parameter &Formal : Kernel->Parameters) {
+    std::optional<int64_t> Value = Known.exactly(argument(Formal));
+    if (!Value || *Value < Formal.Symbol.lowest() ||
+        *Value > Formal.Symbol.highest())
+      return std::nullopt;
+    Bound.Arguments.push_back(*Value);
+  }
+  return Bound;
+}
+
+} // namespace cudatidy::validate
