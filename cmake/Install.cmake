@@ -7,7 +7,8 @@ set(Programs cuda-tidy)
 if(TARGET cuda-tidy-clangd)
   list(APPEND Programs cuda-tidy-clangd)
 endif()
-set_target_properties(${Programs} CudaTidy PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+set_target_properties(${Programs} CudaTidy PROPERTIES
+  INSTALL_RPATH ${LLVM_LIBRARY_DIR} BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ${Programs} EXPORT CudaTidyTargets)
 install(TARGETS CudaTidy EXPORT CudaTidyTargets DESTINATION lib)
 
@@ -31,7 +32,7 @@ install(FILES packaging/completion/cuda-tidy.bash
 install(FILES packaging/completion/cuda-tidy.zsh
   DESTINATION share/zsh/vendor-completions RENAME _cuda-tidy)
 install(FILES README.md DESTINATION share/doc/cuda-tidy)
-install(DIRECTORY docs examples DESTINATION share/doc/cuda-tidy)
+install(DIRECTORY docs examples DESTINATION share/doc/cuda-tidy )
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_NAME cuda-tidy)
@@ -49,7 +50,8 @@ that runs the checks, and with a plugin for clang-tidy.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # No library shows that a parse reads Clang's headers and g++'s. The toolkit is
 # not required, since it seldom comes from the distribution.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${LLVM_VERSION_MAJOR}-dev, g++")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "libllvm${LLVM_VERSION_MAJOR}, libclang-common-${LLVM_VERSION_MAJOR}-dev, g++")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-tidy-${LLVM_VERSION_MAJOR}, cuda-toolkit | nvidia-cuda-toolkit")
 include(CPack)

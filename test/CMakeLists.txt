@@ -8,6 +8,9 @@ target_link_libraries(cuda-tidy-unit-tests PRIVATE CudaTidyDriver GTest::gtest_m
 set_target_properties(cuda-tidy-unit-tests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)
 
+# Hides the project's own configuration from the files that tests write.
+file(CONFIGURE OUTPUT .clang-tidy CONTENT "Checks: clang-diagnostic-*\n")
+file(CONFIGURE OUTPUT .clang-format CONTENT "DisableFormat: true\n")
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(unit/lit.site.cfg.py.in unit/lit.site.cfg.py @ONLY)
 

@@ -6,10 +6,11 @@ import subprocess
 import threading
 from pathlib import Path
 from typing import IO, Any, Callable, Optional
+from urllib.parse import unquote, urlparse
 
 Json = dict[str, Any]
 
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 120
 CAPABILITIES: Json = {
     "textDocument": {
         "publishDiagnostics": {"relatedInformation": True},
@@ -17,6 +18,10 @@ CAPABILITIES: Json = {
     },
     "general": {"positionEncodings": ["utf-16"]},
 }
+
+
+def path_of(uri: str) -> Path:
+    return Path(unquote(urlparse(uri).path))
 
 
 def offset_of(text: str, position: Json) -> int:
@@ -126,7 +131,13 @@ class Document:
         return self.server.request(
             "textDocument/" + method, {"textDocument": {"uri": self.uri}, **parameters})
 
-    def quick_fixes(self, diagnostic: Json) -> list[Json]:
+    def first_fix(self, diagnostic: Json) -> list[Json]:
+        """The edits of the first quick fix, if there is one."""
         actions = self.ask(
             "codeAction", range=diagnostic["range"], context={"diagnostics": [diagnostic]})
-        return [action for action in actions if action.get("kind") == "quickfix"]
+        fixes = (action["edit"]["changes"][self.uri]
+                 for action in actions if action.get("kind") == "quickfix")
+        return next(fixes, [])
+
+    def close(self) -> None:
+        self.server.notify("textDocument/didClose", {"textDocument": {"uri": self.uri}})

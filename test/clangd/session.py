@@ -12,16 +12,15 @@ again, and prints each finding that was not there before.
 import shlex
 import sys
 from pathlib import Path
-from urllib.parse import unquote
 
-from lsp import Document, Json, Server, apply_edits, position_of
+from lsp import Document, Json, Server, apply_edits, path_of, position_of
 
 SEVERITIES = {1: "error", 2: "warning", 3: "information", 4: "hint"}
 
 
 def place(uri: str, where: Json) -> str:
     start = where["start"]
-    return f"{Path(unquote(uri)).name}:{start['line'] + 1}:{start['character'] + 1}"
+    return f"{path_of(uri).name}:{start['line'] + 1}:{start['character'] + 1}"
 
 
 def show(document: Document) -> None:
@@ -40,8 +39,7 @@ def position_after(document: Document, text: str) -> Json:
 
 def fix(document: Document, check: str) -> None:
     finding = next(each for each in document.diagnostics if each["code"] == check)
-    edits = document.quick_fixes(finding)[0]["edit"]["changes"][document.uri]
-    document.change(apply_edits(document.text, edits))
+    document.change(apply_edits(document.text, document.first_fix(finding)))
 
 
 def retype(document: Document, text: str) -> None:

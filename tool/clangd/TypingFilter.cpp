@@ -47,9 +47,8 @@ struct EnclosingFunctionFinder : DynamicRecursiveASTVisitor {
 };
 
 /// clang-tidy puts the check's name at the end of the message.
-bool isFinding(StringRef Message) {
-  return Message.consume_back("]") &&
-         llvm::is_contained(checkNames(), Message.rsplit(" [").second);
+StringRef checkOf(StringRef Message) {
+  return Message.consume_back("]") ? Message.rsplit(" [").second : "";
 }
 
 class TypingFilter : public DiagnosticFilter {
@@ -89,7 +88,7 @@ private:
   void judge(Level Severity, const Diagnostic &Info) override {
     SmallString<128> Message;
     Info.FormatDiagnostic(Message);
-    if (isFinding(Message))
+    if (llvm::is_contained(checkNames(), checkOf(Message)))
       return judgeFinding(Severity, Info, Message);
     if (Severity >= Level::Error) {
       ErrorPlaces.push_back(Info.getLocation());
@@ -108,7 +107,7 @@ private:
                   Message.str()};
     if (!isSettled()) {
       if (Before->Findings.contains(Key))
-        passWithoutFix(Severity, Info, Message);
+        passFinding(Severity, Info, Message);
       return;
     }
     if (Around.Found && llvm::any_of(ErrorPlaces, [&](SourceLocation Error) {
@@ -116,15 +115,27 @@ private:
         }))
       return;
     Now.Findings.insert(Key);
-    pass(Severity, Info);
+    passFinding(Severity, Info, Message);
+    passFix(Info, checkOf(Message));
   }
 
-  void passWithoutFix(Level Severity, const Diagnostic &Info,
-                      StringRef Message) {
+  /// Without its fix, all of whose text clangd would underline.
+  void passFinding(Level Severity, const Diagnostic &Info, StringRef Message) {
     DiagnosticStorage Parts;
     llvm::append_range(Parts.DiagRanges, Info.getRanges());
     pass(Severity, Diagnostic(Info.getDiags(), Info.getLocation(), Info.getID(),
                               Parts, Message));
+  }
+
+  /// clangd makes a note with edits a quick fix, and its text the title.
+  void passFix(const Diagnostic &Info, StringRef Check) {
+    if (Info.getFixItHints().empty())
+      return;
+    DiagnosticStorage Parts;
+    llvm::append_range(Parts.FixItHints, Info.getFixItHints());
+    std::string Title = ("apply the fix of " + Check).str();
+    pass(Level::Note, Diagnostic(Info.getDiags(), Info.getLocation(),
+                                 Info.getID(), Parts, Title));
   }
 
   CompilerInstance &Compiler;
