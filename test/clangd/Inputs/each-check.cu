@@ -22,12 +22,20 @@ __global__ void staged(float *out) {
   *out = reinterpret_cast<float4 *>(tile)[1].y;
 }
 
-__global__ void smooth(const float *in, float *out, int stride) {
-  float window[16];
-#pragma unroll 1
-  for (int k = 0; k < 16; ++k)
-    window[k] = in[k * stride];
-  *out = window[0] * window[7] + window[15];
+__global__ void smooth(const float *x, float *y) {
+  float weight[8];
+#pragma unroll
+  for (int k = 0; k < 8; ++k)
+    weight[k] = *x - k;
+  float sum = 0;
+  for (int row = 0; row < 8; ++row) {
+#pragma unroll
+    for (int col = 0; col < 8; ++col) {
+      float t = weight[row] * weight[col];
+      sum += tanhf(t) + expf(-t) * log1pf(t * t);
+    }
+  }
+  *y = sum;
 }
 
 void run(int rows, int cols, int n) {
@@ -36,7 +44,7 @@ void run(int rows, int cols, int n) {
   cudaMalloc(&y, sizeof(float) * rows);
   heads<<<1, rows>>>(x, y, cols);
   staged<<<1, 128>>>(y);
-  smooth<<<1, 1>>>(x, y, cols);
+  smooth<<<1, 1>>>(x, y);
 
   float *in, *out;
   cudaMalloc(&in, sizeof(float) * n);
