@@ -49,6 +49,8 @@ struct Buffer {
   double High = 0;
   /// Where the recording holds its content, if that is not made up.
   std::optional<uint64_t> RecordedAt;
+/// It is a fault to leave its last element as it was.
+bool WrittenToEnd = false;
 
   template <typename Visitor> void fields(Visitor Field) {
     Field("name", Name);
@@ -58,6 +60,7 @@ struct Buffer {
     Field("low", Low);
     Field("high", High);
     Field("recorded_at", RecordedAt);
+Field("written_to_end", WrittenToEnd);
   }
 };
 

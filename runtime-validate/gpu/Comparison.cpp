@@ -38,7 +38,24 @@ public:
     return {};
   }
 
-  Reply compare(Inputs Values) {
+  /// Also faults if \p Code drops the end of an output. One filling might by chance hold what is then written, so there are two.
+Reply probe(const Program &Code) {
+std::vector<unsigned> Unchanged(Work.Buffers.size());
+for (Inputs Values : {Inputs::Mixed, Inputs::Positive}) {
+Expected.fillData(Values);
+if (Reply Ran = run(Code, Values, Padding::Positive); Ran.Found != Outcome::Equal)
+return Ran;
+for (size_t I = 0; I < Work.Buffers.size(); ++I) {
+const Span &Output = Actual.buffers()[I].Data;
+uint64_t Last = Output.Count - 1;
+if (Work.Buffers[I].WrittenToEnd && Output.Count > 0 && Gpu.element(Output, Last) == Gpu.element(Expected.buffers()[I].Data, Last) && ++Unchanged[I] == 2)
+return Reply::of(faultOf(Code), format("never writes %s[%" PRIu64 "]", name(I), Last));
+}
+}
+return {};
+}
+
+Reply compare(Inputs Values) {
     const Program &Original = Work.Programs[0];
     bool Mixed = Values == Inputs::Mixed;
     Padding First = Mixed ? Padding::Negative : Padding::Positive;
@@ -149,8 +166,7 @@ Reply comparePrograms(Device &Gpu, const Job &Work) {
 }
 
 Reply probeProgram(Device &Gpu, const Job &Work) {
-  return Comparison(Gpu, Work).run(Work.Programs[0], Inputs::Mixed,
-                                   Padding::Positive);
+  return Comparison(Gpu, Work).probe(Work.Programs[0]);
 }
 
 Reply sanitizeProgram(Device &Gpu, const Job &Work) {

@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t OriginalVersion = 0;
 /// Each fault costs a new process, so a kernel gets only so many.
-constexpr size_t MaxOriginalFaults = 3;
+constexpr size_t MaxOriginalFaults = 2;
 /// After a launch as long as this, larger made-up sizes are left out.
 constexpr double LongLaunchMicroseconds = 2000;
 
@@ -91,14 +91,18 @@ private:
   /// On a witness, the original's result is no reference. The candidate only
   /// has to run cleanly.
   Reply tryWitness(const Case &Input) {
+if (Faults >= MaxOriginalFaults) {
+Reply Alone = probe(Input, Candidate);
+return agrees(Alone.Found) ? Reply::of(Outcome::Clean) : Alone;
+}
     Reply Answer = compare(Input);
     if (Answer.Found == Outcome::Faults || Answer.Found == Outcome::NotRun)
       return Answer;
-    if (agrees(Answer.Found)) {
-      Reply Strict = sanitize(Input, OriginalVersion);
-      if (agrees(Strict.Found))
-        return Answer;
-      Answer = Strict;
+    if (Answer.Found != Outcome::OriginalFaults) {
+      if (Reply Alone = probe(Input, OriginalVersion); Alone.Found == Outcome::OriginalFaults)
+        Answer = Alone;
+else if (agrees(Answer.Found))
+return Answer;
     }
     if (Reply Repaired = probe(Input, Candidate); !agrees(Repaired.Found))
       return Repaired;
@@ -130,8 +134,7 @@ private:
     Found.Cases.clear();
     Faults = 0;
     for (const Case &Input : Kernel.Cases) {
-      bool Spent = Faults >= MaxOriginalFaults && !isRecorded(Input) &&
-                   (Input.Role == CaseRole::Witness || !Observed);
+      bool Spent = Input.Role == CaseRole::Compare && !Observed && Faults >= 2 * MaxOriginalFaults;
       if (Spent || (Input.Role == CaseRole::Time && !isRecorded(Input)))
         continue;
       if (!compareCase(Input))

@@ -105,7 +105,7 @@ Revisions fixedRevisions(Linter &Source, bool Tune) {
   FileTexts Fixed = Plan.texts();
   Revisions Made{{{"original"}, {Variants[0].Label.str(), Fixed}},
                  Source.lint().Findings,
-                 unsafeFindings(Source, Fixed)};
+                 unsafeFindings(Source, Fixed), Plan.Remaining.Findings};
   if (Tune && any_of(Plan.Applied, [](const Finding &Found) {
         return VectorsOption.starts_with(Found.Check);
       }))
@@ -128,6 +128,7 @@ Expected<Revisions> revisionsSince(Linter &Source, StringRef Name) {
 
   Revisions Made{{{"original", Old}, {"working tree"}}};
   Made.IsGiven = true;
+Made.Remaining = Source.lint().Findings;
   SetVector<const Unit *> Readers;
   for (const std::string &File : make_first_range(Old))
     Readers.insert_range(Source.unitsReading(File));

@@ -21,7 +21,9 @@ struct Revisions {
   std::vector<Finding> Findings;
   /// Those among them whose fix may change how results round.
   std::vector<Finding> Unsafe;
-  /// The new version is the user's, not made of the findings' fixes.
+  /// What they find in the new version.
+std::vector<Finding> Remaining;
+/// The new version is the user's, not made of the findings' fixes.
   bool IsGiven = false;
   /// Headers that the original reads, and the files on disk no longer do.
   std::set<std::string> OnceRead;

@@ -40,7 +40,12 @@ public:
   const std::string &obstacle() const { return Obstacle; }
   std::vector<Case> &cases() { return Cases; }
 
-  void addCompared() {
+  void addWitnesses() {
+for (const Assignment &Wanted : Options.Faults.Witnesses)
+add(Space.near(Wanted), CaseRole::Witness);
+}
+
+void addCompared() {
     std::vector<std::string> Sizes = Space.sizes();
     ArrayRef<std::string> Varied = ArrayRef(Sizes).take_back(MaxVariedSizes);
     unsigned Variation = 0;
@@ -55,8 +60,9 @@ public:
     // The original may need round sizes, and so fail on all but the last.
     Assignment Round;
     for (const std::string &Key : Sizes)
-      Round[Key] = Sizes.size() > 2 ? 16 : Sizes.size() > 1 ? 128 : RoundSize;
+      Round[Key] = Sizes.size() == 1 || Options.Faults.RaggedSizes.contains(Key) ? RoundSize : Sizes.size() == 2 ? 128 : 16;
     add(Space.near(Round));
+add(Space.typical({}));
     for (const Assignment &Wanted :
          {Sizes.empty() ? Round : Assignment{{Sizes.back(), OddSize}}, Round})
       if (std::optional<Assignment> Values = Space.near(Wanted)) {
@@ -91,7 +97,8 @@ private:
   }
 
   void addShifted(const std::optional<Assignment> &Aligned, bool Singly) {
-    if (!Aligned)
+// A warning is confirmed only by the kind of input that it names.
+if (!Aligned || Options.Goal == Purpose::Warning)
       return;
     Assignment All = *Aligned;
     size_t Count = 0;
@@ -104,8 +111,19 @@ private:
         add(One, CaseRole::Compare,
             ", '" + parameterName(*Each.Pointer) + "' offset");
     }
-    if (All != *Aligned && Count != 1)
+    if (All == *Aligned)
+return;
+if (Count != 1)
       add(All, CaseRole::Compare, ", all offset");
+// A guard may test for too little alignment.
+for (int64_t Bytes : {4, 8}) {
+Assignment Further = All;
+for (const Array &Each : Memory.arrays())
+if (auto Shift = Further.find(keyOf(Each)); Shift != Further.end())
+Shift->second = std::max(Shift->second, Bytes);
+if (Singly && Further != All)
+add(Further, CaseRole::Compare, formatv(", all {0} bytes offset", Bytes));
+}
   }
 
   void addInPlace(const Assignment &Values) {
@@ -154,11 +172,44 @@ private:
     return Reached;
   }
 
-  bool hasRoundSizes(const Assignment &Values) const {
-    return all_of(Space.sizes(), [&](const std::string &Key) {
-      return Values.at(Key) % 128 == 0;
-    });
+  /// Whether the original may drop or overrun elements for \p Values.
+bool isRagged(const Assignment &Values) const {
+std::vector<std::string> Sizes = Space.sizes();
+auto IsNamed = [&](const std::string &Key) { return Options.Faults.RaggedSizes.contains(Key); };
+if (any_of(Sizes, IsNamed))
+erase_if(Sizes, std::not_fn(IsNamed));
+    return !Options.Faults.Ragged.empty() && (Sizes.empty() || any_of(Sizes, [&](const std::string &Key) {
+      return Values.at(Key) % RoundSize != 0;
+    }));
   }
+
+/// How the versions are expected to fare on one input.
+struct Forecast {
+/// What the buffers hold: what a right kernel would touch.
+Extents Meant;
+bool OriginalFails = false;
+bool NewOneFails = false;
+};
+
+Forecast forecast(const Assignment &Values, ArrayRef<ConcreteLaunch> Starts, const Extents &Reached, bool Shifted) const {
+Forecast Seen{Reached, Memory.misaligns(Starts.front())};
+bool Runs = Versions.size() > 1 && Starts.back().Sizes[0] != Refused;
+// No repair has to allow for a pointer that the program never passes.
+Seen.NewOneFails = Runs && (Options.StillFaulty || Shifted) && Repaired.misaligns(Starts.back());
+if (!isRagged(Values))
+return Seen;
+Seen.OriginalFails = true;
+Seen.Meant = evenExtents(Options.Faults, Original, Memory, Values, Reached);
+std::optional<Extents> Later = Runs ? repairedExtents(Starts.back()) : std::nullopt;
+if (!Later)
+return Seen;
+for (auto [Meant, Old, New] : zip_equal(Seen.Meant, Reached, *Later)) {
+if (Meant == Old)
+Meant = New;
+Seen.NewOneFails |= Options.StillFaulty && Meant != New;
+}
+return Seen;
+}
 
   void add(const std::optional<Assignment> &Values,
            CaseRole Role = CaseRole::Compare, const std::string &Remark = "",
@@ -170,7 +221,7 @@ private:
     if (Alias.first != Alias.second)
       Before->Arguments[Alias.first] = Before->Arguments[Alias.second];
     std::string Label = Space.describe(*Values) + Remark + Suffix;
-    if (!Labels.insert(Label + runtime::nameOf(Role)).second)
+    if (!Labels.insert(Role == CaseRole::Time ? Label + ", timed" : Label).second)
       return;
     Expected<Extents> Reached = Memory.measure(*Before);
     if (!Reached) {
@@ -181,22 +232,20 @@ private:
     if (Starts.empty())
       return;
 
-    bool Fails = Memory.misaligns(*Before);
+    auto [Meant, Fails, StillFails] = forecast(*Values, Starts, *Reached, StringRef(Remark).ends_with("offset"));
+Fails |= Role == CaseRole::Witness;
     bool IsRefused = Starts.back().Sizes[0] == Refused;
-    if (Options.Goal == Purpose::Repair && !IsRefused &&
-        (!hasRoundSizes(*Values) || Space.sizes().empty()))
-      if (std::optional<Extents> Meant = repairedExtents(Starts.back())) {
-        Fails |= *Meant != *Reached;
-        *Reached = *Meant;
-      }
     bool WantsWitnesses =
         Options.Goal == Purpose::Repair || Options.Goal == Purpose::Warning;
-    if (Fails ? !WantsWitnesses || Role == CaseRole::Time
+    if (Fails ? !WantsWitnesses || StillFails || Role == CaseRole::Time
               : IsRefused || Options.Goal == Purpose::Warning)
       return;
 
     Case Input{Label, Fails ? CaseRole::Witness : Role};
-    Placement Pointers = place(*Before, *Reached, Input);
+    Placement Pointers = place(*Before, Meant, Input);
+for (auto [Each, Span, Touched] : zip_equal(Memory.arrays(), Meant, *Reached))
+if (Span.End > Touched.End && Each.isAlwaysOverwritten() && Pointers.contains(Each.Index) && Alias.first == Alias.second)
+Input.Buffers[Pointers[Each.Index].Target].WrittenToEnd = true;
     if (Role != CaseRole::Time && Input.Traffic > MaxComparedBytes &&
         !Space.sizes().empty())
       return;
@@ -351,7 +400,8 @@ Expected<std::vector<Case>> makeCases(std::vector<LaunchVersions> Launches,
       releaseLengths(Versions, Memory);
     CaseMaker Maker(Versions, Options, pinnedValues(Versions, Options.Hints),
                     Cases.empty() ? "" : lineSuffix(Original));
-    Maker.addCompared();
+    Maker.addWitnesses();
+Maker.addCompared();
     Assignment Given;
     for (const auto &[Name, Size] : Options.Hints.Sizes)
       Given[keyNamed(Original, Name)] = Size;

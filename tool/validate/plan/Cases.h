@@ -2,6 +2,7 @@
 #define CUDA_TIDY_TOOL_VALIDATE_PLAN_CASES_H
 
 #include "tool/validate/plan/Calls.h"
+#include "tool/validate/plan/KnownFaults.h"
 
 namespace cudatidy::validate {
 
@@ -10,6 +11,9 @@ struct CaseOptions {
   /// The elements of the longest array in the largest timed case.
   int64_t Largest = 0;
   KernelHints Hints;
+KnownFaults Faults;
+/// The checks find a fault in the new version as well.
+bool StillFaulty = false;
 };
 
 /// The made-up cases for all \p Launches of one kernel: those to compare, then

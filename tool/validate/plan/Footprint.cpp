@@ -95,6 +95,12 @@ ElementType elementTypeOf(QualType Type, const ASTContext &Context) {
   return IsReal ? ElementType::Double : ElementType::Int64;
 }
 
+bool Array::isAlwaysOverwritten() const {
+return Stored && !Loaded && llvm::none_of(Accesses, [](const Access *Made) {
+return llvm::any_of(symbolsOf(*Made), [](Term Part) { return llvm::is_contained({SymbolKind::Data, SymbolKind::Opaque}, Part.symbol()->Kind); });
+});
+}
+
 Footprint::Footprint(const KernelFacts &Kernel, const KernelHints &Hints)
     : Kernel(&Kernel) {
   for (auto [Index, Formal] : llvm::enumerate(Kernel.Parameters))

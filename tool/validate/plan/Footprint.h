@@ -22,6 +22,9 @@ struct Array {
   bool Stored = false;
   /// In bytes, if the user gave it.
   std::optional<int64_t> Length;
+
+/// It is only written, and no data decides where.
+bool isAlwaysOverwritten() const;
 };
 
 /// The bytes that a launch may touch, counted from the pointer.

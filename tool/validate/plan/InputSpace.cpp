@@ -141,8 +141,10 @@ void InputSpace::findSpreads() {
         mentions(Model.launch().Block, Each.Symbol))
       continue;
     Assignment Values = Start;
-    for (const Variable &Other : playing(Role::Stride))
-      Values[Other.Key] = SmallSize;
+    // Large enough for whole vectors, and small beside the grids tried here.
+for (const Variable &Other : Variables)
+if (Other.Plays == Role::Stride || Other.Plays == Role::Size)
+      Values[Other.Key] = FirstGrowingSize;
     Values[Each.Key] = 1 << 11;
     std::optional<Extents> Fewer = measure(Values);
     Values[Each.Key] = 1 << 13;

@@ -225,16 +225,21 @@ private:
     addVersions(Row, Versions);
     if (!Options.WithInputs)
       return;
-    bool Repairs = *Goal == Purpose::Comparison &&
-                   llvm::any_of(Findings, [](const Finding *Found) {
-                     return findsFaults(Found->Check);
-                   });
-    if (llvm::Error Obstacle =
-            addLaunches(Row, Versions,
-                        {Repairs ? Purpose::Repair : *Goal, Options.Largest,
-                         hintsFor(Name, Options.Hints)}))
-      Row.Obstacle = toString(std::move(Obstacle));
-  }
+CaseOptions Wanted{*Goal, Options.Largest, hintsFor(Name, Options.Hints)};
+for (const Finding *Found : Findings) {
+if (!findsFaults(Found->Check) || *Goal == Purpose::Resources)
+continue;
+if (*Goal == Purpose::Comparison)
+Wanted.Goal = Purpose::Repair;
+Wanted.StillFaulty |= llvm::any_of(Tree.Remaining, [&](const Finding &Left) {
+return findsFaults(Left.Check) && FixSite::of(Left) == FixSite::of(*Found);
+});
+}
+if (Wanted.Goal == Purpose::Repair || Wanted.Goal == Purpose::Warning)
+Wanted.Faults = KnownFaults(*Units.front(), Original.facts());
+if (llvm::Error Obstacle = addLaunches(Row, Versions, Wanted))
+Row.Obstacle = toString(std::move(Obstacle));
+}
 
   void addVersions(PlannedKernel &Row, ArrayRef<KernelVersion> Versions) {
     for (const KernelVersion &Version : Versions) {
