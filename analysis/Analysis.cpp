@@ -2,7 +2,9 @@
 
 #include "analysis/Dump.h"
 #include "analysis/Exchange.h"
+#include "analysis/Sample.h"
 #include "analysis/judge/Alignment.h"
+#include "analysis/judge/Remainder.h"
 #include "analysis/trace/Tracer.h"
 #include "clang/AST/Mangle.h"
 
@@ -22,6 +24,8 @@ struct Analysis::Cache {
   TraceContext Unit;
   std::map<const FunctionDecl *, KernelFacts> Facts;
   std::map<const FunctionDecl *, AlignmentVerdicts> Alignment;
+  std::map<const FunctionDecl *, std::vector<RemainderFault>> Remainders;
+  std::optional<std::vector<const FunctionDecl *>> Sampled;
   std::deque<Launch> Owned;
   bool TracedProgram = false;
   llvm::MapVector<const FunctionDecl *, LaunchList> Launches;
@@ -54,6 +58,20 @@ const AlignmentVerdicts &Analysis::alignment(const FunctionDecl &Kernel) {
   if (IsNew)
     Entry->second = judgeAlignment(*this, facts(Kernel));
   return Entry->second;
+}
+
+ArrayRef<RemainderFault> Analysis::remainders(const FunctionDecl &Kernel) {
+  auto [Entry, IsNew] =
+      Known->Remainders.try_emplace(Kernel.getCanonicalDecl());
+  if (IsNew)
+    Entry->second = judgeRemainders(*this, facts(Kernel));
+  return Entry->second;
+}
+
+ArrayRef<const FunctionDecl *> Analysis::sampledKernels() {
+  if (!Known->Sampled)
+    Known->Sampled = sampleKernels(*this);
+  return *Known->Sampled;
 }
 
 bool Analysis::isNamed(const FunctionDecl &Kernel) {

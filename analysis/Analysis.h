@@ -14,6 +14,7 @@ class ASTContext;
 namespace cudatidy {
 
 struct AlignmentVerdicts;
+struct RemainderFault;
 
 /// The facts of one translation unit, each computed when first asked for.
 class Analysis {
@@ -27,6 +28,9 @@ public:
   /// The kernels defined outside system headers: plain ones and instantiations,
   /// never template patterns.
   llvm::ArrayRef<const clang::FunctionDecl *> kernels();
+  /// The kernels that the checks judge: all of kernels(), except that a
+  /// template with many large instantiations is represented by some of them.
+  llvm::ArrayRef<const clang::FunctionDecl *> sampledKernels();
   /// Also for a device function, whose parameters are then the symbols.
   const KernelFacts &facts(const clang::FunctionDecl &Kernel);
 
@@ -47,6 +51,9 @@ public:
 
   /// The wide accesses of \p Kernel that are not proved aligned.
   const AlignmentVerdicts &alignment(const clang::FunctionDecl &Kernel);
+
+  /// The buffers of \p Kernel whose ends its wide accesses get wrong.
+  llvm::ArrayRef<RemainderFault> remainders(const clang::FunctionDecl &Kernel);
 
   /// The launches here of kernels that are only declared here, by mangled name.
   llvm::json::Object exportLaunches();

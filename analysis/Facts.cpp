@@ -1,5 +1,7 @@
 #include "analysis/Facts.h"
 
+#include "clang/AST/ExprCXX.h"
+
 #include "clang/AST/Decl.h"
 
 namespace cudatidy {
@@ -22,6 +24,22 @@ static Term onlyBase(llvm::ArrayRef<Term> Candidates) {
   if (llvm::count_if(Candidates, isBase) != 1)
     return {};
   return *llvm::find_if(Candidates, isBase);
+}
+
+llvm::ArrayRef<const clang::Expr *>
+configurationOf(const clang::CUDAKernelCallExpr &Site) {
+  const clang::CallExpr *Call = Site.getConfig();
+  if (!Call)
+    return {};
+  // In a function that may run on the device, as a lambda may, Clang puts the
+  // kernel and its parameters first.
+  const llvm::ArrayRef<const clang::Expr *> Arguments(Call->getArgs(),
+                                                      Call->getNumArgs());
+  const clang::FunctionDecl *Callee = Call->getDirectCallee();
+  const bool OnDevice = Callee && Callee->getNumParams() > 2 &&
+                        Arguments.size() > 2 &&
+                        Callee->getParamDecl(0)->getType()->isPointerType();
+  return Arguments.drop_front(OnDevice ? 2 : 0);
 }
 
 Term baseOf(Term Address) {

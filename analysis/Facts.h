@@ -10,6 +10,7 @@
 #include <vector>
 
 namespace clang {
+class CUDAKernelCallExpr;
 class Expr;
 class FunctionDecl;
 class ParmVarDecl;
@@ -33,6 +34,8 @@ struct Widening {
   /// The cast only gives untyped bytes an ordinary type, as `(float *)data`.
   bool GivesType = false;
   std::string ToType;
+  /// The new type is a struct whose size is no power of two, so not a vector.
+  bool ToRecord = false;
   bool operator==(const Widening &) const = default;
 };
 
@@ -106,6 +109,8 @@ struct KernelFacts {
   std::vector<Term> Escapes;
   /// Why the trace does not cover the whole kernel; empty if it does.
   std::string Incomplete;
+  /// The syntax nodes that the trace visited.
+  uint64_t Steps = 0;
 };
 
 /// A host copy or fill of part of a buffer.
@@ -157,6 +162,10 @@ struct Launch {
   /// What it passes for \p Formal, or null if that is not known.
   const Scalar *argument(const Parameter &Formal) const;
 };
+
+/// The grid, the block and the rest of what stands in the `<<<>>>` of \p Site.
+llvm::ArrayRef<const clang::Expr *>
+configurationOf(const clang::CUDAKernelCallExpr &Site);
 
 /// The one region that \p Address points into, or no term.
 Term baseOf(Term Address);

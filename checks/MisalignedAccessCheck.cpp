@@ -31,7 +31,13 @@ static bool dependsOnInput(const Misalignment &Fault) {
 }
 
 static std::string describeFault(const Misalignment &Fault) {
-  const std::string Choices = describeChoices(Fault.Failing.Choices);
+  std::vector<std::pair<Term, int64_t>> Named = Fault.Failing.Choices;
+  if (Fault.Broken && Fault.Broken->Value.symbol() && !dependsOnInput(Fault) &&
+      llvm::none_of(Named, [&](const auto &Choice) {
+        return Choice.first == Fault.Broken->Value;
+      }))
+    Named.insert(Named.begin(), {Fault.Broken->Value, Fault.BrokenValue});
+  const std::string Choices = describeChoices(Named);
   if (const std::optional<std::string> Cause = causeOf(Fault);
       Cause && !Choices.empty())
     return "is misaligned when " + *Cause + " != 0 (" + Choices + ")";
@@ -47,7 +53,7 @@ void MisalignedAccessCheck::checkUnit(Analysis &Unit) {
                   std::map<Cause, unsigned>>
       ByCause;
   llvm::DenseMap<SourceLocation, Cause> AtPlace;
-  for (const FunctionDecl *Kernel : Unit.kernels()) {
+  for (const FunctionDecl *Kernel : Unit.sampledKernels()) {
     for (const Misalignment &Fault : Unit.alignment(*Kernel).Refuted) {
       const Cause Own(Kernel->getLocation(),
                       Fault.Broken && dependsOnInput(Fault)

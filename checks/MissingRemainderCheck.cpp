@@ -41,10 +41,10 @@ void MissingRemainderCheck::checkUnit(Analysis &Unit) {
   llvm::MapVector<std::pair<SourceLocation, unsigned>,
                   std::vector<RemainderFault>>
       ByCause;
-  for (const FunctionDecl *Kernel : Unit.kernels())
-    for (RemainderFault &Fault : judgeRemainders(Unit, Unit.facts(*Kernel)))
+  for (const FunctionDecl *Kernel : Unit.sampledKernels())
+    for (const RemainderFault &Fault : Unit.remainders(*Kernel))
       ByCause[{Kernel->getLocation(), static_cast<unsigned>(Fault.Kind)}]
-          .push_back(std::move(Fault));
+          .push_back(Fault);
   // A line that is wrong in two ways gets one of them.
   llvm::DenseSet<SourceLocation> Reported;
   for (const auto &Entry : ByCause)

@@ -39,41 +39,38 @@ void UnprovenAlignmentCheck::checkUnit(Analysis &Unit) {
   llvm::MapVector<SourceLocation, std::pair<Term, const AlignmentDoubt *>>
       ByVariable;
   llvm::MapVector<SourceLocation, SmallVector<const AlignmentDoubt *, 8>> ByUse;
-  // The variables of one declaration share its `alignas`.
-  llvm::DenseMap<SourceLocation, unsigned> Needed;
-  for (const FunctionDecl *Kernel : Unit.kernels()) {
+
+  for (const FunctionDecl *Kernel : Unit.sampledKernels()) {
     for (const AlignmentDoubt &Doubt : Unit.alignment(*Kernel).Unknown) {
       const unsigned Alignment = Doubt.Where.Made->Alignment;
       for (Term Base : Doubt.Bases) {
         const VarDecl *Variable = variableAt(Base);
         if (!Variable)
           continue;
-        auto &Widest = ByVariable[Variable->getLocation()];
+        // The variables of one declaration share its `alignas`.
+        auto &Widest = ByVariable[Variable->getBeginLoc()];
         if (!Widest.second || Widest.second->Where.Made->Alignment < Alignment)
           Widest = {Base, &Doubt};
-        unsigned &Shared = Needed[Variable->getBeginLoc()];
-        Shared = std::max(Shared, Alignment);
       }
       if (hasUndeclaredBase(Doubt) || !Doubt.Offsets.empty())
         ByUse[Kernel->getLocation()].push_back(&Doubt);
     }
   }
   for (const auto &[Place, Widest] : ByVariable)
-    reportVariable(Widest.first, *Widest.second,
-                   Needed[variableAt(Widest.first)->getBeginLoc()], Unit);
+    reportVariable(Widest.first, *Widest.second, Unit);
   for (const auto &Entry : ByUse)
     reportKernel(Entry.second, Unit);
 }
 
 void UnprovenAlignmentCheck::reportVariable(Term Base,
                                             const AlignmentDoubt &Widest,
-                                            unsigned Alignment,
                                             Analysis &Unit) {
   const SourceManager &Sources = Unit.context().getSourceManager();
   const VarDecl &Variable = *variableAt(Base);
   const SourceLocation Place = Sources.getFileLoc(Variable.getLocation());
-  llvm::Expected<Edits> Fix = alignVariable(Variable, Alignment);
-  diag(Place, "%0 is only sure to be aligned to %1, but a %2 needs %3")
+  llvm::Expected<Edits> Fix =
+      alignVariable(Variable, Widest.Where.Made->Alignment);
+  diag(Place, "%0 is only sure to be aligned to %1, but the %2 needs %3")
       << quoted(Base) << counted(Base.symbol()->Memory.Alignment, "byte")
       << describeKind(*Widest.Where.Made) << Widest.Where.Made->Alignment
       << hintsOf(Fix);
@@ -89,15 +86,27 @@ static std::string describeNeeds(ArrayRef<const AlignmentDoubt *> Doubts) {
     if (!llvm::is_contained(Items, Item))
       Items.push_back(Item);
   };
+  llvm::MapVector<std::string, unsigned, llvm::StringMap<unsigned>> Widest;
+  std::vector<Requirement> All;
   for (const AlignmentDoubt *Doubt : Doubts) {
-    if (hasUndeclaredBase(*Doubt))
-      Add(Buffers[Doubt->Where.Made->Alignment], bufferOf(Doubt->Where));
-    for (const Requirement &Needed : Doubt->Offsets) {
-      if (const std::optional<std::string> Text = spelled(Needed))
-        Add(Remainders, *Text);
-      else
-        Add(Offsets, bufferOf(Doubt->Where));
+    if (hasUndeclaredBase(*Doubt)) {
+      unsigned &Alignment = Widest[bufferOf(Doubt->Where)];
+      Alignment = std::max(Alignment, Doubt->Where.Made->Alignment);
     }
+    // The instantiations of a template have the same names for other symbols.
+    if (All.empty() || Doubt->Where.Kernel == Doubts.front()->Where.Kernel)
+      llvm::append_range(All, Doubt->Offsets);
+  }
+  for (const auto &[Name, Alignment] : Widest)
+    Buffers[Alignment].push_back(Name);
+  for (const Requirement &Needed : withoutImplied(std::move(All))) {
+    if (const std::optional<std::string> Text = spelled(Needed))
+      Add(Remainders, *Text);
+    else
+      Add(Offsets,
+          bufferOf((*llvm::find_if(Doubts, [&](const AlignmentDoubt *Doubt) {
+                     return llvm::is_contained(Doubt->Offsets, Needed);
+                   }))->Where));
   }
   for (const auto &[Alignment, Names] : Buffers)
     Needs.push_back(listed(Names) + " must be " + std::to_string(Alignment) +

@@ -17,8 +17,7 @@ private:
   void checkUnit(Analysis &Unit) override;
   void reportKernel(llvm::ArrayRef<const AlignmentDoubt *> Doubts,
                     Analysis &Unit);
-  void reportVariable(Term Base, const AlignmentDoubt &Widest,
-                      unsigned Alignment, Analysis &Unit);
+  void reportVariable(Term Base, const AlignmentDoubt &Widest, Analysis &Unit);
 
   const bool UnsafeFixes;
   /// The shared analysis reads it; this copy is for storeOptions().

@@ -10,7 +10,7 @@ namespace cudatidy {
 void UnrollCandidateCheck::checkUnit(Analysis &Unit) {
   // Instantiations, and the arrays of one loop, yield one finding.
   llvm::DenseSet<SourceLocation> Reported;
-  for (const FunctionDecl *Kernel : Unit.kernels())
+  for (const FunctionDecl *Kernel : Unit.sampledKernels())
     for (const SpilledArray &Array : findSpilledArrays(Unit.facts(*Kernel)))
       if (Reported.insert(Array.Loops.front().Statement->getForLoc()).second)
         report(Array);

@@ -79,8 +79,13 @@ static std::string describeGain(const Sweep &Work, Analysis &Unit) {
 void VectorizeAccessCheck::checkUnit(Analysis &Unit) {
   // Instantiations, and the kernels that share a helper, yield one finding.
   std::vector<Sweep> All;
+  llvm::DenseSet<SourceLocation> Promising;
+  for (const FunctionDecl *Kernel : Unit.sampledKernels())
+    if (!findSweeps(Unit.facts(*Kernel)).empty())
+      Promising.insert(Kernel->getLocation());
   for (const FunctionDecl *Kernel : Unit.kernels())
-    llvm::append_range(All, findSweeps(Unit.facts(*Kernel)));
+    if (Promising.contains(Kernel->getLocation()))
+      llvm::append_range(All, findSweeps(Unit.facts(*Kernel)));
   llvm::MapVector<SourceLocation, SmallVector<const Sweep *, 2>> ByPlace;
   for (const Sweep &Work : All)
     ByPlace[placeOf(Work, Unit.context().getSourceManager())].push_back(&Work);

@@ -190,7 +190,7 @@ static int64_t powerOfTwoIn(Term Value) {
 }
 
 static Term commutative(TermKind Kind, Term Left, Term Right) {
-  if (byId(Right, Left))
+  if (ById()(Right, Left))
     std::swap(Left, Right);
   return Left.pool().intern(Kind, 0, {Left, Right});
 }

@@ -108,7 +108,7 @@ static Term connect(TermKind Kind, TermPool &Pool,
   const Term Neutral = Pool.truth(Kind == TermKind::And);
   const Term Decisive = Pool.truth(Kind != TermKind::And);
   llvm::erase(Conditions, Neutral);
-  llvm::sort(Conditions, byId);
+  llvm::sort(Conditions, ById());
   Conditions.erase(llvm::unique(Conditions), Conditions.end());
   if (Conditions.size() <= 1)
     return Conditions.empty() ? Neutral : Conditions[0];
@@ -121,7 +121,7 @@ static Term connect(TermKind Kind, TermPool &Pool,
   return Pool.intern(Kind, 0, Conditions);
 }
 
-Term logicalNot(Term Condition) {
+static Term negate(Term Condition) {
   TermPool &Pool = Condition.pool();
   switch (Condition.kind()) {
   case TermKind::IsZero:
@@ -137,6 +137,13 @@ Term logicalNot(Term Condition) {
   default:
     return isZero(Condition);
   }
+}
+
+Term logicalNot(Term Condition) {
+  Term &Negation = Condition.node()->Negation;
+  if (!Negation)
+    Negation = negate(Condition);
+  return Negation;
 }
 
 llvm::SmallVector<Term, 4> conjuncts(Term Condition) {

@@ -10,6 +10,9 @@ namespace cudatidy {
 llvm::SmallVector<Term, 4> conjuncts(Term Condition);
 Term allOf(TermPool &Pool, llvm::ArrayRef<Term> Conditions);
 
+/// \p Condition without the comparisons that make no difference to it.
+Term simplified(Term Condition);
+
 /// The first part of \p Value, outermost first, that \p Matches; or no term.
 Term findPart(Term Value, llvm::function_ref<bool(Term)> Matches);
 

@@ -13,7 +13,7 @@ constexpr size_t MaxDegree = 10;
 Term makeSum(TermPool &Pool, int64_t Constant,
              llvm::SmallVector<Summand, 4> Summands) {
   llvm::sort(Summands, [](const Summand &Left, const Summand &Right) {
-    return byId(Left.Monomial, Right.Monomial);
+    return ById()(Left.Monomial, Right.Monomial);
   });
   llvm::SmallVector<Term, 8> Monomials;
   llvm::SmallVector<int64_t, 8> Coefficients;
@@ -46,7 +46,7 @@ Term makeMonomial(TermPool &Pool, llvm::SmallVector<Term, 4> Atoms) {
     return Atoms[0];
   if (Atoms.size() > MaxDegree)
     return Pool.opaque(Atoms);
-  llvm::sort(Atoms, byId);
+  llvm::sort(Atoms, ById());
   return Pool.intern(TermKind::Product, 0, Atoms);
 }
 
@@ -118,12 +118,43 @@ Term operator*(Term Left, Term Right) {
       Cross.push_back({Coefficient, makeMonomial(Pool, std::move(Atoms))});
     }
   }
-  return makeSum(Pool, 0, std::move(Cross)) + Left * Right.constantPart() +
-         makeSum(Pool, 0, Right.summands()) * Left.constantPart();
+  const Term Mixed = makeSum(Pool, 0, std::move(Cross));
+  if (Left.constantPart() == 0 && Right.constantPart() == 0)
+    return Mixed;
+  return weightedSum(0, {1, Right.constantPart(), Left.constantPart()},
+                     {Mixed, Left, makeSum(Pool, 0, Right.summands())});
 }
 
 Term operator-(Term Operand) { return Operand * -1; }
-Term operator-(Term Left, Term Right) { return Left + -Right; }
+
+Term operator-(Term Left, Term Right) {
+  int64_t Constant = 0;
+  if (llvm::SubOverflow(Left.constantPart(), Right.constantPart(), Constant))
+    return Left.pool().opaque({Left, Right});
+  llvm::SmallVector<Summand, 4> Summands = Left.summands();
+  for (const Summand &Part : Right.summands())
+    Summands.push_back({-Part.Coefficient, Part.Monomial});
+  return makeSum(Left.pool(), Constant, std::move(Summands));
+}
+
+Term weightedSum(int64_t Constant, llvm::ArrayRef<int64_t> Weights,
+                 llvm::ArrayRef<Term> Values) {
+  llvm::SmallVector<Summand, 4> Summands;
+  bool Overflow = false;
+  for (const auto [Weight, Value] : llvm::zip(Weights, Values)) {
+    int64_t Added = 0;
+    Overflow |= llvm::MulOverflow(Weight, Value.constantPart(), Added) != 0 ||
+                llvm::AddOverflow(Constant, Added, Constant) != 0;
+    for (Summand Part : Value.summands()) {
+      Overflow |=
+          llvm::MulOverflow(Weight, Part.Coefficient, Part.Coefficient) != 0;
+      Summands.push_back(Part);
+    }
+  }
+  TermPool &Pool = Values.front().pool();
+  return Overflow ? Pool.opaque(Values)
+                  : makeSum(Pool, Constant, std::move(Summands));
+}
 
 Term operator+(Term Left, int64_t Right) {
   return Left + Left.pool().constant(Right);

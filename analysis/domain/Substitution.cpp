@@ -9,10 +9,13 @@ namespace cudatidy {
 void Substitution::bind(Term Atom, Term Value) {
   Bindings[Atom] = Value;
   OnlySymbols &= Atom.kind() == TermKind::Symbol;
+  SymbolBits |= Atom.node()->SymbolBits;
   Results.clear();
 }
 
 Term Substitution::operator()(Term Value) {
+  if ((Value.node()->SymbolBits & SymbolBits) == 0)
+    return Value;
   if (Term Bound = Bindings.lookup(Value))
     return Bound;
   if (Value.operands().empty())
@@ -44,11 +47,8 @@ Term Substitution::rebuild(Term Value) {
     return Value;
   if (Value.kind() != TermKind::Sum)
     return applyOperation(Value.kind(), Operands);
-  Term Total = Value.pool().constant(Value.constantPart());
-  for (auto [Coefficient, Operand] :
-       llvm::zip(Value.node()->Coefficients, Operands))
-    Total = Total + Operand * Coefficient;
-  return Total;
+  return weightedSum(Value.constantPart(), Value.node()->Coefficients,
+                     Operands);
 }
 
 Term applyOperation(TermKind Kind, llvm::ArrayRef<Term> Operands) {

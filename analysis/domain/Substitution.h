@@ -20,6 +20,7 @@ private:
 
   llvm::DenseMap<Term, Term> Bindings;
   llvm::DenseMap<Term, Term> Results;
+  uint64_t SymbolBits = 0;
   bool OnlySymbols = true;
 };
 

@@ -1,5 +1,6 @@
 #include "analysis/domain/TermNode.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Allocator.h"
 #include <deque>
@@ -11,26 +12,6 @@ namespace cudatidy {
 constexpr unsigned MaxOperands = 48;
 constexpr unsigned MaxDepth = 48;
 constexpr unsigned MaxSymbols = 64;
-
-TermKind Term::kind() const { return Node->Kind; }
-TermPool &Term::pool() const { return *Node->Pool; }
-unsigned Term::id() const { return Node->Id; }
-const Symbol *Term::symbol() const { return Node->Description; }
-llvm::ArrayRef<Term> Term::operands() const { return Node->Operands; }
-llvm::ArrayRef<Term> Term::symbols() const { return Node->Symbols; }
-int64_t Term::lowest() const { return Node->Bounds.Lowest; }
-int64_t Term::highest() const { return Node->Bounds.Highest; }
-int64_t Term::constantPart() const { return Node->Value; }
-
-std::optional<int64_t> Term::constant() const {
-  if (Node->Kind != TermKind::Constant)
-    return std::nullopt;
-  return Node->Value;
-}
-
-bool Term::mentions(Term Symbol) const {
-  return llvm::is_contained(Node->Symbols, Symbol);
-}
 
 llvm::SmallVector<Summand, 4> Term::summands() const {
   llvm::SmallVector<Summand, 4> Result;
@@ -50,19 +31,50 @@ llvm::SmallVector<Term, 4> Term::factors() const {
   return {*this};
 }
 
-void TermNode::Profile(llvm::FoldingSetNodeID &Key) const {
-  Key.AddInteger(static_cast<unsigned>(Kind));
-  Key.AddInteger(Value);
-  for (Term Operand : Operands)
-    Key.AddInteger(Operand.id());
-  for (int64_t Coefficient : Coefficients)
-    Key.AddInteger(Coefficient);
+namespace {
+
+/// The hash stands beside the pointer, so that a miss touches no node.
+struct Slot {
+  unsigned Hash = 0;
+  const TermNode *Node = nullptr;
+};
+
+struct SlotInfo {
+  static Slot getEmptyKey() { return {0, nullptr}; }
+  static Slot getTombstoneKey() { return {1, nullptr}; }
+  static unsigned getHashValue(const Slot &Key) { return Key.Hash; }
+  static bool isEqual(const Slot &Left, const Slot &Right) {
+    if (Left.Hash != Right.Hash || !Left.Node || !Right.Node)
+      return Left.Hash == Right.Hash && Left.Node == Right.Node;
+    return Left.Node->Kind == Right.Node->Kind &&
+           Left.Node->Value == Right.Node->Value &&
+           Left.Node->Operands == Right.Node->Operands &&
+           Left.Node->Coefficients == Right.Node->Coefficients;
+  }
+};
+
+} // namespace
+
+static unsigned hashOf(const TermNode &Node) {
+  uint64_t Hash = static_cast<uint64_t>(Node.Kind) + 1;
+  auto Mix = [&](uint64_t Part) {
+    constexpr uint64_t GoldenRatio = 0x9e3779b97f4a7c15;
+    Hash = (Hash ^ Part) * GoldenRatio;
+    Hash ^= Hash >> 32;
+  };
+  Mix(Node.Value);
+  for (Term Operand : Node.Operands)
+    Mix(reinterpret_cast<uintptr_t>(Operand.node()));
+  for (const int64_t Coefficient : Node.Coefficients)
+    Mix(Coefficient);
+  return Hash;
 }
 
 struct TermPool::Nodes {
   llvm::BumpPtrAllocator Arena;
-  llvm::FoldingSet<TermNode> Shared;
+  llvm::DenseSet<Slot, SlotInfo> Shared;
   std::deque<Symbol> Symbols;
+  std::array<Term, 1025> SmallConstants;
   unsigned Count = 0;
 };
 
@@ -87,7 +99,12 @@ TermPool::TermPool() : Owned(std::make_unique<Nodes>()) {
 TermPool::~TermPool() = default;
 
 Term TermPool::constant(int64_t Value) {
-  return intern(TermKind::Constant, Value, {});
+  if (Value < 0 || Value >= std::ssize(Owned->SmallConstants))
+    return intern(TermKind::Constant, Value, {});
+  Term &Known = Owned->SmallConstants[Value];
+  if (!Known)
+    Known = intern(TermKind::Constant, Value, {});
+  return Known;
 }
 
 Term TermPool::symbol(Symbol Description) {
@@ -97,6 +114,7 @@ Term TermPool::symbol(Symbol Description) {
   Node->Pool = this;
   Node->Bounds = {Description.Lowest, Description.Highest};
   Node->Description = &Owned->Symbols.emplace_back(std::move(Description));
+  Node->SymbolBits = uint64_t{1} << (Owned->Symbols.size() % 64);
   const Term Result(Node);
   Node->Symbols = llvm::ArrayRef(Result).copy(Owned->Arena);
   return Result;
@@ -106,7 +124,7 @@ static llvm::SmallVector<Term, 8> symbolsOf(llvm::ArrayRef<Term> Terms) {
   llvm::SmallVector<Term, 8> Symbols;
   for (Term Value : Terms)
     llvm::append_range(Symbols, Value.symbols());
-  llvm::sort(Symbols, byId);
+  llvm::sort(Symbols, ById());
   Symbols.erase(llvm::unique(Symbols), Symbols.end());
   return Symbols;
 }
@@ -130,17 +148,18 @@ Term TermPool::intern(TermKind Kind, int64_t Value,
   Draft.Value = Value;
   Draft.Operands = Operands;
   Draft.Coefficients = Coefficients;
-  llvm::FoldingSetNodeID Key;
-  Draft.Profile(Key);
-  void *Position = nullptr;
-  if (TermNode *Found = Owned->Shared.FindNodeOrInsertPos(Key, Position))
-    return Term(Found);
+  const unsigned Hash = hashOf(Draft);
+  if (const auto Found = Owned->Shared.find({Hash, &Draft});
+      Found != Owned->Shared.end())
+    return Term(Found->Node);
 
   llvm::SmallVector<Term, 8> Symbols = symbolsOf(Operands);
   if (Kind == TermKind::Trips)
     llvm::erase(Symbols, Operands[0]);
-  for (Term Operand : Operands)
+  for (Term Operand : Operands) {
     Draft.Depth = std::max(Draft.Depth, Operand.node()->Depth + 1);
+    Draft.SymbolBits |= Operand.node()->SymbolBits;
+  }
   if (Operands.size() > MaxOperands || Draft.Depth > MaxDepth ||
       Symbols.size() > MaxSymbols) {
     const Term Unknown = opaque(Operands);
@@ -155,7 +174,7 @@ Term TermPool::intern(TermKind Kind, int64_t Value,
   Draft.Coefficients = Coefficients.copy(Owned->Arena);
   Draft.Symbols = llvm::ArrayRef(Symbols).copy(Owned->Arena);
   auto *Node = new (Owned->Arena) TermNode(Draft);
-  Owned->Shared.InsertNode(Node, Position);
+  Owned->Shared.insert({Hash, Node});
   return Term(Node);
 }
 

@@ -148,6 +148,52 @@ struct Symbol {
   Region Memory;
 };
 
+struct Range {
+  int64_t Lowest = INT64_MIN;
+  int64_t Highest = INT64_MAX;
+};
+
+/// Private to this folder, and here only so that reading a term is inlined.
+struct TermNode {
+  TermKind Kind = TermKind::Constant;
+  unsigned Id = 0;
+  unsigned Depth = 0;
+  /// Of a constant, or the constant part of a sum.
+  int64_t Value = 0;
+  llvm::ArrayRef<Term> Operands;
+  /// Of a sum, one for each operand.
+  llvm::ArrayRef<int64_t> Coefficients;
+  llvm::ArrayRef<Term> Symbols;
+  Range Bounds;
+  Symbol *Description = nullptr;
+  TermPool *Pool = nullptr;
+  /// One bit for each symbol, shared with other symbols: a quick way to say no.
+  uint64_t SymbolBits = 0;
+  /// Of a condition, once it was asked for.
+  mutable Term Negation;
+};
+
+inline TermKind Term::kind() const { return Node->Kind; }
+inline TermPool &Term::pool() const { return *Node->Pool; }
+inline unsigned Term::id() const { return Node->Id; }
+inline const Symbol *Term::symbol() const { return Node->Description; }
+inline llvm::ArrayRef<Term> Term::operands() const { return Node->Operands; }
+inline llvm::ArrayRef<Term> Term::symbols() const { return Node->Symbols; }
+inline int64_t Term::lowest() const { return Node->Bounds.Lowest; }
+inline int64_t Term::highest() const { return Node->Bounds.Highest; }
+inline int64_t Term::constantPart() const { return Node->Value; }
+
+inline std::optional<int64_t> Term::constant() const {
+  if (Node->Kind != TermKind::Constant)
+    return std::nullopt;
+  return Node->Value;
+}
+
+inline bool Term::mentions(Term Symbol) const {
+  return (Node->SymbolBits & Symbol.Node->SymbolBits) != 0 &&
+         llvm::is_contained(Node->Symbols, Symbol);
+}
+
 /// Owns the terms of one translation unit.
 class TermPool {
 public:

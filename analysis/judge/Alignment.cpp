@@ -108,8 +108,11 @@ bool AlignmentJudge::tryToRefute(const Occurrence &Where, Scenario &Run,
                      Found->Values(Residue).value_or(0)};
   for (const Requirement &Needed : unmetRequirements(
            Made, Run, [&](Term Holds) { return Found->Values(Holds) != 0; }))
-    if (!Fault.Broken && !Needed.Value.constant())
+    if (!Fault.Broken && !llvm::all_of(Needed.Value.symbols(), isIndex))
       Fault.Broken = Needed;
+  if (Fault.Broken)
+    Fault.BrokenValue =
+        Found->Values(Run.bind(Fault.Broken->Value)).value_or(0);
   Verdicts.Refuted.push_back(std::move(Fault));
   return true;
 }

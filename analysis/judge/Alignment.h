@@ -17,6 +17,8 @@ struct Misalignment {
   int64_t ExcessBytes = 0;
   /// What the witness violates; nothing if the offset is a constant.
   std::optional<Requirement> Broken;
+  /// Its value there.
+  int64_t BrokenValue = 0;
 };
 
 /// An access that is neither proved nor refuted.

@@ -24,6 +24,20 @@ static void simplify(Valuation &Values, llvm::ArrayRef<Term> Needed,
   Values.set(Symbol, Old);
 }
 
+/// Whether the fault stays with a round value of \p Symbol, which it then
+/// keeps.
+static bool isBlameless(Valuation &Values, llvm::ArrayRef<Term> Needed,
+                        Term Symbol) {
+  const int64_t Old = Values(Symbol).value_or(0);
+  for (const int64_t Round : {OtherSize, RoundSize}) {
+    Values.set(Symbol, std::min(Round, Symbol.highest()));
+    if (allHold(Values, Needed))
+      return true;
+  }
+  Values.set(Symbol, Old);
+  return false;
+}
+
 /// Data may be laid out to be aligned, so it can only be what picks a row.
 static bool blamesData(Scenario &Run, Valuation Values, Term Residue) {
   bool ReadsData = false;
@@ -78,9 +92,11 @@ std::optional<Refutation> refute(Scenario &Run, const Access &Made,
   for (Term Symbol : Residue.symbols()) {
     if (!isKind(Symbol, SymbolKind::Input))
       continue;
+    if (isBlameless(Found.Values, Needed, Symbol))
+      continue;
     // One large size is enough, and a product of several might overflow.
     if (!Found.Chosen.empty())
-      simplify(Found.Values, Needed, Found.Chosen.back(), {1, 2, 4, OtherSize});
+      simplify(Found.Values, Needed, Found.Chosen.back(), {3, 5, 2, 4, 1});
     Found.Chosen.push_back(Symbol);
   }
   for (Term Symbol : Residue.symbols()) {

@@ -1,5 +1,6 @@
 #include "analysis/judge/Requirement.h"
 
+#include "analysis/domain/Congruence.h"
 #include "analysis/judge/Scenario.h"
 #include <numeric>
 
@@ -51,6 +52,28 @@ std::vector<Requirement> requirementsOf(Term Address, unsigned Alignment) {
   if (!Rest.is(0))
     Strides.push_back(inLowestTerms(Rest, Modulus, false));
   return Strides;
+}
+
+std::vector<Requirement> withoutImplied(std::vector<Requirement> All) {
+  constexpr size_t MaxKept = 8;
+  auto Rank = [](const Requirement &Needed) {
+    return std::tuple(Needed.Value.symbols().size(), -Needed.Modulus,
+                      Needed.Value.id());
+  };
+  llvm::sort(All, [&](const Requirement &Left, const Requirement &Right) {
+    return Rank(Left) < Rank(Right);
+  });
+  All.erase(llvm::unique(All), All.end());
+  std::vector<Requirement> Kept;
+  Conditions Given;
+  for (const Requirement &Needed : All) {
+    if (Kept.size() < MaxKept &&
+        provablyMultiple(Needed.Value, Needed.Modulus, Given))
+      continue;
+    Kept.push_back(Needed);
+    Given.push_back(Needed.condition());
+  }
+  return Kept;
 }
 
 } // namespace cudatidy

@@ -21,6 +21,9 @@ struct Requirement {
 /// for every thread. For `x + 4*row*cols + 16*q` and 16 it is `cols % 4 == 0`.
 std::vector<Requirement> requirementsOf(Term Address, unsigned Alignment);
 
+/// \p All, simplest first, without those that follow from the others.
+std::vector<Requirement> withoutImplied(std::vector<Requirement> All);
+
 } // namespace cudatidy
 
 #endif

@@ -117,7 +117,19 @@ Term Scenario::extentOf(Term Index) const {
 
 Conditions Scenario::accepted() {
   TermPool &Pool = Grid[0].pool();
+  // How often some loop ran, over files or arguments, is not the launch's
+  // concern.
+  auto IsAboutLoop = [](Term Condition) {
+    return findPart(Condition,
+                    [](Term Part) { return Part.kind() == TermKind::Trips; }) &&
+           !findPart(Condition, [](Term Part) {
+             return (Part.kind() == TermKind::Mod ||
+                     Part.kind() == TermKind::BitAnd) &&
+                    mentionsKind(Part, SymbolKind::Input);
+           });
+  };
   Conditions All = Guaranteed;
+  llvm::erase_if(All, IsAboutLoop);
   for (Term Extent : llvm::concat<Term>(Grid, Block))
     All.push_back(less(Pool.constant(0), Extent));
   All.push_back(lessEqual(Block[0] * Block[1] * Block[2],

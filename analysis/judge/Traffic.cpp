@@ -11,10 +11,17 @@ static bool counts(const Access &Made, bool Writes) {
 
 /// The cast that makes \p Made part of a vector, or null.
 static const Widening *wideningOf(const Scenario &Run, const Access &Made) {
+  constexpr unsigned NarrowestVector = 4;
   CastList Casts = Run.hostCasts(Made);
   llvm::append_range(Casts, Made.Address.Casts);
-  const auto *Found = llvm::find_if(
-      Casts, [](const Widening *Cast) { return !Cast->GivesType; });
+  // Bytes that hold records, as quantised blocks, are not a run of elements.
+  if (llvm::any_of(Casts, [](const Widening *Cast) {
+        return Cast->ToRecord && Cast->GivesType;
+      }))
+    return nullptr;
+  const auto *Found = llvm::find_if(Casts, [](const Widening *Cast) {
+    return !Cast->GivesType && Cast->ToAlignment >= NarrowestVector;
+  });
   return Found == Casts.end() ? nullptr : *Found;
 }
 

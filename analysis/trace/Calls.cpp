@@ -91,15 +91,6 @@ Scalar Tracer::perform(const Call &Made) {
   return callUnknown(Made);
 }
 
-/// A function that turns text into an integer reads the program's input.
-static bool parsesInteger(const FunctionDecl &Function) {
-  return Function.getReturnType()->isIntegerType() &&
-         !Function.getReturnType()->isBooleanType() &&
-         llvm::any_of(Function.parameters(), [](const ParmVarDecl *Formal) {
-           return holdsText(Formal->getType());
-         });
-}
-
 const FunctionDecl *Tracer::bodyToEnter(const Call &Made) const {
   const FunctionDecl *Body = nullptr;
   if (!Made.Callee->hasBody(Body) || !Body->getBody() ||
@@ -122,7 +113,7 @@ const FunctionDecl *Tracer::bodyToEnter(const Call &Made) const {
   if (Options.FormVariables &&
       Unit.Index.leadingToKernels().contains(Body->getCanonicalDecl()))
     return nullptr;
-  if (!Unit.Index.mayLaunch(*Body) && parsesInteger(*Body))
+  if (!Unit.Index.mayLaunch(*Body) && parsesInput(*Body))
     return nullptr;
   return Unit.TooCostly.contains(Body) ? nullptr : Body;
 }

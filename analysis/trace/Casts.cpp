@@ -27,8 +27,10 @@ Scalar Tracer::castPointer(Scalar Pointer, QualType From, QualType To,
 
   const unsigned FromBytes = Layout.elementBytes(From);
   const bool FromBuffer = FromBytes == 1 && !To->isIntegerType();
+  const bool ToRecord =
+      To->isRecordType() && !llvm::isPowerOf2_64(Layout.sizeOf(To));
   const bool GivesType =
-      (FromBytes == 0 || FromBuffer) && !Layout.isOverAligned(To);
+      (FromBytes == 0 || FromBuffer) && (ToRecord || !Layout.isOverAligned(To));
   const Term Base = baseOf(Pointer.Value);
   if (Base && Base.symbol()->Memory.ElementBytes == 0) {
     Region &Memory = Pool.edit(Base).Memory;
@@ -44,7 +46,8 @@ Scalar Tracer::castPointer(Scalar Pointer, QualType From, QualType To,
   if (Alignment > Layout.alignOf(From))
     Pointer.Casts.push_back(&Unit.Widenings.emplace_back(Widening{
         Where, FromBytes, Alignment, GivesType,
-        To.getUnqualifiedType().getAsString(Unit.AST.getPrintingPolicy())}));
+        To.getUnqualifiedType().getAsString(Unit.AST.getPrintingPolicy()),
+        ToRecord}));
   return Pointer;
 }
 

@@ -71,15 +71,14 @@ void Tracer::recordLaunch(Launch Start, Term Kernel, ArgumentSource Argument) {
 void Tracer::evaluateLaunch(const CUDAKernelCallExpr &Site) {
   Launch Start;
   Start.Expression = &Site;
-  const CallExpr *Configuration = Site.getConfig();
-  if (!Configuration || Configuration->getNumArgs() < 2)
+  const ArrayRef<const Expr *> Configuration = configurationOf(Site);
+  if (Configuration.size() < 2)
     return;
   const Term Kernel = read(Site.getCallee()).Value;
-  Start.Grid = evaluateShape(Configuration->getArg(0));
-  Start.Block = evaluateShape(Configuration->getArg(1));
-  Start.SharedBytes = Configuration->getNumArgs() > 2
-                          ? integer(Configuration->getArg(2))
-                          : Pool.constant(0);
+  Start.Grid = evaluateShape(Configuration[0]);
+  Start.Block = evaluateShape(Configuration[1]);
+  Start.SharedBytes =
+      Configuration.size() > 2 ? integer(Configuration[2]) : Pool.constant(0);
   Call Made{&Site};
   evaluateArguments(Made, {Site.getArgs(), Site.getNumArgs()});
   if (OnDevice) {

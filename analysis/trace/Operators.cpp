@@ -112,6 +112,10 @@ Scalar Tracer::evaluateAssignment(const BinaryOperator &Assignment) {
                         : convertInteger(Value.Value, integerType(Type));
   } else if (const auto *Name = dyn_cast<DeclRefExpr>(Target.IgnoreParens())) {
     nameAfter(Value, *Name->getDecl());
+  } else if (const Symbol *Alone = Value.Value ? Value.Value.symbol() : nullptr;
+             Alone && Alone->Kind == SymbolKind::Input && !Alone->Declaration &&
+             isa<MemberExpr>(Target)) {
+    Pool.edit(Value.Value).Name = textOf(Target);
   }
   store(Address, Type, Value, Target);
   return Assignment.isGLValue() ? Address : Value;

@@ -98,7 +98,7 @@ Term joinPaths(State &Into, const State &Other, TermPool &Pool) {
   else if (First.front() == logicalNot(Second.front()))
     Tells = First.front();
   Into.Path.resize(Shared);
-  Into.assume(logicalOr(FirstHolds, SecondHolds));
+  Into.assume(simplified(logicalOr(FirstHolds, SecondHolds)));
   return Tells;
 }
 

@@ -113,6 +113,7 @@ KernelFacts Tracer::traceKernel(TraceContext &Unit,
     Facts.Values[Node] = Value;
   Facts.Escapes = std::move(Recorded.Escapes);
   Facts.Incomplete = std::move(Trace.Incomplete);
+  Facts.Steps = MaxKernelSteps - Trace.StepsLeft;
   return Facts;
 }
 

@@ -39,6 +39,21 @@ bool holdsText(QualType Type) {
   return Pointee->isCharType() && Pointee.isConstQualified();
 }
 
+bool parsesInput(const FunctionDecl &Function) {
+  bool TakesText = false, TakesNumber = false, TakesArgv = false;
+  for (const ParmVarDecl *Formal : Function.parameters()) {
+    const QualType Type = Formal->getType();
+    TakesText |= holdsText(Type);
+    TakesNumber |= Type->isIntegerType();
+    TakesArgv |= holdsText(Type) && Type->isPointerType() &&
+                 Type->getPointeeType()->isPointerType();
+  }
+  const QualType Result = Function.getReturnType();
+  // With a number, the text is more likely a message about it.
+  return Result->isIntegerType() &&
+         (TakesArgv || (TakesText && !TakesNumber && !Result->isBooleanType()));
+}
+
 StringRef nameOf(const NamedDecl &Declaration) {
   return Declaration.getIdentifier() ? Declaration.getName() : StringRef();
 }

@@ -53,6 +53,8 @@ bool isUnresolved(clang::QualType Type);
 bool isAggregate(clang::QualType Type);
 /// A C string that is only read, a list of C strings, or a `std::string`.
 bool holdsText(clang::QualType Type);
+/// Whether \p Function gives an integer that the program's user chose.
+bool parsesInput(const clang::FunctionDecl &Function);
 
 /// The identifier, or nothing for an operator, a constructor and the like.
 llvm::StringRef nameOf(const clang::NamedDecl &Declaration);

@@ -195,8 +195,10 @@ Scalar Tracer::callUnknown(const Call &Made, unsigned PromisedAlignment) {
   } else if (Type->isEnumeralType() && Made.Callee) {
     Result = status(Made);
   } else {
-    const bool IsInput = !OnDevice && ReadsText && Type->isIntegerType() &&
-                         !Type->isBooleanType();
+    const bool IsInput = !OnDevice && ReadsText && Made.Callee &&
+                         (parsesInput(*Made.Callee) ||
+                          (Layout.isLibrary(*Made.Callee) &&
+                           Type->isIntegerType() && !Type->isBooleanType()));
     Result = fresh(Type, IsInput ? SymbolKind::Input : SymbolKind::Opaque,
                    OnDevice ? "" : textOf(*Made.Site),
                    IsInput ? ArrayRef<Term>() : Sources);

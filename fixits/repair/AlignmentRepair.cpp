@@ -125,8 +125,27 @@ static Edits assertAtLaunches(ArrayRef<Occurrence> Accesses, Analysis &Unit) {
   return Changes;
 }
 
+/// The repair of a remainder tests the alignment too, and cannot be made later.
+static Edits repairWithRemainder(const Occurrence &Where, Analysis &Unit) {
+  const ArrayRef<RemainderFault> Faults =
+      Unit.remainders(*Where.Kernel->Function);
+  if (Faults.empty())
+    return {};
+  Edits Changes =
+      llvm::expectedToOptional(repairRemainder(Faults, Unit)).value_or(Edits());
+  const SourceLocation Place = Unit.context().getSourceManager().getFileLoc(
+      Where.Made->Expression->getBeginLoc());
+  if (llvm::none_of(Changes, [&](const SourceEdit &Change) {
+        return Span{Change.Begin, Change.End}.contains(Place);
+      }))
+    return {};
+  return Changes;
+}
+
 llvm::Expected<Edits> repairAlignment(ArrayRef<Occurrence> Accesses,
                                       Analysis &Unit, bool MayAssert) {
+  if (Edits Both = repairWithRemainder(Accesses.front(), Unit); !Both.empty())
+    return Both;
   llvm::Expected<Edits> InKernel = addScalarPaths(Accesses, Unit);
   if (InKernel)
     return InKernel;

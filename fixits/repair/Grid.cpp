@@ -75,7 +75,7 @@ private:
 } // namespace
 
 bool GridSources::servesOnlyGrid(const Stmt *Node) const {
-  if (Syntax.encloses(Site.getConfig()->getArg(0), Node))
+  if (Syntax.encloses(configurationOf(Site)[0], Node))
     return true;
   for (const Stmt *Outer = Syntax.parent(Node); Outer;
        Node = Outer, Outer = Syntax.parent(Node)) {
@@ -103,7 +103,7 @@ bool GridSources::servesOnlyGrid(const Stmt *Node) const {
 SmallVector<const BinaryOperator *, 2>
 GridSources::divisionsOf(const VarDecl &Length, int64_t Width) const {
   llvm::SetVector<const Expr *> Pending;
-  Pending.insert(Site.getConfig()->getArg(0));
+  Pending.insert(configurationOf(Site)[0]);
   SmallVector<const BinaryOperator *, 2> Divisions;
   size_t Mentions = 0;
   for (size_t Next = 0; Next < Pending.size(); ++Next) {

@@ -12,11 +12,11 @@ void wrapper(Kernel kernel, dim3 grid, Arguments &&...arguments) {
 template <typename Work> void timed(Work work) { work(); }
 
 KERNEL(safe)
-KERNEL(byMacro)   // CHECK: [[@LINE]]: {{.*}} it starts 4 bytes past {{.*}}
-KERNEL(byWrapper) // CHECK: [[@LINE]]: {{.*}} it starts 8 bytes past {{.*}}
-KERNEL(byLambda)  // CHECK: [[@LINE]]: {{.*}} it starts 12 bytes past {{.*}}
-KERNEL(byArray)   // CHECK: [[@LINE]]: {{.*}} it starts 4 bytes past {{.*}}
-KERNEL(byConfig)  // CHECK: [[@LINE]]: {{.*}} it starts 8 bytes past {{.*}}
+KERNEL(byMacro)   // CHECK: [[@LINE]]: {{.*}} (ld = 5, blockIdx.x = 1) {{.*}}
+KERNEL(byWrapper) // CHECK: [[@LINE]]: {{.*}} (ld = 6, blockIdx.x = 1) {{.*}}
+KERNEL(byLambda)  // CHECK: [[@LINE]]: {{.*}} (ld = 7, blockIdx.x = 1) {{.*}}
+KERNEL(byArray)   // CHECK: [[@LINE]]: {{.*}} (ld = 9, blockIdx.x = 1) {{.*}}
+KERNEL(byConfig)  // CHECK: [[@LINE]]: {{.*}} (ld = 10, blockIdx.x = 1) {{.*}}
 __global__ void byBlockSize(float *x) { *(float4 *)(x + blockIdx.x * blockDim.x) = {}; } // CHECK: [[@LINE]]: {{.*}} is misaligned{{.*}}
 
 int main() {

@@ -63,7 +63,7 @@ struct alignas(16) PaddedRecord {
   int id[4];
   float values[4];
 };
-__device__ float table[64]; // CHECK: [[@LINE]]: 'table' is only sure to be aligned to 4 bytes, but a 16-byte load needs 16 [cuda-unproven-alignment]
+__device__ float table[64]; // CHECK: [[@LINE]]: 'table' is only sure to be aligned to 4 bytes, but the 16-byte load needs 16 [cuda-unproven-alignment]
 __global__ void declared(float4 *out, PaddedRecord *padded) {
   __shared__ float tile[64]; // CHECK: [[@LINE]]: 'tile' is only sure {{.*}}
   __shared__ __align__(16) float alignedTile[64];

@@ -1,9 +1,11 @@
 // Each spelling of one kernel gets the same verdicts, with and without a fault.
-// DEFINE: %{same} = FileCheck %s --implicit-check-not=[cuda-
-// RUN: %findings %s | %{same}
-// RUN: %findings %s -- -DCORRECT | %{same} --check-prefix=QUIET
+// RUN: %findings %s > %t
+// RUN: grep misaligned-access %t | FileCheck %s --check-prefix=ALIGN --implicit-check-not=[cuda-
+// RUN: grep -v misaligned-access %t | FileCheck %s --check-prefix=TAIL --implicit-check-not=[cuda-
+// RUN: %findings %s -- -DCORRECT | FileCheck %s --check-prefix=QUIET --implicit-check-not=[cuda-
+// ALIGN-COUNT-7: is misaligned when {{.*}} % 4 != 0 (n = 1001, blockIdx.x = 1) {{.*}}
+// TAIL-COUNT-7: stores leave 4 elements of {{.*}} unwritten when n = 257 {{.*}}
 // QUIET: findings:
-// CHECK-COUNT-7: {{16-byte store to .* is misaligned when .* % 4 != 0 .*[[:space:]]+[0-9]+: 16-byte stores leave 4 elements of .* unwritten when .* = 257.*|16-byte stores leave 4 elements of .* unwritten when .* = 257.*[[:space:]]+[0-9]+: 16-byte store to .* is misaligned when .* % 4 != 0 .*}}
 
 __global__ void plain(float *x, int cols) {
   for (int q = threadIdx.x; q < cols / 4; q += blockDim.x)

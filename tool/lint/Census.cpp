@@ -43,6 +43,8 @@ void judge(KernelStatus &Status, const FunctionDecl &Written,
   }
   for (const FunctionDecl *Instance : Instances) {
     Status.Launched |= !Facts.launches(*Instance).empty();
+    if (!llvm::is_contained(Facts.sampledKernels(), Instance))
+      continue;
     if (const std::string &Cause = Facts.facts(*Instance).Incomplete;
         !Cause.empty() && Status.Cause.empty()) {
       Status.Covered = Coverage::Partial;
