@@ -1,24 +1,33 @@
 """Times an edit until its diagnostics arrive, in cuda-tidy-clangd and in stock clangd.
 
 Stock clangd gets the working flags of `cuda-tidy export`. Both servers hold the
-file open at once and take turns, so that they meet the same load. Each edit
-changes a declaration at the end of the file, which makes both parse it again.
+file open at once and take turns at a burst of edits, so that they meet the same
+load. Each edit changes a statement in the file's first kernel. Where the checks
+run in the background, the time until their findings arrive is given as well.
 """
 
 import argparse
+import queue
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Optional
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "test" / "clangd"))
 
 from lsp import Document, Server  # noqa: E402
 
-WARM_UP_EDITS = 5
+BURST = 4
+LONGEST_CHECK_SECONDS = 20
+
+
+def edited(text: str, number: int) -> str:
+    body = text.index("{", text.index("__global__")) + 1
+    return f"{text[:body]} (void){number};{text[body:]}"
 
 
 def time_edit(document: Document, text: str, debounce: bool) -> float:
@@ -27,17 +36,34 @@ def time_edit(document: Document, text: str, debounce: bool) -> float:
     return time.perf_counter() - start
 
 
-def compare(stock: Document, ours: Document, edits: int, debounce: bool) -> str:
-    original = stock.text
-    pairs = []
-    for number in range(WARM_UP_EDITS + edits):
-        text = f"{original}\nint edit_{number};\n"
-        pairs.append((time_edit(stock, text, debounce), time_edit(ours, text, debounce)))
-    pairs = pairs[WARM_UP_EDITS:]
+def time_findings(document: Document) -> Optional[float]:
+    start = time.perf_counter()
+    try:
+        document.await_more(LONGEST_CHECK_SECONDS)
+    except queue.Empty:
+        return None
+    return time.perf_counter() - start
+
+
+def compare(stock: Document, ours: Document, bursts: int, debounce: bool) -> str:
+    original = stock.path.read_text()
+    pairs: list[tuple[float, float]] = []
+    findings = []
+    in_background = True
+    # The first burst warms up.
+    for burst in range(bursts + 1):
+        texts = [edited(original, burst * BURST + number) for number in range(BURST)]
+        times = [[time_edit(each, text, debounce) for text in texts] for each in (stock, ours)]
+        later = time_findings(ours) if in_background else None
+        in_background = later is not None
+        if burst > 0:
+            pairs += zip(*times)
+            findings.append(times[1][-1] + (later or 0))
     low, middle, high = statistics.quantiles([after / before for before, after in pairs])
     before, after = (1000 * statistics.median(times) for times in zip(*pairs))
     return (f"clangd {before:.0f} ms, cuda-tidy-clangd {after:.0f} ms, "
-            f"ratio {middle:.2f} (quartiles {low:.2f} to {high:.2f})")
+            f"ratio {middle:.2f} (quartiles {low:.2f} to {high:.2f}); "
+            f"fresh findings {1000 * statistics.median(findings):.0f} ms")
 
 
 def measure(file: Path, options: argparse.Namespace) -> None:
@@ -53,8 +79,8 @@ def measure(file: Path, options: argparse.Namespace) -> None:
                 sys.exit(f"{file} does not parse: {errors[0]['message']}")
         findings = sum(str(each.get("code")).startswith("cuda-") for each in ours.diagnostics)
         print(f"{file.name}, {findings} findings")
-        print("  as editors send it:", compare(stock, ours, options.edits, debounce=True))
-        print("  without debounce:  ", compare(stock, ours, options.edits, debounce=False))
+        print("  as editors send it:", compare(stock, ours, options.bursts, debounce=True))
+        print("  without debounce:  ", compare(stock, ours, options.bursts, debounce=False))
         stock.server.close()
         ours.server.close()
 
@@ -62,7 +88,7 @@ def measure(file: Path, options: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--edits", type=int, default=30)
+    parser.add_argument("--bursts", type=int, default=8)
     parser.add_argument("--clangd", default="clangd-22")
     parser.add_argument("--bin", type=lambda name: Path(name).resolve(), default=ROOT / "build/bin")
     options = parser.parse_args()

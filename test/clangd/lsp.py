@@ -71,8 +71,8 @@ class Server:
         self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         self.process.stdin.flush()
 
-    def wait_for(self, wanted: Callable[[Json], bool]) -> Json:
-        while message := self.inbox.get(timeout=PATIENCE_SECONDS):
+    def wait_for(self, wanted: Callable[[Json], bool], seconds: int = PATIENCE_SECONDS) -> Json:
+        while message := self.inbox.get(timeout=seconds):
             if wanted(message):
                 return message
         raise RuntimeError(f"the server ended with status {self.process.wait()}")
@@ -108,13 +108,13 @@ class Document:
             "uri": self.uri, "languageId": "cuda", "version": 0, "text": self.text}})
         self.diagnostics = self._wait()
 
-    def _wait(self) -> list[Json]:
+    def _wait(self, seconds: int = PATIENCE_SECONDS) -> list[Json]:
         def is_current(message: Json) -> bool:
             return (message.get("method") == "textDocument/publishDiagnostics"
                     and message["params"]["uri"] == self.uri
                     and message["params"].get("version") == self.version)
 
-        return list(self.server.wait_for(is_current)["params"]["diagnostics"])
+        return list(self.server.wait_for(is_current, seconds)["params"]["diagnostics"])
 
     def change(self, text: str, debounce: bool = False) -> None:
         """With `debounce`, the server waits for more typing, as under most editors."""
@@ -126,6 +126,10 @@ class Document:
             **({} if debounce else {"wantDiagnostics": True}),
         })
         self.diagnostics = self._wait()
+
+    def await_more(self, seconds: int = PATIENCE_SECONDS) -> None:
+        """Waits for other diagnostics for the same text."""
+        self.diagnostics = self._wait(seconds)
 
     def ask(self, method: str, **parameters: Any) -> Any:
         return self.server.request(

@@ -3,10 +3,12 @@
 Each line of the script is one of these, with the shell's quoting:
 
     open FILE           replace OLD NEW     fix CHECK       save
-    complete TEXT       define TEXT         type TEXT
+    complete TEXT       define TEXT         type TEXT       wait
+
 
 `complete` and `define` ask at the end of TEXT. `type` removes TEXT and types it
-again, and prints each finding that was not there before.
+again, and prints each finding that was not there before. `wait` is for
+the diagnostics that come from the background.
 """
 
 import shlex
@@ -59,13 +61,16 @@ def retype(document: Document, text: str) -> None:
 def perform(document: Document, verb: str, arguments: list[str]) -> None:
     match verb, arguments:
         case "replace", [old, new] if old in document.text:
-            document.change(document.text.replace(old, new, 1))
+            document.change(document.text.replace(old, new.replace("\\n", "\n"), 1))
             show(document)
         case "fix", [check]:
             fix(document, check)
             show(document)
         case "type", [text]:
             retype(document, text)
+            show(document)
+        case "wait", []:
+            document.await_more()
             show(document)
         case "save", []:
             document.path.write_bytes(document.text.encode())

@@ -1,6 +1,7 @@
 #include "tool/clangd/CheckOptions.h"
 
 #include "clang-tidy/GlobList.h"
+#include "tool/clangd/EditorCheck.h"
 #include "tool/project/Config.h"
 #include "tool/support/Files.h"
 #include "llvm/Support/Path.h"
@@ -9,6 +10,8 @@ using namespace llvm;
 using clang::tidy::GlobList;
 
 namespace cudatidy {
+
+static constexpr StringLiteral GlobsOption = "editor-cuda-tidy.Globs";
 
 static Expected<CheckConfig> configurationOf(StringRef File) {
   ConfigLoader Loader({});
@@ -29,20 +32,24 @@ static std::string cudaGlobs(StringRef Checks) {
   return Ours;
 }
 
-void addCudaChecks(clang::tidy::ClangTidyOptions &Options, StringRef File) {
+void enableEditorCheck(clang::tidy::ClangTidyOptions &Options) {
   std::string Checks = Options.Checks.value_or("");
-  std::string Ours = cudaGlobs(Checks);
-  GlobList Allowed(Ours);
-  Checks += ",-cuda-*";
+  Options.CheckOptions[GlobsOption] = StringRef(cudaGlobs(Checks));
+  Options.Checks = Checks + ",-cuda-*," + EditorCheckName.str();
+}
+
+CheckConfig checkConfigFor(StringRef File,
+                           const clang::tidy::ClangTidyOptions &Options) {
   CheckConfig Config =
       expectedToOptional(configurationOf(File)).value_or(CheckConfig());
-  for (const std::string &Check : Config.Enabled)
-    if (Allowed.contains(Check))
-      Checks += "," + Check;
-  Options.Checks = Checks;
-  for (const auto &[Name, Value] : Config.Options)
-    if (StringRef(Name).starts_with("cuda"))
-      Options.CheckOptions.try_emplace(Name, StringRef(Value));
+  std::string Globs = Options.CheckOptions.lookup(GlobsOption).Value;
+  GlobList Allowed(Globs);
+  erase_if(Config.Enabled,
+           [&](StringRef Check) { return !Allowed.contains(Check); });
+  for (const auto &Option : Options.CheckOptions)
+    if (Option.getKey().starts_with("cuda"))
+      Config.Options[Option.getKey().str()] = Option.getValue().Value;
+  return Config;
 }
 
 std::string configurationProblem(StringRef File) {

@@ -34,6 +34,8 @@ struct Translation {
   Request From;
   /// Empty if there is a problem.
   Words Arguments;
+  Words FinalArguments;
+  LintRequest Lint;
   std::string Problem;
 };
 
@@ -100,8 +102,9 @@ Expected<Words> withShims(StringRef File, const CompileFlags &Flags,
   return stockCommand(File, Flags, Cuda, *Scratch);
 }
 
-Expected<Words> translateRequest(const Request &From, StringRef File) {
-  const CompileCommand &Command = From.Command;
+/// Fills in the rest of \p Result from its request.
+Error translateRequest(Translation &Result, StringRef File) {
+  const CompileCommand &Command = Result.From.Command;
   std::string Real = realPath(File);
   // clangd infers a command with Clang's option parser, which garbles nvcc's.
   Database Commands;
@@ -110,7 +113,7 @@ Expected<Words> translateRequest(const Request &From, StringRef File) {
       return Failure;
   bool Listed = !Commands.files().empty();
   CompileFlags Flags = Listed ? Commands.nearestFlags(Real) : flagsOf(Command);
-  Flags.add(From.Configured, workingDirectory());
+  Flags.add(Result.From.Configured, workingDirectory());
 
   Expected<Toolkit> Cuda = Toolkit::find(
       Listed ? Commands.compiler() : StringRef(Command.CommandLine.front()));
@@ -119,12 +122,13 @@ Expected<Words> translateRequest(const Request &From, StringRef File) {
     return createStringError("cannot find a CUDA Toolkit; install one, or set "
                              "CUDA_PATH for the editor");
   }
-  IncludeScanner(*Cuda).follow(Real, Flags);
-  Expected<Words> Arguments = withShims(File, Flags, *Cuda);
+  Reach Included = IncludeScanner(*Cuda).follow(Real, Flags);
+  Result.Lint = {{.File = Real, .Flags = Flags}, Cuda->Root};
+  append_range(Result.Lint.Source.ToolkitHeaders, Included.ToolkitHeaders);
+  Error Failure = withShims(File, Flags, *Cuda).moveInto(Result.Arguments);
   // An editor is where "did you mean" earns its time.
-  if (Arguments)
-    erase(*Arguments, "-fno-spell-checking");
-  return Arguments;
+  erase(Result.Arguments, "-fno-spell-checking");
+  return Failure;
 }
 
 Request requestFor(const CompileCommand &Command, StringRef File) {
@@ -153,13 +157,37 @@ void translateCudaCommand(CompileCommand &Command, StringRef File) {
   Translation Result = lookUp(File);
   if (Result.From != From || !Result.Problem.empty()) {
     Result = {.From = From};
-    Result.Problem =
-        toString(translateRequest(From, File).moveInto(Result.Arguments));
+    Result.Problem = toString(translateRequest(Result, File));
     std::scoped_lock Held(Lock);
     Translations[File] = Result;
   }
   if (Result.Problem.empty())
     Command.CommandLine = std::move(Result.Arguments);
+}
+
+void noteFinalCommand(const CompileCommand &Command, StringRef File) {
+  std::scoped_lock Held(Lock);
+  if (auto Known = Translations.find(File); Known != Translations.end())
+    Known->second.FinalArguments = Command.CommandLine;
+}
+
+std::optional<LintRequest> lintRequestFor(StringRef File) {
+  Translation Known = lookUp(File);
+  if (Known.Arguments.empty())
+    return std::nullopt;
+  CompileFlags Before, After;
+  Before.add(Known.Arguments, Known.From.Command.Directory, Dialect::Clang);
+  After.add(Known.FinalArguments, Known.From.Command.Directory, Dialect::Clang);
+  CompileFlags &Flags = Known.Lint.Source.Flags;
+  for (auto List : {&CompileFlags::Includes, &CompileFlags::QuoteIncludes,
+                    &CompileFlags::SystemIncludes,
+                    &CompileFlags::ForcedIncludes, &CompileFlags::Macros})
+    for (const std::string &Word : After.*List)
+      if (!is_contained(Before.*List, Word))
+        (Flags.*List).push_back(Word);
+  if (After.Standard != Before.Standard)
+    Flags.Standard = After.Standard;
+  return Known.Lint;
 }
 
 std::string commandProblem(StringRef File) { return lookUp(File).Problem; }

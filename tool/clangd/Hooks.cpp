@@ -7,8 +7,11 @@
 
 #include "tool/clangd/CheckOptions.h"
 #include "tool/clangd/CompileCommands.h"
+#include "tool/clangd/EditorCheck.h"
+#include "tool/clangd/Nudge.h"
+#include "tool/clangd/OpenFile.h"
 #include "tool/compile/Leniency.h"
-#include "tool/project/Config.h"
+#include "tool/support/Files.h"
 #include "clang/Basic/Version.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "clang/Frontend/PrecompiledPreamble.h"
@@ -24,6 +27,7 @@ using llvm::ErrorOr;
 #define TIDY_OPTIONS "_ZN5clang6clangd21getTidyOptionsForFileEN4llvm12function_refIFvRNS_4tidy16ClangTidyOptionsENS1_9StringRefEEEES6_"
 #define MANGLE_COMMAND "_ZNK5clang6clangd14CommandManglerclERNS_7tooling14CompileCommandEN4llvm9StringRefE"
 #define BUILD_PREAMBLE "_ZN5clang19PrecompiledPreamble5BuildERKNS_18CompilerInvocationEPKN4llvm12MemoryBufferENS_14PreambleBoundsENS4_18IntrusiveRefCntPtrINS_17DiagnosticsEngineEEENS9_INS4_3vfs10FileSystemEEESt10shared_ptrINS_22PCHContainerOperationsEEbNS4_9StringRefERNS_17PreambleCallbacksE"
+#define NEW_TRANSPORT "_ZN5clang6clangd16newJSONTransportEP8_IO_FILERN4llvm11raw_ostreamEPS4_bNS0_15JSONStreamStyleE"
 // clang-format on
 
 namespace cudatidy {
@@ -76,8 +80,7 @@ WRAP(IsFastCheck, isFastCheck, stockIsFastCheck, IS_FAST_CHECK);
 
 /// clangd drops a check that it has not timed.
 std::optional<bool> isFastCheck(StringRef Check) {
-  return llvm::is_contained(checkNames(), Check) ? true
-                                                 : stockIsFastCheck(Check);
+  return Check == EditorCheckName ? true : stockIsFastCheck(Check);
 }
 
 using TidyOptions = tidy::ClangTidyOptions(TidyProvider, StringRef);
@@ -87,7 +90,7 @@ WRAP(TidyOptions, tidyOptions, stockTidyOptions, TIDY_OPTIONS);
 tidy::ClangTidyOptions tidyOptions(TidyProvider Provider, StringRef File) {
   tidy::ClangTidyOptions Options = stockTidyOptions(Provider, File);
   if (Provider)
-    addCudaChecks(Options, File);
+    enableEditorCheck(Options);
   return Options;
 }
 
@@ -100,6 +103,12 @@ void mangleCommand(const void *Mangler, tooling::CompileCommand &Command,
                    StringRef File) {
   translateCudaCommand(Command, File);
   stockMangleCommand(Mangler, Command, File);
+  noteFinalCommand(Command, File);
+  // A change of this field makes clangd parse again, but keep its preamble.
+  OpenFile::with(realPath(File), [&](const OpenFile &Open) {
+    if (Open.Revision > 0)
+      Command.Output += std::to_string(Open.Revision);
+  });
 }
 
 using BuildPreamble = decltype(PrecompiledPreamble::Build);
@@ -118,6 +127,25 @@ buildPreamble(const CompilerInvocation &Invocation,
                             std::move(Diagnostics), std::move(Files),
                             std::move(Containers), InMemory, StoragePath,
                             Invocation.getLangOpts().CUDA ? Keeper : Callbacks);
+}
+
+/// These stand for clangd's own types.
+struct Transport {
+  virtual ~Transport() = default;
+};
+enum class StreamStyle : int { Standard, Delimited };
+
+using NewTransport = std::unique_ptr<Transport>(std::FILE *, raw_ostream &,
+                                                raw_ostream *, bool,
+                                                StreamStyle);
+WRAP(NewTransport, newTransport, stockNewTransport, NEW_TRANSPORT);
+
+/// Only clangd's own tests use another style than the standard one.
+std::unique_ptr<Transport> newTransport(std::FILE *In, raw_ostream &Out,
+                                        raw_ostream *Mirror, bool Pretty,
+                                        StreamStyle Style) {
+  return stockNewTransport(Style == StreamStyle::Standard ? withNudges(In) : In,
+                           Out, Mirror, Pretty, Style);
 }
 
 } // namespace cudatidy

@@ -1,8 +1,9 @@
 // cuda-tidy-clangd: clangd itself, with the checks linked in.
 
+#include "tool/clangd/Background.h"
 #include "tool/clangd/CheckOptions.h"
 #include "tool/clangd/CompileCommands.h"
-#include "tool/clangd/TypingFilter.h"
+#include "tool/clangd/ParseWatch.h"
 #include "tool/plugin/NvccReading.h"
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -38,7 +39,8 @@ class EditorReading : public NvccReading {
         if (!Problem.empty())
           Compiler.getDiagnostics().Report(diag::err_pp_hash_error)
               << "cuda-tidy: " + Problem;
-      filterWhileTyping(Compiler, File);
+      DiagnosticFilter::install(Compiler.getDiagnostics(),
+                                std::make_unique<ParseWatch>(Compiler));
     }
     return NvccReading::CreateASTConsumer(Compiler, File);
   }
@@ -51,5 +53,7 @@ const FrontendPluginRegistry::Add<EditorReading>
 } // namespace cudatidy
 
 int main(int Count, char **Arguments) {
+  if (Count == 3 && Arguments[1] == cudatidy::ServeRequestFlag)
+    return cudatidy::serveRequest(Arguments[2]);
   return clang::clangd::clangdMain(Count, Arguments);
 }

@@ -11,7 +11,7 @@ using namespace clang;
 
 namespace cudatidy {
 
-static void runChecks(TidyHost &Host, ASTContext &Context) {
+void runChecks(TidyHost &Host, ASTContext &Context) {
   ast_matchers::MatchFinder Finder;
   auto Checks = checkFactories().createChecksForLanguage(&Host.context());
   for (const auto &Check : Checks)
@@ -95,10 +95,7 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed,
 
   ASTContext &Context = Parsed.context();
   TidyHost Host(Source.Config);
-  Host.context().setSourceManager(&Context.getSourceManager());
-  Host.context().setCurrentFile(Source.File);
-  Host.context().setASTContext(&Context);
-  Host.consumer().BeginSourceFile(Context.getLangOpts());
+    Host.begin(Context, Source.File);
   std::shared_ptr<SharedAnalysis> Shared = SharedAnalysis::of(Host.context());
   Shared->ForeignLaunches = Foreign;
   runChecks(Host, Context);

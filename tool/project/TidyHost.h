@@ -3,6 +3,7 @@
 
 #include "clang-tidy/ClangTidyDiagnosticConsumer.h"
 #include "tool/project/Unit.h"
+#include "clang/AST/ASTContext.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cudatidy {
@@ -19,6 +20,14 @@ public:
         Engine(clang::DiagnosticIDs::create(), EngineOptions, &Consumer,
                /*ShouldOwnClient=*/false) {
     Context.setDiagnosticsEngine(nullptr, &Engine);
+  }
+
+  /// Call it before the checks run on \p Unit.
+  void begin(clang::ASTContext &Unit, llvm::StringRef File) {
+    Context.setSourceManager(&Unit.getSourceManager());
+    Context.setCurrentFile(File);
+    Context.setASTContext(&Unit);
+    Consumer.BeginSourceFile(Unit.getLangOpts());
   }
 
   clang::tidy::ClangTidyContext &context() { return Context; }
@@ -41,6 +50,9 @@ private:
   clang::DiagnosticOptions EngineOptions;
   clang::DiagnosticsEngine Engine;
 };
+
+/// Runs the checks that \p Host enables.
+void runChecks(TidyHost &Host, clang::ASTContext &Context);
 
 } // namespace cudatidy
 
