@@ -12,6 +12,7 @@
 #include <condition_variable>
 #include <csignal>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <thread>
 
 using namespace llvm;
@@ -30,6 +31,8 @@ template <> struct Fields<LintRequest> {
 namespace {
 
 constexpr auto PollInterval = 10ms;
+/// Where cores are few, the parse of the next edit comes first.
+constexpr int Niceness = 10;
 
 class RequestQueue {
 public:
@@ -152,6 +155,7 @@ void lintInBackground(LintRequest Request) {
 
 int serveRequest(StringRef Path) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  ::setpriority(PRIO_PROCESS, /*who=*/0, Niceness);
   LintRequest Request;
   if (!decodeText(expectedToOptional(readFile(Path)).value_or(""), Request))
     return 1;

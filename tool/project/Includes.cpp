@@ -85,9 +85,9 @@ const IncludeScanner::Index &IncludeScanner::indexAround(StringRef File) {
 /// A folder of stand-ins for another platform would hide the system's headers.
 static bool shadowsSystem(StringRef Folder) {
   return any_of(
-      ArrayRef<StringRef>{"assert.h", "cuda_runtime.h", "math.h", "pthread.h",
-                          "stdint.h", "stdio.h", "stdlib.h", "string.h",
-                          "time.h", "unistd.h"},
+      ArrayRef<StringRef>{"assert.h", "cuda.h", "cuda_runtime.h", "math.h",
+                          "pthread.h", "stdint.h", "stdio.h", "stdlib.h",
+                          "string.h", "time.h", "unistd.h"},
       [&](StringRef Name) { return sys::fs::exists(joinPath(Folder, Name)); });
 }
 
