@@ -26,6 +26,7 @@ struct Analysis::Cache {
   std::map<const FunctionDecl *, AlignmentVerdicts> Alignment;
   std::map<const FunctionDecl *, std::vector<RemainderFault>> Remainders;
   std::optional<std::vector<const FunctionDecl *>> Sampled;
+  std::deque<KernelFacts> Focused;
   std::deque<Launch> Owned;
   bool TracedProgram = false;
   llvm::MapVector<const FunctionDecl *, LaunchList> Launches;
@@ -51,6 +52,12 @@ const KernelFacts &Analysis::facts(const FunctionDecl &Kernel) {
     Entry->second = Tracer::traceKernel(
         Known->Unit, Kernel.getDefinition() ? *Kernel.getDefinition() : Kernel);
   return Entry->second;
+}
+
+const KernelFacts &Analysis::facts(const FunctionDecl &Kernel,
+                                   const CallStack &Focus) {
+  return Known->Focused.emplace_back(
+      Tracer::traceKernel(Known->Unit, *facts(Kernel).Function, Focus));
 }
 
 const AlignmentVerdicts &Analysis::alignment(const FunctionDecl &Kernel) {

@@ -33,6 +33,10 @@ public:
   llvm::ArrayRef<const clang::FunctionDecl *> sampledKernels();
   /// Also for a device function, whose parameters are then the symbols.
   const KernelFacts &facts(const clang::FunctionDecl &Kernel);
+  /// A trace of its own, with other symbols, whose Values also cover the
+  /// functions along \p Focus.
+  const KernelFacts &facts(const clang::FunctionDecl &Kernel,
+                           const CallStack &Focus);
 
   /// The launches of \p Kernel as the program makes them: traced from the
   /// outermost callers, with the constants and checks on the way.

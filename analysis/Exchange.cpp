@@ -5,8 +5,10 @@
 
 #include "analysis/domain/Logic.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprCXX.h"
 #include "clang/Basic/FileManager.h"
 #include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
 
 using namespace clang;
 using llvm::json::Array;
@@ -14,7 +16,7 @@ using llvm::json::Value;
 
 namespace cudatidy {
 
-constexpr int64_t FormatVersion = 1;
+constexpr int64_t FormatVersion = 2;
 constexpr int64_t NoTerm = -1;
 
 static std::string asText(StringRef Bytes) {
@@ -36,6 +38,7 @@ private:
   Value location(SourceLocation Where) const;
   Value scalar(int64_t Offset, const Scalar &Argument);
   Array sharedBuffers(const Launch &Start);
+  Array writtenShape(const Launch &Start, unsigned Position) const;
 
   Analysis &Unit;
   llvm::DenseMap<Term, int64_t> Indices;
@@ -282,6 +285,27 @@ Array Writer::sharedBuffers(const Launch &Start) {
   return terms(Bases);
 }
 
+Array Writer::writtenShape(const Launch &Start, unsigned Position) const {
+  const auto *Site = dyn_cast_if_present<CUDAKernelCallExpr>(Start.Expression);
+  if (!Site || Site->getRParenLoc().isMacroID() ||
+      !isa<DeclRefExpr>(Site->getCallee()->IgnoreImpCasts()) ||
+      Site->getCallee()->IgnoreImpCasts()->getExprLoc() != Start.Location ||
+      !Site->getDirectCallee())
+    return Array{location({}), location({}), 0};
+  const ASTContext &Context = Unit.context();
+  const Expr *Shape =
+      Site->getConfig()->getArg(Position)->IgnoreUnlessSpelledInSource();
+  CharSourceRange Text;
+  const CXXRecordDecl *Class = Shape->getType()->getAsCXXRecordDecl();
+  if (!Shape->HasSideEffects(Context, /*IncludePossibleEffects=*/false) &&
+      (Class ? Class->getName() == "dim3" : Shape->getType()->isIntegerType()))
+    Text = Lexer::makeFileCharRange(
+        CharSourceRange::getTokenRange(Shape->getSourceRange()),
+        Context.getSourceManager(), Context.getLangOpts());
+  return Array{location(Text.getBegin()), location(Text.getEnd()),
+               Class ? 1 : 0};
+}
+
 Value Writer::launch(const Launch &Start) {
   // The inputs come first, so that what was computed from them can name them.
   auto AddInputs = [&](Term Written) {
@@ -316,7 +340,9 @@ Value Writer::launch(const Launch &Start) {
                std::move(Loops),
                std::move(Transfers),
                Array(Start.Trace->RoundedDown),
-               sharedBuffers(Start)};
+               sharedBuffers(Start),
+               writtenShape(Start, 0),
+               writtenShape(Start, 1)};
 }
 
 Launch Reader::launch(Record Fields) {
@@ -349,6 +375,11 @@ Launch Reader::launch(Record Fields) {
   for (Record Constants = Fields.record(); !Constants.atEnd();)
     Trace.RoundedDown.push_back(Constants.integer());
   Trace.SharedBuffers = terms(Fields.record());
+  for (WrittenShape &Shape : Start.Written) {
+    Record Text = Fields.record();
+    Shape = {location(Text.record()), location(Text.record()),
+             Text.integer(0, 1) != 0};
+  }
   Start.Trace = std::make_shared<const HostTrace>(std::move(Trace));
   return Start;
 }

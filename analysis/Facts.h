@@ -136,6 +136,14 @@ struct HostTrace {
   std::vector<Term> SharedBuffers;
 };
 
+/// The text of a launch's grid or block, which may be evaluated once more.
+struct WrittenShape {
+  clang::SourceLocation Begin;
+  clang::SourceLocation End;
+  /// Otherwise it is an integer.
+  bool IsDim3 = false;
+};
+
 /// One way of reaching one launch. A launch that is reached along two chains of
 /// calls is two of these.
 struct Launch {
@@ -156,6 +164,9 @@ struct Launch {
   /// The host loops around it, outermost first.
   std::vector<Loop> Loops;
   std::shared_ptr<const HostTrace> Trace;
+  /// For a foreign launch that names its kernel and can be edited: its grid and
+  /// its block.
+  std::array<WrittenShape, 2> Written;
   /// Its place among the launches of that trace.
   unsigned Order = 0;
 

@@ -10,10 +10,27 @@ namespace cudatidy {
 void UnrollCandidateCheck::checkUnit(Analysis &Unit) {
   // Instantiations, and the arrays of one loop, yield one finding.
   llvm::DenseSet<SourceLocation> Reported;
-  for (const FunctionDecl *Kernel : Unit.sampledKernels())
+  for (const FunctionDecl *Kernel : Unit.sampledKernels()) {
     for (const SpilledArray &Array : findSpilledArrays(Unit.facts(*Kernel)))
       if (Reported.insert(Array.Loops.front().Statement->getForLoc()).second)
         report(Array);
+    for (const StalledLoop &Loop : findStalledLoops(Unit.facts(*Kernel), Unit))
+      if (Reported.insert(Loop.Statement->getForLoc()).second)
+        report(Loop);
+  }
+}
+
+void UnrollCandidateCheck::report(const StalledLoop &Loop) {
+  SourceLocation Place = Loop.Statement->getForLoc();
+  llvm::Expected<Edits> Fix = unrollLoop(Loop);
+  diag(Place, "this loop stays rolled because its step is unsigned, so each "
+              "iteration waits for its loads before the next begins")
+      << hintsOf(Fix);
+  diag(Loop.Load->getBeginLoc(),
+       "with a signed step, %0 of these loads would be in flight at once",
+       DiagnosticIDs::Note)
+      << StalledLoopFactor;
+  noteRefusal(*this, Fix.takeError(), Place);
 }
 
 void UnrollCandidateCheck::report(const SpilledArray &Array) {

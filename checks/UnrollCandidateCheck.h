@@ -6,6 +6,7 @@
 namespace cudatidy {
 
 struct SpilledArray;
+struct StalledLoop;
 
 /// Finds rolled loops that keep a thread's array in local memory. See
 /// docs/checks/cuda-unroll-candidate.md.
@@ -16,6 +17,7 @@ public:
 private:
   void checkUnit(Analysis &Unit) override;
   void report(const SpilledArray &Array);
+  void report(const StalledLoop &Loop);
 };
 
 } // namespace cudatidy

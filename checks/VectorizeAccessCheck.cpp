@@ -32,18 +32,14 @@ void VectorizeAccessCheck::storeOptions(
   Options.store(Stored, "VectorsPerThread", Rewrites.VectorsPerThread);
 }
 
-/// The first access of \p Work, in the function that holds its loop.
+/// The first access of \p Work, in the function that holds it.
 static SourceLocation placeOf(const Sweep &Work, const SourceManager &Sources) {
-  const Access *Anchor = Work.Streams.front().Accesses.front();
-  size_t Depth = Work.Iteration ? Work.Iteration->Calls.size()
-                 : Work.Kind == SweepKind::WrittenOut ? Anchor->Calls.size()
-                                                      : 0;
+
   SourceLocation First;
   for (const Stream &Array : Work.Streams)
     for (const Access *Place : Array.Accesses) {
-      const Expr *Site =
-          Place->Calls.size() > Depth ? Place->Calls[Depth] : Place->Expression;
-      SourceLocation Here = Sources.getFileLoc(Site->getBeginLoc());
+      SourceLocation Here =
+          Sources.getFileLoc(Work.siteOf(*Place)->getBeginLoc());
       if (First.isInvalid() || Sources.isBeforeInTranslationUnit(Here, First))
         First = Here;
     }

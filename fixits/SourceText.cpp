@@ -5,6 +5,7 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
@@ -46,6 +47,38 @@ Span SourceText::statementSpan(const Stmt *Statement) {
       Next.is(tok::semi))
     Whole.End = Next.getEndLoc();
   return Whole;
+}
+
+std::optional<Span> SourceText::findInMacro(const Stmt *Node) const {
+  SourceLocation Begin = Node->getBeginLoc();
+  SourceLocation End = Node->getEndLoc();
+  auto IsArgument = [&](SourceLocation Place) {
+    return Place.isValid() &&
+           Sources.getFileID(Place) != Sources.getFileID(Begin);
+  };
+  if (!Sources.isMacroBodyExpansion(Begin) || IsArgument(End) ||
+      findNode(Node, [&](const Stmt *Part) {
+        const auto *Cast = dyn_cast<ExplicitCastExpr>(Part);
+        return IsArgument(Part->getBeginLoc()) ||
+               (Cast &&
+                IsArgument(
+                    Cast->getTypeInfoAsWritten()->getTypeLoc().getBeginLoc()));
+      }))
+    return std::nullopt;
+  std::optional<Span> Spelled =
+      find({Sources.getSpellingLoc(Begin), Sources.getSpellingLoc(End)});
+  return Spelled && !text(*Spelled).contains('#') ? Spelled : std::nullopt;
+}
+
+std::string SourceText::text(const Stmt *Node) {
+  std::optional<Span> Spelled =
+      find(Node->getSourceRange()) ? std::nullopt : findInMacro(Node);
+  if (!Spelled)
+    return text(span(Node)).str();
+  SmallVector<StringRef, 2> Lines;
+  for (StringRef Line : llvm::split(text(*Spelled), '\n'))
+    Lines.push_back(Line.trim(" \t\r\\"));
+  return llvm::join(Lines, " ");
 }
 
 StringRef SourceText::text(Span Where) const {

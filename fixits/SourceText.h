@@ -37,7 +37,11 @@ public:
   Span statementSpan(const clang::Stmt *Statement);
 
   llvm::StringRef text(Span Where) const;
-  std::string text(const clang::Stmt *Node) { return text(span(Node)).str(); }
+  /// Also for an expression in a macro's definition that takes no argument.
+  std::string text(const clang::Stmt *Node);
+  bool hasText(const clang::Stmt *Node) const {
+    return find(Node->getSourceRange()) || findInMacro(Node);
+  }
   /// \p Where with those of \p Changes made that lie inside it.
   std::string text(Span Where, Edits Changes) const;
   /// \p Value as an operand of `*` or `/`, in parentheses if it needs them.
@@ -60,6 +64,7 @@ public:
   llvm::Error takeError();
 
 private:
+  std::optional<Span> findInMacro(const clang::Stmt *Node) const;
   template <typename Action> void forEachToken(Span Where, Action Visit) const;
 
   const clang::ASTContext &Context;

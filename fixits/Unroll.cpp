@@ -1,7 +1,7 @@
 #include "fixits/Unroll.h"
 
 #include "analysis/shape/Syntax.h"
-#include "fixits/SourceText.h"
+#include "fixits/vectorize/Plan.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/TypeLoc.h"
 
@@ -9,11 +9,13 @@ using namespace clang;
 
 namespace cudatidy {
 
-static SourceEdit insertPragma(const ForStmt &Loop, SourceText &Source) {
+static SourceEdit insertPragma(const ForStmt &Loop, SourceText &Source,
+                               StringRef Factor = "") {
   SourceLocation Start = Source.span(Loop.getForLoc()).Begin;
   std::string Break = "\n" + Source.indentAt(Start).str();
   return {Start, Start,
-          (Source.startsLine(Start) ? "" : Break) + "#pragma unroll" + Break};
+          (Source.startsLine(Start) ? "" : Break) + "#pragma unroll" +
+              Factor.str() + Break};
 }
 
 /// The variable of `for (int k = 0; ...; ++k)`, or null.
@@ -64,6 +66,21 @@ addBound(const RolledLoop &Loop, const VarDecl &Array, SourceText &Source) {
                         (Binary && Binary->isComparisonOp()
                              ? Source.text(Condition)
                              : Source.factor(Condition))};
+}
+
+llvm::Expected<Edits> unrollLoop(const StalledLoop &Loop) {
+  if (Loop.Statement->getForLoc().isMacroID())
+    return refuse(Loop.Statement, "the loop is part of a macro");
+  SourceText Source(Loop.Index->getASTContext());
+  Span Step = Source.span(Loop.Step);
+  Edits Changes{
+      insertPragma(*Loop.Statement, Source,
+                   " " + std::to_string(StalledLoopFactor)),
+      {Step.Begin, Step.End,
+       "(" + spellType(*Loop.Index, Source) + ")" + Source.factor(Loop.Step)}};
+  if (llvm::Error Failure = Source.takeError())
+    return std::move(Failure);
+  return Changes;
 }
 
 llvm::Expected<Edits> unrollLoops(const SpilledArray &Array) {

@@ -99,6 +99,11 @@ private:
 
 } // namespace
 
+const FunctionDecl *holderOf(const Loop &Iteration, const KernelFacts &Kernel) {
+  return Iteration.Calls.empty() ? Kernel.Function
+                                 : calleeOf(Iteration.Calls.back());
+}
+
 std::optional<int64_t> constantTrips(const Loop &Iteration) {
   if (!Iteration.Continues)
     return std::nullopt;

@@ -5,6 +5,11 @@
 
 namespace cudatidy {
 
+/// The function that holds \p Iteration; null if it is called through a
+/// pointer.
+const clang::FunctionDecl *holderOf(const Loop &Iteration,
+                                    const KernelFacts &Kernel);
+
 /// How often \p Iteration runs, if that is a constant.
 std::optional<int64_t> constantTrips(const Loop &Iteration);
 

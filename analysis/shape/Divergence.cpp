@@ -14,8 +14,10 @@ static bool isPrivate(const VarDecl *Variable) {
 }
 
 Divergence::Divergence(const Sweep &Work, const FunctionSyntax &Syntax,
-                       const Stmt *Place)
+                       const Stmt *Place, size_t Depth)
     : Work(Work), Syntax(Syntax) {
+  if (Depth != 0)
+    inheritFromCaller(Depth - 1);
   forEachNode<DeclRefExpr>(Syntax.body(), [&](const DeclRefExpr *Name) {
     if (isPrivate(variableOf(Name)) && Syntax.useOf(Name) == Use::Escape)
       Escaped.insert(variableOf(Name));
@@ -25,6 +27,26 @@ Divergence::Divergence(const Sweep &Work, const FunctionSyntax &Syntax,
     enter(Outer, Next);
     Outer = Next;
   }
+}
+
+void Divergence::inheritFromCaller(size_t Depth) {
+  const Expr *Site = Work.Calls[Depth];
+  FunctionSyntax CallerSyntax(*Work.functionAt(Depth));
+  Divergence Caller(Work, CallerSyntax, Site, Depth);
+  Split = Caller.Split;
+  ObjectVaries = Caller.findVarying(isa<CXXOperatorCallExpr>(Site)
+                                        ? cast<CallExpr>(Site)->getArg(0)
+                                        : cast<CallExpr>(Site)->getCallee());
+  for (const ParmVarDecl *Formal : Syntax.function().parameters())
+    if (const Expr *Actual = argumentFor(Site, *Formal);
+        !Actual || Caller.findVarying(Actual))
+      Varying.insert(Formal);
+}
+
+static bool choosesPart(const Stmt *Node) {
+  const auto *Binary = dyn_cast<BinaryOperator>(Node);
+  return !isa<Expr, DeclStmt>(Node) || isa<AbstractConditionalOperator>(Node) ||
+         (Binary && Binary->isLogicalOp());
 }
 
 /// Runs what \p Outer does before control passes to its child \p Next.
@@ -50,7 +72,7 @@ void Divergence::enter(const Stmt *Outer, const Stmt *Next) {
     if (!Part || Part == Next ||
         (If && (Part == If->getThen() || Part == If->getElse())))
       continue;
-    if (!Split && !isa<DeclStmt>(Part))
+    if (!Split && !isa<DeclStmt>(Part) && choosesPart(Outer))
       Split = findVarying(Part);
     run(Part);
   }
@@ -123,18 +145,28 @@ bool Divergence::isAgreedByCall(const Stmt *Node) const {
          Work.Threads.Size.is(Size.getAsIntegral().getExtValue());
 }
 
+/// Each thread has its own memory behind one local address.
+static bool isFollowed(Term Part) {
+  const Symbol &Description = *Part.symbol();
+  if (Description.Kind == SymbolKind::Base)
+    return Description.Memory.Where != Storage::Local;
+  return !llvm::is_contained(
+      {SymbolKind::Opaque, SymbolKind::Data, SymbolKind::Counter},
+      Description.Kind);
+}
+
 const Stmt *Divergence::findVarying(const Stmt *Code) const {
   if (!Code || isa<UnaryExprOrTypeTraitExpr>(Code) || isAgreedByCall(Code))
     return nullptr;
   if (const auto *Value = dyn_cast<Expr>(Code)) {
     // A term that is followed in full says more than its syntax does.
     Term Known = Work.Kernel->Values.lookup(Value);
-    if (Known && !mentionsKind(Known, SymbolKind::Opaque) &&
-        !mentionsKind(Known, SymbolKind::Data) &&
-        !mentionsKind(Known, SymbolKind::Counter) &&
+    if (Known && llvm::all_of(Known.symbols(), isFollowed) &&
         !Work.Threads.varies(Known))
       return nullptr;
   }
+  if (isa<CXXThisExpr>(Code))
+    return ObjectVaries ? Code : nullptr;
   if (isa<DeclRefExpr>(Code)) {
     const VarDecl *Variable = variableOf(Code);
     bool Differs = Varying.contains(Variable) || Escaped.contains(Variable);

@@ -12,8 +12,10 @@ namespace cudatidy {
 /// of the kind.
 class Divergence {
 public:
+  /// \p Syntax is that of the function that holds the sweep.
   Divergence(const Sweep &Work, const FunctionSyntax &Syntax,
-             const clang::Stmt *Place);
+             const clang::Stmt *Place)
+      : Divergence(Work, Syntax, Place, Work.Calls.size()) {}
 
   /// A test that may keep some members from the statement, or null.
   const clang::Stmt *splitAt() const { return Split; }
@@ -27,6 +29,9 @@ public:
   }
 
 private:
+  Divergence(const Sweep &Work, const FunctionSyntax &Syntax,
+             const clang::Stmt *Place, size_t Depth);
+  void inheritFromCaller(size_t Depth);
   void enter(const clang::Stmt *Outer, const clang::Stmt *Next);
   void run(const clang::Stmt *Statement);
   void assign(const clang::VarDecl *Variable, const clang::Expr *Value);
@@ -41,6 +46,8 @@ private:
   llvm::DenseSet<const clang::VarDecl *> Escaped;
   llvm::DenseSet<const clang::VarDecl *> Ignored;
   const clang::Stmt *Split = nullptr;
+  /// The object that the function is called on may differ.
+  bool ObjectVaries = false;
 };
 
 } // namespace cudatidy

@@ -159,14 +159,21 @@ private:
 
 } // namespace
 
-bool readsPlaceInGrid(const Stmt *Node) {
+/// The rest of the class name of the built-in variable that \p Node reads.
+static StringRef builtinReadBy(const Stmt *Node) {
   const auto *Call = dyn_cast<CallExpr>(Node);
   const auto *Method =
       Call ? dyn_cast_or_null<CXXMethodDecl>(Call->getDirectCallee()) : nullptr;
-  if (!Method)
-    return false;
-  StringRef Owner = Method->getParent()->getName();
-  return Owner.starts_with("__cuda_builtin_") && !Owner.contains("blockDim");
+  StringRef Owner = Method ? Method->getParent()->getName() : "";
+  return Owner.consume_front("__cuda_builtin_") ? Owner : "";
+}
+
+bool readsBlockShape(const Stmt *Node) {
+  return builtinReadBy(Node).starts_with("blockDim");
+}
+
+bool readsPlaceInGrid(const Stmt *Node) {
+  return !builtinReadBy(Node).empty() && !readsBlockShape(Node);
 }
 
 Effects::Effects(ArrayRef<const Stmt *> Sequence) {

@@ -44,6 +44,8 @@ private:
 
 /// Whether \p Node is the call behind `threadIdx`, `blockIdx` or `gridDim`.
 bool readsPlaceInGrid(const clang::Stmt *Node);
+/// Whether \p Node is the call behind `blockDim`.
+bool readsBlockShape(const clang::Stmt *Node);
 
 } // namespace cudatidy
 

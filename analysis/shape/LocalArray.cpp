@@ -28,15 +28,6 @@ constexpr int64_t MostBoundedTrips = 32;
 
 enum class Pragma : uint8_t { None, Full, Other };
 
-const FunctionDecl *holderOf(const Loop &Iteration, const KernelFacts &Kernel) {
-  const FunctionDecl *Holder = Kernel.Function;
-  if (!Iteration.Calls.empty()) {
-    const auto *Call = dyn_cast<CallExpr>(Iteration.Calls.back());
-    Holder = Call ? Call->getDirectCallee() : nullptr;
-  }
-  return Holder && Holder->getBody(Holder) ? Holder : nullptr;
-}
-
 Pragma pragmaOf(const Loop &Iteration, const KernelFacts &Kernel) {
   const FunctionDecl *Holder = holderOf(Iteration, Kernel);
   if (!Holder || isLibrary(*Holder))

@@ -98,7 +98,7 @@ bool isBoundByOtherWork(const Sweep &Work) {
     // Neighbouring threads would store a vector's width apart.
     if (Operand->Kind != AccessKind::Load && Work.Kind != SweepKind::Serial)
       return true;
-    if (isInGlobalMemory(*Operand))
+    if (isInGlobalMemory(*Operand) && !Work.readsPerRow(*Operand))
       Gathered.insert(Operand->Address.Value);
   }
   int64_t Bytes = 0;
@@ -114,11 +114,11 @@ bool isBoundByOtherWork(const Sweep &Work) {
 }
 
 bool isTooShort(const Sweep &Work) {
-  if (!Work.Length || Work.Kind == SweepKind::WrittenOut)
+  if (!Work.Length)
     return false;
   int64_t Width = VectorBytes / Work.largestElement();
   int64_t Longest = Work.Length.highest();
-  if (Work.Kind == SweepKind::Serial)
+  if (Work.Threads.Scope == TeamScope::Thread)
     return Longest < Width;
   return Longest < std::max(LongestRemainder * Width,
                             Work.Threads.Size.constant().value_or(0) * Width);
@@ -138,17 +138,25 @@ double bestSpeedUp(const Sweep &Work) {
   return Work.Threads.Scope == TeamScope::Grid ? GridStride[Size] : Row[Size];
 }
 
+/// The elements of all teams of \p Start together.
+static Term totalLength(const Sweep &Work, const Launch &Start) {
+  Substitution Bound = bindLaunch(*Work.Kernel, Start);
+  TermPool &Pool = Start.Grid[0].pool();
+  bool Alone = Work.Threads.Scope == TeamScope::Thread;
+  Term Members = Alone ? Pool.constant(1) : Bound(Work.Threads.Size);
+  Term Threads = Pool.constant(1);
+  for (Term Extent : llvm::concat<const Term>(Start.Grid, Start.Block))
+    Threads = Threads * Extent;
+  if (Work.Length)
+    return Bound(Work.Length) * floorDiv(Threads, Members);
+  return Work.Iteration ? Pool.opaque() : Threads;
+}
+
 std::optional<int64_t> smallConstantLength(const Sweep &Work, Analysis &Unit) {
-  if (!Work.Length || Work.Threads.Scope != TeamScope::Grid)
-    return std::nullopt;
   std::optional<int64_t> Largest;
   for (const Launch *Start : Unit.launches(*Work.Kernel->Function)) {
-    std::optional<int64_t> Length =
-        bindLaunch(*Work.Kernel, *Start)(Work.Length).constant();
-    bool OneRow = llvm::count_if(Start->Grid, [](Term Blocks) {
-                    return !Blocks.is(1);
-                  }) <= 1;
-    if (!Length || *Length >= SmallLength || !OneRow)
+    std::optional<int64_t> Length = totalLength(Work, *Start).constant();
+    if (!Length || *Length >= SmallLength)
       return std::nullopt;
     Largest = std::max(Largest, Length);
   }

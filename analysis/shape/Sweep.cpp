@@ -1,5 +1,7 @@
 #include "analysis/shape/Sweep.h"
 
+#include "analysis/domain/Substitution.h"
+#include "analysis/shape/Effects.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"
 
@@ -10,6 +12,22 @@ namespace cudatidy {
 bool Stream::has(AccessKind Kind) const {
   return llvm::any_of(Accesses,
                       [&](const Access *Place) { return Place->Kind == Kind; });
+}
+
+size_t sharedDepth(const CallStack &Left, const CallStack &Right) {
+  return llvm::mismatch(Left, Right).first - Left.begin();
+}
+
+const Expr *siteAt(const Access &Place, size_t Depth) {
+  return Place.Calls.size() > Depth ? Place.Calls[Depth] : Place.Expression;
+}
+
+const FunctionDecl *Sweep::functionAt(size_t Depth) const {
+  return Depth == 0 ? Kernel->Function : calleeOf(Calls[Depth - 1]);
+}
+
+const Expr *Sweep::siteOf(const Access &Place) const {
+  return siteAt(Place, sharedDepth(Calls, Place.Calls));
 }
 
 bool Sweep::contains(const Access &Candidate) const {
@@ -49,6 +67,51 @@ bool Sweep::gathers(const Access &Operand) const {
   return changesWithin(*this, Operand, Operand.Address.Value);
 }
 
+/// \p Value with each `a % b` that changes written as `a - a / b * b`, so that
+/// an index which is split and joined again comes out whole.
+static Term withoutRemainders(const Sweep &Work, const Access &Place,
+                              Term Value) {
+  Substitution Expand;
+  for (const Summand &Part : Value.summands())
+    for (Term Factor : Part.Monomial.factors())
+      if (Factor.kind() == TermKind::Mod &&
+          changesWithin(Work, Place, Factor)) {
+        Term Dividend = Factor.operands()[0];
+        Term Divisor = Factor.operands()[1];
+        Expand.bind(Factor, withoutRemainders(Work, Place, Dividend) -
+                                floorDiv(Dividend, Divisor) * Divisor);
+      }
+  return Expand(Value);
+}
+
+static bool isRowNumber(Term Atom) {
+  return Atom.kind() == TermKind::Div &&
+         Atom.operands()[1].constant().value_or(0) % (VectorBytes / 4) == 0;
+}
+
+/// Whether \p Value changes only with quotients of the index, or with what is
+/// looked up by them.
+static bool changesByRow(const Sweep &Work, const Access &Place, Term Value) {
+  auto IsOfRow = [&](Term Factor) {
+    if (isRowNumber(Factor) || !changesWithin(Work, Place, Factor))
+      return true;
+    if (Factor.symbol())
+      return Factor.symbol()->Kind == SymbolKind::Data;
+    return llvm::all_of(Factor.operands(), [&](Term Operand) {
+      return changesByRow(Work, Place, Operand);
+    });
+  };
+  return llvm::all_of(Value.summands(), [&](const Summand &Part) {
+    return llvm::all_of(Part.Monomial.factors(), IsOfRow);
+  });
+}
+
+bool Sweep::readsPerRow(const Access &Operand) const {
+  Term Address = withoutRemainders(*this, Operand, Operand.Address.Value);
+  return findPart(Address, isRowNumber) &&
+         changesByRow(*this, Operand, Address);
+}
+
 Storage storageOf(const Access &Place) {
   Term Base = baseOf(Place.Address.Value);
   return Base ? Base.symbol()->Memory.Where : Storage::Unknown;
@@ -63,14 +126,14 @@ bool isInGlobalMemory(const Access &Place) {
          !Variable->hasAttr<CUDASharedAttr>();
 }
 
-bool canAlignEachThread(Term Addresses) {
-  return llvm::all_of(Addresses.summands(), [](const Summand &Part) {
+bool canAlignEachThread(Term Addresses, int64_t Bytes) {
+  return llvm::all_of(Addresses.summands(), [&](const Summand &Part) {
     // A row length that is known only at run time may well be a multiple.
     auto IsRowLength = [](Term Factor) {
       return !dependsOnThread(Factor) &&
              !mentionsKind(Factor, SymbolKind::BlockIdx);
     };
-    return Part.Coefficient % VectorBytes == 0 ||
+    return Part.Coefficient % Bytes == 0 ||
            llvm::any_of(Part.Monomial.factors(), IsRowLength);
   });
 }
@@ -98,18 +161,52 @@ static bool isScalarGlobalAccess(const Access &Place) {
              [](const Widening *Cast) { return Cast->GivesType; });
 }
 
+/// Whether \p Start, which changes, is that of a stream that wraps.
+static bool wraps(const Sweep &Work, const Access &Place, Term Start) {
+  Term Row = findPart(Start, [&](Term Part) {
+    return isRowNumber(Part) && changesWithin(Work, Place, Part);
+  });
+  if (!Row || Work.Kind == SweepKind::Serial)
+    return false;
+  // Every row reads the same `bias[i % cols]`, which the cache holds.
+  bool Repeats = !changesWithin(Work, Place,
+                                Start + Row * Row.operands()[1] * Place.Bytes);
+  return !Repeats && changesByRow(Work, Place, Start) &&
+         canAlignEachThread(Start);
+}
+
 /// The address of element 0, if \p Place belongs to a stream of \p Work.
 static Term startOf(const Sweep &Work, const Access &Place) {
   if (!isScalarGlobalAccess(Place))
     return {};
   Term Start = Place.Address.Value - Work.Position * Place.Bytes;
+  if (changesWithin(Work, Place, Start))
+    Start = withoutRemainders(Work, Place, Place.Address.Value) -
+            withoutRemainders(Work, Place, Work.Position) * Place.Bytes;
   // A neighbour such as `x[i + 1]` cannot be aligned along with `x[i]`.
-  if (changesWithin(Work, Place, Start) ||
+  if ((changesWithin(Work, Place, Start) && !wraps(Work, Place, Start)) ||
       Start.constantPart() % VectorBytes != 0)
     return {};
   if (Work.Kind == SweepKind::Serial && !canAlignEachThread(Start))
     return {};
   return Start;
+}
+
+/// The address of \p Seed, in the forms in which a team may show in it.
+static SmallVector<Term, 2> formsOf(const Access &Seed) {
+  SmallVector<Term, 2> Forms{Seed.Address.Value};
+  // In `row * ld + i % cols`, it is the index that the team shares out.
+  for (const Summand &Part : Seed.Address.Value.summands()) {
+    Term Index = Part.Monomial;
+    while (Index.kind() == TermKind::Mod)
+      Index = Index.operands().front();
+    if (Index != Part.Monomial && Part.Coefficient == Seed.Bytes)
+      Forms.push_back(Index * Seed.Bytes);
+  }
+  // So it is in `row * ld + i - row * cols`.
+  if (Term Row = findPart(Seed.Address.Value, isRowNumber))
+    Forms.push_back(Row.operands().front() * Seed.Bytes);
+  return Forms;
 }
 
 static void addAccess(Sweep &Work, const Access &Place) {
@@ -119,7 +216,8 @@ static void addAccess(Sweep &Work, const Access &Place) {
   for (Stream &Array : Work.Streams)
     if (Array.Start == Start && Array.ElementBytes == Place.Bytes)
       return Array.Accesses.push_back(&Place);
-  Work.Streams.push_back({Start, Place.Bytes, {&Place}});
+  Work.Streams.push_back(
+      {Start, Place.Bytes, changesWithin(Work, Place, Start), {&Place}});
 }
 
 /// The `n` of the first condition `Position < n` among \p Tests.
@@ -130,7 +228,13 @@ static Term lengthIn(const Sweep &Work, ArrayRef<Term> Tests) {
         return Length;
     if (Test.kind() != TermKind::IsNegative)
       continue;
-    Term Length = Work.Position - Test.operands().front();
+    Term Excess = Test.operands().front();
+    Term Length = Work.Position - Excess;
+    // `i / cols < rows` says the same as `i < rows * cols`.
+    if (Term Row = findPart(Excess, isRowNumber);
+        Row && Row.operands().front() == Work.Position)
+      Length = (Row - Excess) * Row.operands().back();
+
     if (!Work.Threads.varies(Length) &&
         !(Work.Iteration && dependsOn(Length, Work.Iteration->Counter)))
       return Length;
@@ -152,10 +256,10 @@ static Term exactQuotient(Term Value, int64_t Divisor) {
 }
 
 /// The sweep, without its streams, of which \p Seed is part in \p Iteration.
-static std::optional<Sweep>
-seedLoop(const KernelFacts &Kernel, const Loop &Iteration, const Access &Seed) {
-  std::optional<Linear> Address =
-      linearIn(Seed.Address.Value, Iteration.Counter);
+static std::optional<Sweep> seedLoop(const KernelFacts &Kernel,
+                                     const Loop &Iteration, const Access &Seed,
+                                     Term Form) {
+  std::optional<Linear> Address = linearIn(Form, Iteration.Counter);
   Term Step = Address ? exactQuotient(Address->Slope, Seed.Bytes) : Term();
   if (!Step)
     return std::nullopt;
@@ -181,9 +285,12 @@ static std::optional<Sweep> findLoopSweep(const KernelFacts &Kernel,
     if (Seed.Loops.empty() || Seed.Loops.back() != LoopIndex ||
         !isScalarGlobalAccess(Seed))
       continue;
-    std::optional<Sweep> Work = seedLoop(Kernel, Iteration, Seed);
+    std::optional<Sweep> Work;
+    for (Term Form : formsOf(Seed))
+      Work = Work ? Work : seedLoop(Kernel, Iteration, Seed, Form);
     if (!Work)
       continue;
+    Work->Calls = Iteration.Calls;
     if (Iteration.Continues)
       Work->Length = lengthIn(*Work, Iteration.Continues);
     for (const Access &Place : Kernel.Accesses)
@@ -194,18 +301,45 @@ static std::optional<Sweep> findLoopSweep(const KernelFacts &Kernel,
   return std::nullopt;
 }
 
+/// The calls that lead to the first function around all streams that reads the
+/// thread's place in the grid; none if there is no such function.
+static CallStack callsToIndex(const Sweep &Work) {
+  CallStack Shared = Work.Streams.front().Accesses.front()->Calls;
+  for (const Stream &Array : Work.Streams)
+    for (const Access *Place : Array.Accesses)
+      Shared.truncate(sharedDepth(Shared, Place->Calls));
+  const FunctionDecl *Function = Work.Kernel->Function;
+  CallStack Calls;
+  for (const Expr *Site : Shared) {
+    if (!Function || findNode(Function->getBody(), readsPlaceInGrid))
+      break;
+    Calls.push_back(Site);
+    Function = calleeOf(Site);
+  }
+  return Function && findNode(Function->getBody(), readsPlaceInGrid)
+             ? Calls
+             : CallStack();
+}
+
 static std::optional<Sweep> findPerThreadSweep(const KernelFacts &Kernel) {
   for (const Access &Seed : Kernel.Accesses) {
     if (Seed.Kind != AccessKind::Store || !Seed.Loops.empty() ||
         !isScalarGlobalAccess(Seed))
       continue;
-    for (const Team &Threads : candidateTeams(Seed.Address.Value, Seed.Bytes)) {
+    SmallVector<Team, 4> Teams;
+    for (TeamScope Scope : {TeamScope::Grid, TeamScope::Block})
+      for (Term Form : formsOf(Seed))
+        for (const Team &Threads : candidateTeams(Form, Seed.Bytes))
+          if (Threads.Scope == Scope)
+            Teams.push_back(Threads);
+    for (const Team &Threads : Teams) {
       Sweep Work{SweepKind::PerThread, &Kernel, nullptr, Threads, Threads.Rank};
       if (!startOf(Work, Seed))
         continue;
       Work.Length = lengthIn(Work, Seed.Guard);
       for (const Access &Place : Kernel.Accesses)
         addAccess(Work, Place);
+      Work.Calls = callsToIndex(Work);
       return Work;
     }
   }

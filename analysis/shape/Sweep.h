@@ -3,7 +3,8 @@
 // A *sweep* does the same work for the elements 0, 1, 2, ... of some arrays.
 // Its *streams* are the arrays that it reads or writes at the element's own
 // position. In `y[i] = x[i] * scale[0] + bias[i % cols]`, the streams are `x`
-// and `y`; `scale` is a *uniform* operand, and `bias` is *gathered*.
+// and `y`; `scale` is a *uniform* operand, and `bias` is *gathered*. A stream
+// *wraps* if it is contiguous only within rows: `x[i / cols * ld + i % cols]`.
 
 #ifndef CUDA_TIDY_ANALYSIS_SHAPE_SWEEP_H
 #define CUDA_TIDY_ANALYSIS_SHAPE_SWEEP_H
@@ -23,9 +24,10 @@ enum class SweepKind : uint8_t {
 };
 
 struct Stream {
-  /// The address of element 0.
+  /// The address of element 0. If the stream wraps, it depends on the row.
   Term Start;
   unsigned ElementBytes = 0;
+  bool Wraps = false;
   /// In program order.
   llvm::SmallVector<const Access *, 2> Accesses;
 
@@ -45,12 +47,23 @@ struct Sweep {
   std::vector<Stream> Streams;
   /// Its other accesses, in any memory.
   std::vector<const Access *> Operands;
+  /// The calls that lead from the kernel to the function that holds it.
+  CallStack Calls;
+
+  /// The function that is \p Depth calls along those, or null if it is called
+  /// through a pointer.
+  const clang::FunctionDecl *functionAt(size_t Depth) const;
+  const clang::FunctionDecl *holder() const { return functionAt(Calls.size()); }
+  /// Where \p Place is written in the holder, or in the function nearest to it.
+  const clang::Expr *siteOf(const Access &Place) const;
 
   bool contains(const Access &Candidate) const;
   bool stores() const;
   unsigned largestElement() const;
   /// Whether \p Operand has another address for each element.
   bool gathers(const Access &Operand) const;
+  /// Whether \p Operand has another address only for each row.
+  bool readsPerRow(const Access &Operand) const;
 };
 
 std::vector<Sweep> findSweeps(const KernelFacts &Kernel);
@@ -62,8 +75,12 @@ std::vector<Sweep> findWrittenOutSweeps(const KernelFacts &Kernel);
 Storage storageOf(const Access &Place);
 bool isInGlobalMemory(const Access &Place);
 /// Whether the threads' \p Addresses, of elements that they each take in a row,
-/// can all be multiples of VectorBytes.
-bool canAlignEachThread(Term Addresses);
+/// can all be multiples of \p Bytes.
+bool canAlignEachThread(Term Addresses, int64_t Bytes = VectorBytes);
+/// How many calls \p Left and \p Right have in common at their start.
+size_t sharedDepth(const CallStack &Left, const CallStack &Right);
+/// Where \p Place is written in the function that is \p Depth calls deep.
+const clang::Expr *siteAt(const Access &Place, size_t Depth);
 
 } // namespace cudatidy
 

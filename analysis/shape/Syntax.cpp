@@ -4,6 +4,7 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace clang;
 
@@ -25,6 +26,41 @@ const Stmt *findNode(const Stmt *Root, Predicate Matches) {
     std::reverse(Pending.begin() + Siblings, Pending.end());
   }
   return nullptr;
+}
+
+const FunctionDecl *calleeOf(const Stmt *Site) {
+  const auto *Call = dyn_cast<CallExpr>(Site);
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  return Callee && Callee->getBody(Callee) ? Callee : nullptr;
+}
+
+const Stmt *findCalledNode(const Stmt *Root, Predicate Matches) {
+  llvm::SmallSetVector<const Stmt *, 8> Bodies;
+  Bodies.insert(Root);
+  for (size_t Next = 0; Next < Bodies.size(); ++Next)
+    if (const Stmt *Found = findNode(Bodies[Next], [&](const Stmt *Node) {
+          if (const FunctionDecl *Callee = calleeOf(Node);
+              Callee && !isLibrary(*Callee))
+            Bodies.insert(Callee->getBody());
+          return Matches(Node);
+        }))
+      return Found;
+  return nullptr;
+}
+
+const FunctionDecl *patternOf(const FunctionDecl &Function) {
+  const FunctionDecl *Pattern = Function.getTemplateInstantiationPattern();
+  return (Pattern ? Pattern : &Function)->getCanonicalDecl();
+}
+
+const Expr *argumentFor(const Expr *Site, const ParmVarDecl &Formal) {
+  const FunctionDecl *Callee = calleeOf(Site);
+  if (!Callee || Formal.getDeclContext() != Callee || Callee->isVariadic())
+    return nullptr;
+  // A member operator has its object in front of its parameters.
+  const auto *Call = cast<CallExpr>(Site);
+  return Call->getArg(Call->getNumArgs() - Callee->getNumParams() +
+                      Formal.getFunctionScopeIndex());
 }
 
 const VarDecl *variableOf(const Stmt *Node) {
@@ -123,20 +159,24 @@ static bool nodeAlwaysEvaluates(const Stmt *Node, Predicate Matches) {
   return !loopBody(Node) && llvm::any_of(Node->children(), Always);
 }
 
-static bool mayLeave(const Stmt *Node) {
-  if (!Node || isa<LambdaExpr>(Node))
+/// Whether a path may jump out of \p Node before it evaluates a match.
+static bool mayLeave(const Stmt *Node, Predicate Matches) {
+  if (!Node || isa<LambdaExpr>(Node) ||
+      (isa<CompoundStmt>(Node) && nodeAlwaysEvaluates(Node, Matches)))
     return false;
   if (loopBody(Node))
     return findNode(Node, llvm::IsaPred<ReturnStmt, GotoStmt>);
   return isa<ReturnStmt, GotoStmt, BreakStmt, ContinueStmt>(Node) ||
-         llvm::any_of(Node->children(), mayLeave);
+         llvm::any_of(Node->children(), [&](const Stmt *Part) {
+           return mayLeave(Part, Matches);
+         });
 }
 
 bool alwaysEvaluates(ArrayRef<const Stmt *> Sequence, Predicate Matches) {
   for (const Stmt *Statement : Sequence) {
     if (nodeAlwaysEvaluates(Statement, Matches))
       return true;
-    if (mayLeave(Statement))
+    if (mayLeave(Statement, Matches))
       return false;
   }
   return false;

@@ -25,6 +25,20 @@ void forEachNode(const clang::Stmt *Root, Action Visit) {
   });
 }
 
+/// The first node below \p Root, or in the user's functions that it calls, that
+/// \p Matches.
+const clang::Stmt *
+findCalledNode(const clang::Stmt *Root,
+               llvm::function_ref<bool(const clang::Stmt *)> Matches);
+
+/// The definition of the function that \p Site calls by name, or null.
+const clang::FunctionDecl *calleeOf(const clang::Stmt *Site);
+/// The template that \p Function is made from, or else \p Function.
+const clang::FunctionDecl *patternOf(const clang::FunctionDecl &Function);
+/// What \p Site passes for \p Formal, or null.
+const clang::Expr *argumentFor(const clang::Expr *Site,
+                               const clang::ParmVarDecl &Formal);
+
 /// The variable that \p Node names, seen through parentheses and implicit
 /// casts, or null.
 const clang::VarDecl *variableOf(const clang::Stmt *Node);

@@ -20,8 +20,8 @@ static bool mayBeInRun(const Access &Place) {
          dependsOnThread(Place.Address.Value);
 }
 
-/// The number of elements in \p Array, if they fill whole vectors from an
-/// offset that can be aligned. Sets its Start.
+/// The number of elements in \p Array, if they fill whole vectors, or one
+/// narrower access, from an offset that can be aligned. Sets its Start.
 static unsigned completeRun(Stream &Array) {
   std::set<int64_t> Offsets;
   for (const Access *Place : Array.Accesses) {
@@ -33,9 +33,11 @@ static unsigned completeRun(Stream &Array) {
   }
   int64_t Lowest = *Offsets.begin();
   int64_t Span = *Offsets.rbegin() - Lowest + Array.ElementBytes;
-  if (Span != static_cast<int64_t>(Offsets.size() * Array.ElementBytes) ||
-      Span % VectorBytes != 0 || Lowest % VectorBytes != 0 ||
-      !canAlignEachThread(Array.Start))
+  int64_t Width = std::min<int64_t>(llvm::PowerOf2Ceil(Span), VectorBytes);
+  if (Offsets.size() < 2 ||
+      Span != static_cast<int64_t>(Offsets.size() * Array.ElementBytes) ||
+      Span % Width != 0 || Lowest % Width != 0 ||
+      !canAlignEachThread(Array.Start, Width))
     return 0;
   Array.Start = Array.Start + Lowest;
   return Offsets.size();
@@ -64,10 +66,10 @@ std::vector<Sweep> findWrittenOutSweeps(const KernelFacts &Kernel) {
              Other.Loops == First.Loops;
     });
     if (Same == Sweeps.end())
-      Same =
-          Sweeps.insert(Same, {.Kind = SweepKind::WrittenOut,
-                               .Kernel = &Kernel,
-                               .Length = Array.Start.pool().constant(Count)});
+      Same = Sweeps.insert(Same, {.Kind = SweepKind::WrittenOut,
+                                  .Kernel = &Kernel,
+                                  .Length = Array.Start.pool().constant(Count),
+                                  .Calls = First.Calls});
     Same->Streams.push_back(std::move(Array));
   }
   return Sweeps;

@@ -27,7 +27,8 @@ Scalar Tracer::evaluate(const Expr *Node) {
   if (!Result.Value)
     Result = IsValue || Node->isGLValue() ? fresh(Type, SymbolKind::Opaque)
                                           : constant(0);
-  if ((OnDevice || Options.FormVariables) && IsValue && Frames.size() == 1)
+  if ((OnDevice || Options.FormVariables) && IsValue &&
+      ArrayRef(Focus).take_front(Calls.size()) == ArrayRef(Calls))
     Recorded.Values.emplace_back(Node, Result.Value);
   return Result;
 }

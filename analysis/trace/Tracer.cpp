@@ -85,9 +85,10 @@ std::vector<Parameter> Tracer::bindParameters(const FunctionDecl &Function,
   return Bound;
 }
 
-KernelFacts Tracer::traceKernel(TraceContext &Unit,
-                                const FunctionDecl &Kernel) {
+KernelFacts Tracer::traceKernel(TraceContext &Unit, const FunctionDecl &Kernel,
+                                const CallStack &Focus) {
   Tracer Trace(Unit, /*OnDevice=*/true, MaxKernelSteps);
+  Trace.Focus = Focus;
   KernelFacts Facts;
   Facts.Function = &Kernel;
   Trace.frame().Function = &Kernel;

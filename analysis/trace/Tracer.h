@@ -54,7 +54,8 @@ struct HostResult {
 class Tracer {
 public:
   static KernelFacts traceKernel(TraceContext &Unit,
-                                 const clang::FunctionDecl &Kernel);
+                                 const clang::FunctionDecl &Kernel,
+                                 const CallStack &Focus = {});
   static HostResult traceHost(TraceContext &Unit,
                               const clang::FunctionDecl &Root,
                               HostOptions Options);
@@ -268,6 +269,8 @@ private:
   Types &Layout;
   const bool OnDevice;
   HostOptions Options;
+  /// The calls, besides the root, whose values are recorded.
+  CallStack Focus;
 
   State Now;
   Log Recorded;

@@ -26,6 +26,12 @@ CodeWriter Excerpts::writer() const {
   return {Source.indentAt(First->getBeginLoc()), Step};
 }
 
+bool Excerpts::needsBlock() const {
+  const Stmt *Last = Shape.Replaced.back();
+  const auto *Block = dyn_cast<CompoundStmt>(Syntax.parent(Last));
+  return !Block || Block->body_back() != Last;
+}
+
 StringRef Excerpts::pragma() const {
   if (!Shape.Loop || Shape.Replaced.front() == Shape.Loop)
     return {};
@@ -46,7 +52,9 @@ static SourceLocation afterPrevious(const Stmt *Statement, const Stmt *Parent,
     Opening = If->getRParenLoc();
   } else if (const auto *For = dyn_cast<ForStmt>(Parent)) {
     Opening = For->getRParenLoc();
-  } else {
+  }
+  // The header of a loop may come from a macro.
+  if (Opening.isInvalid() || !Source.find(Opening)) {
     return Source.statementSpan(Statement).Begin;
   }
   return Source.span(Opening).End;

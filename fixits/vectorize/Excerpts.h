@@ -18,6 +18,9 @@ public:
   /// A writer that starts at the replaced text's indentation.
   CodeWriter writer() const;
 
+  /// Whether the new code needs braces to keep its names to itself.
+  bool needsBlock() const;
+
   void copy(const clang::Stmt *Statement, const Edits &Changes,
             CodeWriter &Out);
   /// Copies only the comments around a statement that goes away.

@@ -72,7 +72,11 @@ public:
 
   bool add(const Expr *Value, bool Negated) {
     Value = Value->IgnoreParenImpCasts();
-    if (isInvariant(Value, Shape, Syntax)) {
+    // In a run, all is invariant, and the constants tell the elements apart.
+    const auto *Sum = dyn_cast<BinaryOperator>(Value);
+    bool Opens = !Shape.Index && Sum && Sum->isAdditiveOp() &&
+                 Sum->getOperatorLoc().isFileID();
+    if (!Opens && isInvariant(Value, Shape, Syntax)) {
       Rest.push_back({Value, Negated});
       return true;
     }
@@ -80,7 +84,7 @@ public:
       return false;
     if (const VarDecl *Variable = variableOf(Value))
       return addVariable(*Variable, Negated);
-    if (const auto *Sum = dyn_cast<BinaryOperator>(Value))
+    if (Sum)
       return Sum->isAdditiveOp() && add(Sum->getLHS(), Negated) &&
              add(Sum->getRHS(), Negated != (Sum->getOpcode() == BO_Sub));
     if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Value))
@@ -134,7 +138,7 @@ std::optional<Addends> splitOffIndex(const Expr *Value, const Outline &Shape,
   bool Split = Value->isLValue() && !variableOf(Value)
                    ? Splitter.addAddressOf(Value, false)
                    : Splitter.add(Value, false);
-  if (!Split || Splitter.IndexCount != 1)
+  if (!Split || Splitter.IndexCount != (Shape.Index ? 1 : 0))
     return std::nullopt;
   return std::move(Splitter.Rest);
 }

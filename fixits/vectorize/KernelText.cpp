@@ -1,10 +1,9 @@
-// Writes the code that replaces a sweep.
+// Writes the code that replaces a loop, or the work of one element per thread.
 
 #include "fixits/vectorize/Excerpts.h"
+#include "fixits/vectorize/Packs.h"
 #include "clang/AST/ASTContext.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace clang;
@@ -13,44 +12,10 @@ using llvm::formatv;
 namespace cudatidy {
 namespace {
 
-using Strings = SmallVector<std::string, 4>;
-
-/// The toolkit's 16-byte vector of \p Type, or nothing.
-StringRef toolkitVector(const ElementType &Type) {
-  return llvm::StringSwitch<StringRef>(Type.Fixed ? Type.Spelling : "")
-      .Case("float", "float4")
-      .Case("int", "int4")
-      .Case("unsigned int", "uint4")
-      .Case("double", "double2")
-      .Case("long long", "longlong2")
-      .Case("unsigned long long", "ulonglong2")
-      .Default({});
-}
-
-/// \p Sum as the operand of a cast or a subscript.
-std::string grouped(StringRef Sum) {
-  return Sum.contains(' ') || Sum.contains('(') ? "(" + Sum.str() + ")"
-                                                : Sum.str();
-}
-
-std::string plus(StringRef Left, StringRef Right) {
-  return Left.empty() || Right.empty() ? (Left + Right).str()
-                                       : (Left + " + " + Right).str();
-}
-
-/// A stream and the names that the new code knows it by.
-struct NamedStream : StreamPlan {
-  /// Points to the element of index 0.
-  std::string Row;
-  /// The lambda's parameter.
-  std::string Element;
-  std::string Pack;
-  std::string PackType;
-};
-
-auto packedOf(ArrayRef<NamedStream> Streams) {
-  return llvm::make_filter_range(
-      Streams, [](const NamedStream &Array) { return Array.Packed; });
+std::string spellOrigin(const Plan &Rewrite, SourceText &Source) {
+  if (!Rewrite.Shape.First && Rewrite.Work->Kind == SweepKind::Serial)
+    return Rewrite.Shape.Index->getName().str();
+  return spellSum(Rewrite.Shape.Origin, Source);
 }
 
 class KernelWriter {
@@ -59,20 +24,22 @@ public:
                SourceText &Source, FreshNames &Names)
       : Rewrite(Rewrite), Work(*Rewrite.Work), Shape(Rewrite.Shape),
         Syntax(Syntax), Source(Source), Names(Names),
-        Original(Shape, Syntax, Source), Out(Original.writer()) {
+        Original(Shape, Syntax, Source), Out(Original.writer()),
+        Index(Shape.Index->getName()), Origin(spellOrigin(Rewrite, Source)),
+        Pack(Rewrite, Names, Out, Index, Origin) {
     nameCounts();
-    nameStreams();
   }
 
   SourceEdit write() {
     bool Encloses = openScope();
     writeLambda();
+    writeLocator();
     Out.gap();
-    writePackTypes();
-    writeRows();
-    writeTest();
-    writeVectorLoop();
-    writeScalarLoop();
+    Pack.declare();
+    if (Rewrite.hasNoRemainder())
+      writeEitherLoop();
+    else
+      writeBothLoops();
     if (Encloses)
       Out.close();
     Span Old = Original.replaced();
@@ -83,53 +50,38 @@ public:
   }
 
 private:
+  void nameEnd() {
+    if (!Shape.End) {
+      Count = Rewrite.LengthParameter;
+      End = plus(Origin, Count);
+      return;
+    }
+    const Cutoff &Bound = *Shape.End;
+    End = Bound.Inclusive ? Source.addend(Bound.Limit) + " + 1"
+                          : Source.addend(Bound.Limit);
+    Count = Bound.Inclusive ? grouped(End) : Source.factor(Bound.Limit);
+    if (Bound.Scale)
+      Count = End = Count + " * " + Source.factor(Bound.Scale);
+    if (!Origin.empty())
+      Count = "(" + End + " - " + grouped(Origin) + ")";
+  }
+
   void nameCounts() {
-    Index = Shape.Index->getName();
-    Origin = spellSum(Shape.Origin, Source);
-    if (!Shape.First && Work.Kind == SweepKind::Serial)
-      Origin = Index;
-    End = Shape.End ? Source.addend(Shape.End) : Rewrite.LengthParameter;
-    Count = !Origin.empty() ? "(" + End + " - " + grouped(Origin) + ")"
-            : Shape.End     ? Source.factor(Shape.End)
-                            : End;
+    nameEnd();
     // A loop's own type has survived `i += step` before; a thread's has not.
-    bool Signed = Shape.End && Shape.End->getType()->isSignedIntegerType();
+    bool Signed =
+        Shape.End && Shape.End->Limit->getType()->isSignedIntegerType();
     IndexType = Shape.Loop ? spellType(*Shape.Index, Source)
                 : Signed   ? "ptrdiff_t"
                            : "size_t";
     Lambda = Names.take({"element", "process"});
-    Wide = Names.take({"wide", "packable"});
     Packs = Names.take({"packs", "vectors"});
     Counter = Names.take({"p", "v", "q"});
   }
 
-  void nameStreams() {
-    unsigned Bytes = widestStreams(Rewrite).front()->Type.Bytes;
-    UsesToolkitVectors =
-        llvm::all_of(Rewrite.Streams, [&](const StreamPlan &Array) {
-          return !Array.Packed || (!toolkitVector(Array.Type).empty() &&
-                                   Array.Type.Bytes == Bytes);
-        });
-    Lanes = VectorBytes / Bytes;
-    Width = UsesToolkitVectors ? std::to_string(Lanes)
-                               : Names.take({"width", "lanes"});
-    for (const StreamPlan &Array : Rewrite.Streams) {
-      std::string Root = Array.Root->getName().rtrim('_').str();
-      NamedStream Named{Array, Array.Pointer};
-      if (grouped(Array.Pointer) != Array.Pointer)
-        Named.Row = Names.take({Root + "_row", Root + "_start"});
-      Named.Element = Names.take({Root + "_" + Index, Root + "_element"});
-      Named.Pack = Names.take({Root + "_pack", Root + "_vector"});
-      Named.PackType = toolkitVector(Array.Type);
-      Streams.push_back(std::move(Named));
-    }
-  }
-
   /// Writes what comes before the lambda. True if that opens a block.
   bool openScope() {
-    const Stmt *Last = Shape.Replaced.back();
-    const auto *Block = dyn_cast<CompoundStmt>(Syntax.parent(Last));
-    bool Encloses = !Block || Block->body_back() != Last;
+    bool Encloses = Original.needsBlock();
     if (Encloses)
       Out.open({});
     for (const Stmt *Statement : Shape.Hoisted)
@@ -152,7 +104,7 @@ private:
 
   Edits bodyChanges() {
     Edits Changes;
-    for (const NamedStream &Array : packedOf(Streams))
+    for (const NamedStream &Array : Pack.packed())
       for (const Expr *Use : Array.Uses) {
         Span Whole = Source.span(Use);
         const auto *Hint = dyn_cast<CallExpr>(Use);
@@ -173,129 +125,121 @@ private:
     return Changes;
   }
 
+  std::string indexParameter() {
+    return spellType(*Shape.Index, Source) + " " + Index;
+  }
+
   void writeLambda() {
     Strings Parameters;
     if (Rewrite.PassesIndex)
-      Parameters.push_back(spellType(*Shape.Index, Source) + " " + Index);
-    for (const NamedStream &Array : packedOf(Streams))
-      Parameters.push_back(formatv("{0}{1} &{2}", Array.Stores ? "" : "const ",
-                                   Array.Type.Spelling, Array.Element));
+      Parameters.push_back(indexParameter());
+    for (const NamedStream &Array : Pack.packed())
+      Parameters.push_back(Array.qualified(Array.Type.Spelling) + " &" +
+                           Array.Element);
     Out.list("auto " + Lambda + " = [&](", Parameters, ",", ") {");
     Out.indent();
     Edits Changes = bodyChanges();
     for (const Stmt *Statement : Shape.Body) {
-      if (llvm::is_contained(Rewrite.Unneeded, Statement))
-        Original.copyComments(Statement, Out);
-      else
+      if (!llvm::is_contained(Rewrite.Unneeded, Statement))
         Original.copy(Statement, Changes, Out);
+      else if (!llvm::is_contained(Rewrite.Addressing, Statement))
+        Original.copyComments(Statement, Out);
     }
     Out.close("};");
   }
 
-  void writePackTypes() {
-    Out.line("// Go 16 bytes at a time where the arrays allow it, then one by "
-             "one.");
-    if (UsesToolkitVectors)
-      return;
-    Strings Sizes;
-    for (const StreamPlan *Array : widestStreams(Rewrite))
-      Sizes.push_back("sizeof(" + Array->Type.Spelling + ")");
-    Out.line(formatv("constexpr int {0} = {1} / {2};", Width, VectorBytes,
-                     spellLargest(Sizes)));
-    llvm::StringMap<std::string> Declared;
-    for (NamedStream &Array : Streams) {
-      if (!Array.Packed)
+  /// Writes the lambda that finds an element in the streams that wrap.
+  void writeLocator() {
+    Strings Members;
+    Strings Addresses;
+    for (const NamedStream &Array : Pack.packed()) {
+      if (!Array.Wraps)
         continue;
-      std::string &Name = Declared[Array.Type.Spelling];
-      if (Name.empty()) {
-        Name = Names.take({"Pack"});
-        Member = Member.empty() ? Names.take({"lane", "item"}) : Member;
-        Out.line(
-            formatv("struct alignas({0} * sizeof({1})) {2} {{ {1} {3}[{0}]; };",
-                    Width, Array.Type.Spelling, Name, Member));
-      }
-      Array.PackType = Name;
+      const Expr *Use = Array.Uses.front();
+      const auto *Hint = dyn_cast<CallExpr>(Use);
+      Addresses.push_back(Hint ? Source.text(Hint->getArg(0))
+                               : "&" + Source.text(Use));
+      Members.push_back(Array.qualified(Array.Type.Spelling) + " *" +
+                        Array.Element + ";");
     }
-  }
-
-  bool isSeparated(const NamedStream &Array) const {
-    return llvm::any_of(Rewrite.Separations, [&](Separation Pair) {
-      return &Streams[Pair.Written] == &Array || &Streams[Pair.Other] == &Array;
-    });
-  }
-
-  void writeRows() {
-    for (const NamedStream &Array : Streams)
-      if (Array.Row != Array.Pointer && (Array.Packed || isSeparated(Array)))
-        Out.line(formatv("{0}{1} *{2} = {3};", Array.Stores ? "" : "const ",
-                         Array.Type.Spelling, Array.Row, Array.Pointer));
-  }
-
-  /// Points to the sweep's first element of \p Array.
-  std::string start(const NamedStream &Array) const {
-    return plus(Array.Row, Origin);
-  }
-
-  Strings alignmentTests() const {
-    llvm::MapVector<StringRef, Strings> ByPack;
-    for (const NamedStream &Array : packedOf(Streams))
-      ByPack[UsesToolkitVectors ? packedOf(Streams).begin()->PackType
-                                : Array.PackType]
-          .push_back("(size_t)" + grouped(start(Array)));
-    Strings Tests;
-    for (const auto &[Type, Addresses] : ByPack)
-      Tests.push_back(formatv(Addresses.size() == 1
-                                  ? "{0} % sizeof({1}) == 0"
-                                  : "({0}) % sizeof({1}) == 0",
-                              llvm::join(Addresses, " | "), Type));
-    return Tests;
-  }
-
-  /// Writes the lambda that tells whether two arrays share no element.
-  std::string writeApart() {
-    const std::string &Type = Streams.front().Type.Spelling;
-    bool OneType = llvm::all_of(Streams, [&](const NamedStream &Array) {
-      return Array.Type.Spelling == Type;
-    });
-    std::string Apart = Names.take({"apart", "disjoint"});
-    std::string Left = Names.take({"a", "lhs"});
-    std::string Right = Names.take({Left == "a" ? "b" : "rhs", "other"});
-    Out.open(formatv("auto {0} = [&](const {1} *{2}, const {1} *{3})", Apart,
-                     OneType ? Type : "auto", Left, Right));
-    Out.line(formatv(OneType ? "return {0} + {2} <= {1} || {1} + {2} <= {0};"
-                             : "return (size_t)({0} + {2}) <= (size_t){1} || "
-                               "(size_t)({1} + {2}) <= (size_t){0};",
-                     Left, Right, Count));
+    if (Members.empty())
+      return;
+    Locator = Names.take({"locate"});
+    Located = Names.take({"at", "place"});
+    if (Members.size() > 1) {
+      Places = Names.take({"Places"});
+      Out.list("struct " + Places + " { ", Members, "", " };");
+    }
+    Out.open("auto " + Locator + " = [&](" + indexParameter() + ")");
+    for (const Stmt *Statement : Rewrite.Addressing)
+      Original.copy(Statement, {}, Out);
+    Out.list(Places.empty() ? "return " : "return " + Places + "{", Addresses,
+             ",", Places.empty() ? ";" : "};");
     Out.close("};");
-    return Apart;
   }
 
-  void writeTest() {
-    Strings Tests;
-    if (!Origin.empty())
-      Tests.push_back(Origin + " < " + End);
+  void locate(const Twine &Element) {
+    if (!Locator.empty())
+      Out.line("const auto " + Located + " = " + Locator + "(" + Element +
+               ");");
+  }
+
+  /// Points to the element that was located last.
+  std::string located(const NamedStream &Array) const {
+    return Places.empty() ? Located : Located + "." + Array.Element;
+  }
+
+  std::string earlyTest(StringRef Position, StringRef Comparison) {
+    return plus(spellSum(Shape.Early->Offset, Source), Position) +
+           Comparison.str() + Source.addend(Shape.Early->Limit);
+  }
+
+  /// Declares the flag that packs may be used, given \p Tests, and returns its
+  /// name.
+  std::string writeTest(Strings Tests) {
     if (Shape.Early)
-      Tests.push_back(plus(spellSum(Shape.Early->Offset, Source), End) +
-                      " <= " + Source.addend(Shape.Early->Limit));
-    llvm::append_range(Tests, alignmentTests());
-    std::string Apart = Rewrite.Separations.empty() ? "" : writeApart();
-    for (Separation Pair : Rewrite.Separations) {
-      std::string Written = start(Streams[Pair.Written]);
-      std::string Other = start(Streams[Pair.Other]);
-      Tests.push_back(formatv(Pair.MayCoincide ? "({1} == {2} || {0}({1}, {2}))"
-                                               : "{0}({1}, {2})",
-                              Apart, Written, Other));
-    }
-    Out.list("const bool " + Wide + " = ", Tests, " &&", ";");
+      Tests.push_back(earlyTest(End, " <= "));
+    return Pack.declareTest(Tests, Count);
+  }
+
+  void writeEitherLoop() {
+    // Only numbers are sure to be the same in every build.
+    bool IsKnown = Origin.empty() && llvm::all_of(Count, llvm::isDigit) &&
+                   llvm::all_of(Pack.packed(), [](const NamedStream &Array) {
+                     return Array.Type.Fixed;
+                   });
+    Strings Tests;
+    if (!IsKnown)
+      Tests.push_back(Count + " % " + Pack.width() + " == 0");
+    Out.open("if (" + writeTest(Tests) + ")");
+    Packs = Count + " / " + Pack.width();
+    writeVectorLoop();
+    Out.close("} else {");
+    Out.indent();
+    copyPragma();
+    writeScalarLoop("");
+    Out.close();
+  }
+
+  void writeBothLoops() {
+    Strings Tests;
+    if (!Origin.empty() && Shape.End)
+      Tests.push_back(Origin + " < " + End);
+    std::string Wide = writeTest(Tests);
+
     Out.line(formatv("const {0} {1} = {2} ? {3} / {4} : 0;", IndexType, Packs,
-                     Wide, Count, Width));
+                     Wide, Count, Pack.width()));
     if (Shape.Loop) {
       Step = Shape.Step ? Source.text(Shape.Step) : "";
-      return;
+    } else if (Work.Threads.Scope == TeamScope::Block) {
+      Step = "blockDim.x";
+    } else {
+      Step = Names.take({"stride", "threads"});
+      Out.line(formatv("const {0} {1} = ({0})gridDim.{2} * blockDim.x;",
+                       IndexType, Step, "xyz"[Work.Threads.Axis]));
     }
-    Step = Names.take({"stride", "threads"});
-    Out.line(formatv("const {0} {1} = ({0})gridDim.{2} * blockDim.x;",
-                     IndexType, Step, "xyz"[Work.Threads.Axis]));
+    writeVectorLoop();
+    writeScalarLoop(Packs + " * " + Pack.width());
   }
 
   std::string advance(StringRef Variable) const {
@@ -311,125 +255,108 @@ private:
       Out.line("#pragma unroll 1");
   }
 
-  std::string packPointer(const NamedStream &Array, StringRef Type,
-                          bool Const) const {
-    return formatv("reinterpret_cast<{0}{1} *>({2})", Const ? "const " : "",
-                   Type, start(Array));
-  }
-
-  void writeLoad(const NamedStream &Array) {
-    std::string Declared =
-        (Array.Stores ? "" : "const ") + Array.PackType + " " + Array.Pack;
-    if (!Array.Loads)
-      return Out.line(Declared + ";");
-    if (Array.LoadHint.empty())
-      return Out.line(formatv("{0} = {1}[{2}];", Declared,
-                              packPointer(Array, Array.PackType, true),
-                              Counter));
-    if (UsesToolkitVectors)
-      return Out.line(formatv("{0} = {1}({2} + {3});", Declared, Array.LoadHint,
-                              packPointer(Array, Array.PackType, true),
-                              Counter));
-    std::string Bits = Names.take({Array.Pack + "_bits"});
-    Out.line(formatv("const int4 {0} = {1}({2} + {3});", Bits, Array.LoadHint,
-                     packPointer(Array, "int4", true), Counter));
-    Out.line(Array.PackType + " " + Array.Pack + ";");
-    Out.line(formatv("memcpy(&{0}, &{1}, sizeof({1}));", Array.Pack, Bits));
-  }
-
-  void writeStore(const NamedStream &Array) {
-    if (Array.StoreHint.empty())
-      return Out.line(formatv("{0}[{1}] = {2};",
-                              packPointer(Array, Array.PackType, false),
-                              Counter, Array.Pack));
-    std::string Value = Array.Pack;
-    if (!UsesToolkitVectors) {
-      Value = Names.take({Array.Pack + "_bits", Array.Pack + "_out"});
-      Out.line("int4 " + Value + ";");
-      Out.line(formatv("memcpy(&{0}, &{1}, sizeof({0}));", Value, Array.Pack));
-    }
-    Out.line(formatv(
-        "{0}({1} + {2}, {3});", Array.StoreHint,
-        packPointer(Array, UsesToolkitVectors ? Array.PackType : "int4", false),
-        Counter, Value));
+  std::string firstOfPack() const {
+    return plus(Origin, Counter + " * " + Pack.width());
   }
 
   /// Calls the lambda for the lane that \p Selector picks, of number \p Lane.
   void writeLane(StringRef Lane, const Twine &Selector) {
     Strings Arguments;
     if (Rewrite.PassesIndex)
-      Arguments.push_back(plus(plus(Origin, Counter + " * " + Width), Lane));
-    for (const NamedStream &Array : packedOf(Streams))
+      Arguments.push_back(plus(firstOfPack(), Lane));
+    for (const NamedStream &Array : Pack.packed())
       Arguments.push_back((Array.Pack + "." + Selector).str());
     Out.list(Lambda + "(", Arguments, ",", ");");
   }
 
   void writeLanes() {
-    if (UsesToolkitVectors) {
-      for (unsigned Lane = 0; Lane < Lanes; ++Lane)
+    if (Pack.lanes().empty()) {
+      for (unsigned Lane = 0; Lane < lanesOf(Rewrite); ++Lane)
         writeLane(Lane ? std::to_string(Lane) : "", Twine("xyzw"[Lane]));
       return;
     }
     std::string Lane = Names.take({"k", "l", "e"});
     Out.line("#pragma unroll");
-    Out.open(formatv("for (int {0} = 0; {0} < {1}; ++{0})", Lane, Width));
-    writeLane(Lane, Member + "[" + Lane + "]");
+    Out.open(
+        formatv("for (int {0} = 0; {0} < {1}; ++{0})", Lane, Pack.width()));
+    writeLane(Lane, Pack.lanes() + "[" + Lane + "]");
     Out.close();
   }
+
+  std::string rank() {
+    if (Work.Kind == SweepKind::Serial)
+      return "0";
+    if (Shape.First)
+      return spellSum(Shape.Rank, Source);
+    return Origin.empty() ? Index : Index + " - " + grouped(Origin);
+  }
+
+  void copyPragma() { Out.paste(Original.pragma(), ""); }
 
   void writeVectorLoop() {
-    std::string First = Work.Kind == SweepKind::Serial ? "0"
-                        : Shape.First ? spellSum(Shape.Rank, Source)
-                                      : Index;
     if (Original.pragma().empty())
       keepRolled();
-    else
-      Out.paste(Original.pragma(), "");
+    copyPragma();
     Out.open(formatv("for ({0} {1} = {2}; {1} < {3}; {4})", IndexType, Counter,
-                     First, Packs, advance(Counter)));
-    for (const NamedStream &Array : packedOf(Streams))
-      writeLoad(Array);
+                     rank(), Packs, advance(Counter)));
+    locate(firstOfPack());
+    auto ForEachPack = [&](auto Transfer) {
+      for (const NamedStream &Array : Pack.packed())
+        (Pack.*Transfer)(Array,
+                         Array.Wraps ? located(Array) : Pack.start(Array),
+                         Array.Wraps ? "" : Counter);
+    };
+    ForEachPack(&PackWriter::load);
     writeLanes();
-    for (const NamedStream &Array : packedOf(Streams))
-      if (Array.Stores)
-        writeStore(Array);
+    ForEachPack(&PackWriter::store);
     Out.close();
   }
 
-  /// Opens the loop over the remaining elements, and returns its variable.
-  std::string openScalarLoop() {
+  /// Opens the loop over the elements past those \p Done, and returns its
+  /// variable.
+  std::string openScalarLoop(const std::string &Done) {
     std::string Variable = Shape.Loop ? Index : Names.take({"j", "r", "rest"});
-    std::string Done = Packs + " * " + Width;
+
     std::string First =
         Shape.First ? plus(Origin, spellSum(Shape.Rank, Source)) : Index;
     std::string Start =
-        Shape.Loop && !Shape.First
-            ? Index + " += " + Done
-            : IndexType + " " + Variable + " = " + plus(Done, First);
+        Variable + " = " +
+        (Done.empty() && First.empty() ? "0" : plus(Done, First));
+    if (Shape.Loop && !Shape.First)
+      Start = Index + " += " + Done;
+    else if (!Shape.Loop || Shape.First == Shape.Index->getInit())
+      Start = IndexType + " " + Start;
     std::string Condition = Variable + " < " + End;
-    if (Shape.Early)
-      Condition += " && " +
-                   plus(spellSum(Shape.Early->Offset, Source), Variable) +
-                   " < " + Source.addend(Shape.Early->Limit);
+    // Under a test of its own, the loop keeps its constant count.
+    bool TestsInside = Shape.Early && Rewrite.hasNoRemainder();
+    if (Shape.Early && !TestsInside)
+      Condition += " && " + earlyTest(Variable, " < ");
     keepRolled();
     Out.open(
         formatv("for ({0}; {1}; {2})", Start, Condition, advance(Variable)));
+    if (TestsInside) {
+      Out.open("if (" + earlyTest(Variable, " >= ") + ")");
+      Out.line("break;");
+      Out.close();
+    }
     return Variable;
   }
 
-  void writeScalarLoop() {
-    std::string Variable = openScalarLoop();
+  void writeScalarLoop(const std::string &Done) {
+    std::string Variable = openScalarLoop(Done);
+    locate(Variable);
     Strings Arguments;
     Strings Stores;
     if (Rewrite.PassesIndex)
       Arguments.push_back(Variable);
-    for (const NamedStream &Array : packedOf(Streams)) {
-      std::string Place = Array.Row + "[" + Variable + "]";
-      std::string Value = Array.LoadHint.empty()
+    for (const NamedStream &Array : Pack.packed()) {
+      std::string Place =
+          Array.Wraps ? "*" + located(Array) : Array.Row + "[" + Variable + "]";
+      std::string Address = Array.Wraps ? located(Array) : "&" + Place;
+      std::string Value = Array.LoadHint.empty() || Rewrite.OrderMatters
                               ? Place
-                              : Array.LoadHint.str() + "(&" + Place + ")";
-      if (!Array.Stores ||
-          (Array.LoadHint.empty() && Array.StoreHint.empty())) {
+                              : Array.LoadHint.str() + "(" + Address + ")";
+      if (!Array.Stores || !Array.isHinted() || Rewrite.OrderMatters) {
         Arguments.push_back(Value);
         continue;
       }
@@ -438,7 +365,7 @@ private:
       Arguments.push_back(Array.Element);
       Stores.push_back(Array.StoreHint.empty()
                            ? Place + " = " + Array.Element + ";"
-                           : formatv("{0}(&{1}, {2});", Array.StoreHint, Place,
+                           : formatv("{0}({1}, {2});", Array.StoreHint, Address,
                                      Array.Element)
                                  .str());
     }
@@ -457,13 +384,11 @@ private:
   Excerpts Original;
   CodeWriter Out;
 
-  std::vector<NamedStream> Streams;
-  bool UsesToolkitVectors = false;
-  unsigned Lanes = 0;
   /// Expressions: the index runs from Origin to End, over Count elements.
-  std::string Index, IndexType, Origin, End, Count, Step, Width;
+  std::string Index, Origin, End, Count, IndexType, Step;
+  PackWriter Pack;
   /// The names of what the new code declares.
-  std::string Lambda, Wide, Packs, Counter, Member;
+  std::string Lambda, Packs, Counter, Locator, Located, Places;
 };
 
 } // namespace
@@ -473,10 +398,8 @@ Edits rewriteKernel(const Plan &Rewrite, const FunctionSyntax &Syntax,
   Edits Changes{KernelWriter(Rewrite, Syntax, Source, Names).write()};
   if (Rewrite.LengthParameter.empty())
     return Changes;
-  const FunctionDecl *Pattern =
-      Syntax.function().getTemplateInstantiationPattern();
   for (const FunctionDecl *Declaration :
-       (Pattern ? Pattern : &Syntax.function())->redecls()) {
+       patternOf(Syntax.function())->redecls()) {
     SourceLocation Last =
         Source.span(Declaration->getParametersSourceRange()).End;
     Changes.push_back({Last, Last, ", size_t " + Rewrite.LengthParameter});

@@ -1,6 +1,7 @@
 // Divides the grid of one launch by the number of elements in a pack.
 
 #include "fixits/vectorize/Launches.h"
+#include "fixits/vectorize/Packs.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"
@@ -31,6 +32,62 @@ struct BlockCount {
   bool KeepsType = false;
 };
 
+std::string dividedBy(unsigned Divisor, StringRef Count) {
+  return formatv("({0} + {1}) / {2}", Count, Divisor - 1, Divisor);
+}
+
+/// The extent along \p Axis of \p Shape, an operand that is an integer or a
+/// dim3.
+std::string spellExtent(StringRef Shape, bool IsDim3, unsigned Axis) {
+  if (IsDim3)
+    return Shape.str() + "." + "xyz"[Axis];
+  return Axis == 0 ? Shape.str() : "1";
+}
+
+/// \p Shape with \p Extent along \p Axis.
+std::string withExtent(StringRef Shape, bool IsDim3, unsigned Axis,
+                       StringRef Extent) {
+  if (!IsDim3)
+    return Extent.str();
+  Strings Extents;
+  for (unsigned Along = 0; Along < 3; ++Along)
+    Extents.push_back(Along == Axis ? Extent.str()
+                                    : spellExtent(Shape, true, Along));
+  return "dim3(" + llvm::join(Extents, ", ") + ")";
+}
+
+/// The place in `<<<grid, block>>>` of the shape that shrinks.
+unsigned shrinkingShape(const Plan &Rewrite) {
+  return Rewrite.Work->Threads.Scope == TeamScope::Grid ? 0 : 1;
+}
+
+Error cannotEdit(SourceLocation Where, StringRef Reason, const Plan &Rewrite) {
+  return refuse(Where, formatv("{0}; to gain, divide its {1} by {2}", Reason,
+                               shrinkingShape(Rewrite) == 0 ? "grid" : "block",
+                               lanesOf(Rewrite)));
+}
+
+/// Of a launch in another file, only the text of its shapes is known.
+llvm::Expected<Edits> rewriteForeignLaunch(const Shrink &Change,
+                                           const Plan &Rewrite,
+                                           unsigned VectorsPerThread,
+                                           SourceText &Source) {
+  const Launch &Form = *Change.Form;
+  const WrittenShape &Shape = Form.Written[shrinkingShape(Rewrite)];
+  if (Shape.Begin.isInvalid() || Shape.End.isInvalid() ||
+      !Rewrite.LengthParameter.empty() ||
+      Change.Blocks != extentOf(*Rewrite.Work, Form))
+    return cannotEdit(Form.Location,
+                      "this launch cannot be edited from the kernel's file",
+                      Rewrite);
+  unsigned Axis = Rewrite.Work->Threads.Axis;
+  std::string Old = grouped(Source.text({Shape.Begin, Shape.End}));
+  return Edits{{Shape.Begin, Shape.End,
+                withExtent(Old, Shape.IsDim3, Axis,
+                           dividedBy(VectorsPerThread * lanesOf(Rewrite),
+                                     spellExtent(Old, Shape.IsDim3, Axis)))}};
+}
+
 class LaunchWriter {
 public:
   LaunchWriter(const Shrink &Change, const Plan &Rewrite,
@@ -59,9 +116,9 @@ public:
     if (BlockCount Count = findBlockCount(); Count.Value) {
       Edited = Count.Value;
       Text = divided(Source.factor(Edited), Count);
-    } else if (Direct && Change.Blocks == Form.Grid[Axis] &&
-               isPlain(configuration(0))) {
-      Edited = configuration(0);
+    } else if (Direct && Change.Blocks == extentOf(*Rewrite.Work, Form) &&
+               isPlain(configuration(shrinkingShape(Rewrite)))) {
+      Edited = configuration(shrinkingShape(Rewrite));
       Text = dividedShape(*Edited);
     } else {
       return cannotEdit("this launch's grid is not computed in one place");
@@ -74,8 +131,7 @@ public:
 
 private:
   Error cannotEdit(StringRef Reason) const {
-    return refuse(&Site, formatv("{0}; to gain, divide its grid by {1}", Reason,
-                                 VectorBytes / Rewrite.Work->largestElement()));
+    return cudatidy::cannotEdit(Site.getBeginLoc(), Reason, Rewrite);
   }
 
   const Expr *configuration(unsigned Position) const {
@@ -128,14 +184,8 @@ private:
   }
 
   std::string divided(const std::string &Blocks, BlockCount Count) const {
-    if (ElementSize.empty()) {
-      unsigned Divisor = VectorsPerThread * VectorBytes /
-                         widestStreams(Rewrite).front()->Type.Bytes;
-      for (const StreamPlan *Array : widestStreams(Rewrite))
-        Divisor = std::min(Divisor,
-                           VectorsPerThread * VectorBytes / Array->Type.Bytes);
-      return formatv("({0} + {1}) / {2}", Blocks, Divisor - 1, Divisor);
-    }
+    if (ElementSize.empty())
+      return dividedBy(VectorsPerThread * lanesOf(Rewrite), Blocks);
     unsigned Bytes = VectorsPerThread * VectorBytes;
     std::string Text = formatv("({0} * {1} + {2}) / {3}", Blocks, ElementSize,
                                Bytes - 1, Bytes);
@@ -146,21 +196,13 @@ private:
                    Text);
   }
 
-  /// The extent of \p Shape, an integer or a dim3, along \p Along.
   std::string extent(const Expr &Shape, unsigned Along) {
-    if (isDim3(Shape.getType()))
-      return Source.factor(&Shape) + "." + "xyz"[Along];
-    return Along == 0 ? Source.factor(&Shape) : "1";
+    return spellExtent(Source.factor(&Shape), isDim3(Shape.getType()), Along);
   }
 
   std::string dividedShape(const Expr &Shape) {
-    SmallVector<std::string, 3> Extents;
-    for (unsigned Along = 0; Along < 3; ++Along)
-      Extents.push_back(extent(Shape, Along));
-    Extents[Axis] = divided(Extents[Axis], {});
-    if (!isDim3(Shape.getType()))
-      return Extents.front();
-    return "dim3(" + llvm::join(Extents, ", ") + ")";
+    return withExtent(Source.factor(&Shape), isDim3(Shape.getType()), Axis,
+                      divided(extent(Shape, Axis), {}));
   }
 
   std::optional<SourceEdit> passLength() {
@@ -170,10 +212,10 @@ private:
         }))
       return std::nullopt;
     SourceLocation Closing = Source.span(Site.getRParenLoc()).Begin;
-    return SourceEdit{Closing, Closing,
-                      formatv(", (size_t){0} * {1}",
-                              extent(*configuration(0), Axis),
-                              extent(*configuration(1), 0))};
+    std::string Length = extent(*configuration(1), 0);
+    if (shrinkingShape(Rewrite) == 0)
+      Length = "(size_t)" + extent(*configuration(0), Axis) + " * " + Length;
+    return SourceEdit{Closing, Closing, ", " + Length};
   }
 
   /// Whether \p Name is the only use of its variable, but for messages.
@@ -253,8 +295,9 @@ private:
   BlockCount findBlockCount() {
     SmallVector<BlockCount, 2> Found;
     if (Direct) {
-      search(configuration(0), false, Found);
-    } else if (Change.Blocks != Form.Block[0] && !Change.Blocks.constant()) {
+      search(configuration(shrinkingShape(Rewrite)), false, Found);
+    } else if (shrinkingShape(Rewrite) == 0 && Change.Blocks != Form.Block[0] &&
+               !Change.Blocks.constant()) {
       // A wrapper takes the kernel's own arguments last, if at all.
       unsigned Count = Site.getNumArgs();
       unsigned Own = Form.Kernel->getNumParams();
@@ -310,6 +353,8 @@ private:
 llvm::Expected<Edits> rewriteLaunch(const Shrink &Change, const Plan &Rewrite,
                                     unsigned VectorsPerThread,
                                     SourceText &Source) {
+  if (!launchSite(*Change.Form))
+    return rewriteForeignLaunch(Change, Rewrite, VectorsPerThread, Source);
   return LaunchWriter(Change, Rewrite, VectorsPerThread, Source).write();
 }
 

@@ -2,7 +2,7 @@
 
 #include "analysis/Analysis.h"
 #include "analysis/shape/Coverage.h"
-#include "fixits/vectorize/Legality.h"
+
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
@@ -13,9 +13,9 @@ using llvm::Error;
 
 namespace cudatidy {
 
-const FunctionDecl *patternOf(const FunctionDecl &Kernel) {
-  const FunctionDecl *Pattern = Kernel.getTemplateInstantiationPattern();
-  return (Pattern ? Pattern : &Kernel)->getCanonicalDecl();
+Term extentOf(const Sweep &Work, const Launch &Form) {
+  return Work.Threads.Scope == TeamScope::Grid ? Form.Grid[Work.Threads.Axis]
+                                               : Form.Block[0];
 }
 
 const CallExpr *launchSite(const Launch &Form) {
@@ -116,13 +116,16 @@ Error checkBlockWidth(const Sweep &Work, Analysis &Unit) {
 }
 
 Term coveringBlocks(const Sweep &Work, const Launch &Start) {
-  Term Blocks = Start.Grid[Work.Threads.Axis];
+  Term Blocks = extentOf(Work, Start);
   if (!Work.Length)
     return Work.Iteration ? Term() : Blocks;
   Term Length = bindLaunch(*Work.Kernel, Start)(Work.Length);
   if (Work.Iteration)
     return coveringPart(Blocks, Start.Block[0], Length, Start.Guard);
-  return coversLength(Blocks, Start.Block[0], Length, Start.Guard) ? Blocks
+  Term Groups = Work.Threads.Scope == TeamScope::Grid
+                    ? Blocks
+                    : Blocks.pool().constant(1);
+  return coversLength(Groups, Start.Block[0], Length, Start.Guard) ? Blocks
                                                                    : Term();
 }
 
@@ -142,55 +145,73 @@ bool servesOtherKernel(const Launch &Form, Analysis &Unit) {
   });
 }
 
+bool startsNeutral(const Reduction &Part) {
+  if (llvm::is_contained({"min", "max", "&", "|"}, Part.Operation))
+    return true;
+  const Expr *First = Part.Variable->getInit();
+  bool IsNonZero = true;
+  return First && Part.Operation != "*" &&
+         First->EvaluateAsBooleanCondition(IsNonZero,
+                                           Part.Variable->getASTContext()) &&
+         !IsNonZero;
+}
+
 /// With fewer threads, work outside the loop would be done less often.
-Error checkOnlyLoopMatters(const Sweep &Work) {
-  for (const Access &Place : Work.Kernel->Accesses)
-    if (Place.Kind != AccessKind::Load && !Work.contains(Place) &&
-        storageOf(Place) != Storage::Local)
+Error checkOnlyLoopMatters(const Sweep &Work, const Reductions &Carried) {
+  // Each reduction may end in one atomic, if threads without elements add
+  // nothing.
+  size_t Atomics = llvm::count_if(Carried, startsNeutral);
+  bool Reduces = Atomics != 0;
+  for (const Access &Place : Work.Kernel->Accesses) {
+    if (Place.Kind == AccessKind::Load || Work.contains(Place) ||
+        storageOf(Place) == Storage::Local ||
+        (Reduces && !isInGlobalMemory(Place)))
+      continue;
+    if (Place.Kind != AccessKind::Atomic || Atomics == 0)
       return refuse(outermostSite(Place), "the grid would have to shrink, and "
                                           "this may depend on its size");
+    --Atomics;
+  }
   return Error::success();
 }
 
 } // namespace
 
-llvm::Expected<std::vector<Shrink>> planLaunches(const Plan &Rewrite,
-                                                 Analysis &Unit) {
+llvm::Expected<std::vector<Shrink>>
+planLaunches(const Plan &Rewrite, const Reductions &Carried, Analysis &Unit) {
   const Sweep &Work = *Rewrite.Work;
   const FunctionDecl &Kernel = *Work.Kernel->Function;
   ArrayRef<const Launch *> Forms = Unit.launchForms(Kernel);
-  if (!Work.Iteration)
+  if (Work.Kind == SweepKind::PerThread)
     if (Error Failure = checkAllAreSeen(Kernel, Forms))
       return std::move(Failure);
   if (Error Failure = checkBlockWidth(Work, Unit))
     return std::move(Failure);
   std::vector<Shrink> Changes;
-  if (Work.Threads.Scope != TeamScope::Grid)
+  if (Work.Threads.Scope != TeamScope::Grid &&
+      Work.Kind != SweepKind::PerThread)
     return Changes;
 
   for (const Launch *Form : Forms) {
     Term Blocks = coveringBlocks(Work, *Form);
     if (!Blocks && holdsAt(*Form, Unit, [&](const Launch &Start) {
-          return coveringBlocks(Work, Start) == Start.Grid[Work.Threads.Axis];
+          return coveringBlocks(Work, Start) == extentOf(Work, Start);
         }))
-      Blocks = Form->Grid[Work.Threads.Axis];
+      Blocks = extentOf(Work, *Form);
     if (Work.Iteration && (!Blocks || Blocks.is(1)))
       continue;
-    if (!launchSite(*Form))
-      return refuse(Kernel.getLocation(),
-                    "another file launches this kernel; to "
-                    "gain, that launch needs a smaller grid");
+
     if (!Blocks)
       return refuse(
           Form->Location,
           "this launch is not seen to have a thread for every element");
-    if (servesOtherKernel(*Form, Unit))
+    if (launchSite(*Form) && servesOtherKernel(*Form, Unit))
       return refuse(Form->Location, "other kernels share this launch; to gain, "
                                     "this one needs a smaller grid");
     Changes.push_back({Form, Blocks});
   }
   if (!Changes.empty())
-    if (Error Failure = checkOnlyLoopMatters(Work))
+    if (Error Failure = checkOnlyLoopMatters(Work, Carried))
       return std::move(Failure);
   return Changes;
 }

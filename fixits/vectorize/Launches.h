@@ -1,6 +1,7 @@
 #ifndef CUDA_TIDY_FIXITS_VECTORIZE_LAUNCHES_H
 #define CUDA_TIDY_FIXITS_VECTORIZE_LAUNCHES_H
 
+#include "fixits/vectorize/Legality.h"
 #include "fixits/vectorize/Plan.h"
 
 namespace cudatidy {
@@ -9,14 +10,14 @@ namespace cudatidy {
 /// takes a pack.
 struct Shrink {
   const Launch *Form;
-  /// The count of blocks to divide: the grid's axis, or the part of it that
-  /// grows with the length.
+  /// The count to divide: the grid's axis, or the part of it that grows with
+  /// the length. Where a block has a thread for each element, its width.
   Term Blocks;
 };
 
 /// Checks that every launch suits the rewrite, and finds those that change.
-llvm::Expected<std::vector<Shrink>> planLaunches(const Plan &Rewrite,
-                                                 Analysis &Unit);
+llvm::Expected<std::vector<Shrink>>
+planLaunches(const Plan &Rewrite, const Reductions &Carried, Analysis &Unit);
 
 llvm::Expected<Edits> rewriteLaunch(const Shrink &Change, const Plan &Rewrite,
                                     unsigned VectorsPerThread,
@@ -24,8 +25,8 @@ llvm::Expected<Edits> rewriteLaunch(const Shrink &Change, const Plan &Rewrite,
 
 /// The call that names the kernel: the launch itself, or a wrapper's call.
 const clang::CallExpr *launchSite(const Launch &Form);
-/// The template that \p Kernel is made from, or else \p Kernel.
-const clang::FunctionDecl *patternOf(const clang::FunctionDecl &Kernel);
+/// The extent of \p Form that the team of \p Work grows with.
+Term extentOf(const Sweep &Work, const Launch &Form);
 
 } // namespace cudatidy
 

@@ -9,10 +9,6 @@ using llvm::Error;
 
 namespace cudatidy {
 
-const Expr *outermostSite(const Access &Place) {
-  return Place.Calls.empty() ? Place.Expression : Place.Calls.front();
-}
-
 static StringRef describe(Effect Kind) {
   switch (Kind) {
   case Effect::Barrier:
@@ -40,7 +36,7 @@ static Error refuseEffects(ArrayRef<const Stmt *> Code, const Sweep &Work) {
   for (unsigned Number = 0; Number < EffectCount; ++Number) {
     auto Kind = static_cast<Effect>(Number);
     bool Harmless =
-        Kind == Effect::ThreadIndex && Work.Kind == SweepKind::Serial;
+        Kind == Effect::ThreadIndex && Work.Threads.Scope == TeamScope::Thread;
     if (Found.where(Kind) && !Harmless)
       return refuse(Found.where(Kind),
                     "the work on an element " + describe(Kind));
@@ -48,28 +44,40 @@ static Error refuseEffects(ArrayRef<const Stmt *> Code, const Sweep &Work) {
   return Error::success();
 }
 
-Error checkEffects(const Sweep &Work, const FunctionSyntax &Syntax) {
-  SourceLocation Kernel = Syntax.function().getLocation();
+static bool mayBeGlobal(Term Address) {
+  Term Base = baseOf(Address);
+  return !Base || !llvm::is_contained(
+                      {Storage::Shared, Storage::DynamicShared, Storage::Local},
+                      Base.symbol()->Memory.Where);
+}
+
+Error checkEffects(const Sweep &Work) {
+  const FunctionDecl &Kernel = *Work.Kernel->Function;
   if (!Work.Kernel->Incomplete.empty())
-    return refuse(Kernel, "the kernel is only partly analysed: " +
-                              Work.Kernel->Incomplete);
-  if (const Stmt *Broken = findNode(Syntax.body(), llvm::IsaPred<RecoveryExpr>))
+    return refuse(Kernel.getLocation(), "the kernel is only partly analysed: " +
+                                            Work.Kernel->Incomplete);
+  if (const Stmt *Broken =
+          findNode(Work.holder()->getBody(), llvm::IsaPred<RecoveryExpr>))
     return refuse(Broken, "this code has errors");
-  if (!Work.Kernel->Escapes.empty())
-    return refuse(Kernel,
+  if (llvm::any_of(Work.Kernel->Escapes, mayBeGlobal))
+    return refuse(Kernel.getLocation(),
                   "the kernel hands a pointer to code that is not seen");
-  if (!Work.Iteration) {
+  if (Work.Kind == SweepKind::PerThread) {
     // Fewer threads will run, so this holds outside the body too.
-    Effects Whole(Syntax.body());
+    Effects Whole(Kernel.getBody());
     for (Effect Kind : {Effect::Barrier, Effect::WarpOperation, Effect::Atomic,
                         Effect::Assembly, Effect::OpaqueCall})
       if (const Stmt *Place = Whole.where(Kind))
         return refuse(Place, "each element's thread " + describe(Kind));
+    if (const Stmt *Shape = findCalledNode(Kernel.getBody(), readsBlockShape);
+        Shape && Work.Threads.Scope == TeamScope::Block)
+      return refuse(Shape, "the block would have to shrink, and this depends "
+                           "on its size");
   }
   for (const Access *Operand : Work.Operands)
     if (Operand->Kind == AccessKind::Store &&
         storageOf(*Operand) != Storage::Local)
-      return refuse(outermostSite(*Operand),
+      return refuse(Work.siteOf(*Operand),
                     "this store is not to the element's own position");
   return Error::success();
 }
@@ -114,16 +122,14 @@ Error checkBody(const Sweep &Work, const Outline &Shape,
           return !obstacleAt(Node, Shape, Syntax).empty();
         }))
       return refuse(Obstacle, obstacleAt(Obstacle, Shape, Syntax));
-  for (const Access *Operand : Work.Operands)
-    if (Work.Iteration && storageOf(*Operand) == Storage::Local &&
-        dependsOn(Operand->Address.Value, Work.Iteration->Counter))
-      return refuse(outermostSite(*Operand), "this array would move from "
-                                             "registers to local memory");
 
-  // Without a loop, the work runs on to the end of the kernel.
-  Span Changed{
-      Source.statementSpan(Shape.Replaced.front()).Begin,
-      Source.statementSpan(Shape.Loop ? Shape.Loop : Syntax.body()).End};
+  // The work of a thread's one element runs on to the end of the function.
+  Span Changed{Source.statementSpan(Shape.Replaced.front()).Begin,
+               Source
+                   .statementSpan(Work.Kind == SweepKind::PerThread
+                                      ? Syntax.body()
+                                      : Shape.Replaced.back())
+                   .End};
   if (Error Failure = Source.takeError())
     return Failure;
   if (SourceLocation Hash = Source.findDirective(Changed); Hash.isValid())
@@ -144,7 +150,8 @@ Error checkAgreement(const Sweep &Work, const Outline &Shape,
   Statements Read = Shape.Body;
   llvm::append_range(Read, Shape.Hoisted);
   llvm::append_range(Read, Shape.OtherTests);
-  Read.push_back(Shape.End);
+  if (Shape.End)
+    Read.append({Shape.End->Limit, Shape.End->Scale});
   for (const Addend &Part : Shape.Origin)
     Read.push_back(Part.Value);
   for (const Stmt *Code : Read)

@@ -12,19 +12,23 @@
 
 namespace cudatidy {
 
+class Analysis;
+
 /// A variable that combines all elements, as in `sum += x[i]`.
 struct Reduction {
   const clang::VarDecl *Variable;
   const clang::Stmt *Update;
   /// Its result depends on the order of the elements.
   bool Rounds;
+  /// Such as `+` or `max`.
+  llvm::StringRef Operation;
 };
 
 using Reductions = llvm::SmallVector<Reduction, 2>;
 
 /// The trace saw all that the sweep does, and it does nothing but compute and
 /// access plain memory.
-llvm::Error checkEffects(const Sweep &Work, const FunctionSyntax &Syntax);
+llvm::Error checkEffects(const Sweep &Work);
 /// The body means the same inside a lambda.
 llvm::Error checkBody(const Sweep &Work, const Outline &Shape,
                       const FunctionSyntax &Syntax, SourceText &Source);
@@ -39,10 +43,18 @@ llvm::Error checkAgreement(const Sweep &Work, const Outline &Shape,
                            const FunctionSyntax &Syntax,
                            const Reductions &Carried);
 /// No other access counts on one thread keeping an element that moves.
-llvm::Error checkOwnership(const Sweep &Work, const FunctionSyntax &Syntax);
+llvm::Error checkOwnership(const Sweep &Work);
 
-/// Where \p Place is written in the traced function itself.
-const clang::Expr *outermostSite(const Access &Place);
+/// The function that holds the sweep, if it is no kernel, can be edited.
+llvm::Error checkHolder(const Sweep &Work);
+/// Every instantiation and every call of the edited function is one of \p
+/// Sweeps.
+llvm::Error checkEveryUse(llvm::ArrayRef<const Sweep *> Sweeps, Analysis &Unit);
+
+/// Where \p Place is written in the kernel itself.
+inline const clang::Expr *outermostSite(const Access &Place) {
+  return siteAt(Place, 0);
+}
 
 } // namespace cudatidy
 

@@ -35,17 +35,19 @@ public:
 
   Outline Shape;
 
-  Error outlineKernel() {
-    Statements Rest = statementsAfterIndex();
-    if (!Shape.Index)
-      return refuse(Syntax.function().getLocation(),
-                    "no variable holds the thread's index");
+  /// \p Declaration, a statement of the function's own block, sets \p Index.
+  Error outlineKernel(const VarDecl &Index, const Stmt *Declaration) {
+    Shape.Index = &Index;
     if (const Stmt *Change = Syntax.findChange(Syntax.body(), Shape.Index))
       return refuse(Change, "the index changes here");
-    Shape.Replaced = fromFirstMention(Rest);
+    Statements All = statementsOf(Syntax.body());
+    Shape.Replaced = fromFirstMention(
+        ArrayRef(std::next(llvm::find(All, Declaration)), All.end()));
     if (Shape.Replaced.empty())
-      return refuse(Shape.Index->getLocation(),
-                    "the accesses do not use this index");
+      return refuse(Index.getLocation(), "the accesses do not use this index");
+    if (valueOf(*Work.Kernel, Index.getInit()) != Work.Threads.Rank)
+      if (Error Failure = readOrigin())
+        return Failure;
     divide(Shape.Replaced);
     if (Work.Length && !Shape.End)
       return refuse(Shape.Replaced.front(),
@@ -71,22 +73,19 @@ public:
   }
 
 private:
-  /// Finds the Index of a kernel, and returns the statements that follow it.
-  Statements statementsAfterIndex() {
-    forEachNode<DeclStmt>(Syntax.body(), [&](const DeclStmt *Declaration) {
-      for (const Decl *Declared : Declaration->decls())
-        if (const auto *Variable = dyn_cast<VarDecl>(Declared);
-            Variable && !Shape.Index && Variable->getType()->isIntegerType() &&
-            valueOf(*Work.Kernel, Variable->getInit()) == Work.Threads.Rank)
-          Shape.Index = Variable;
-    });
-    const Stmt *Declaration = Syntax.declaration(Shape.Index);
-    if (!Declaration || Syntax.parent(Declaration) != Syntax.body()) {
-      Shape.Index = nullptr;
-      return {};
-    }
-    Statements All = statementsOf(Syntax.body());
-    return Statements(std::next(llvm::find(All, Declaration)), All.end());
+  /// Reads `i = offset + rank`.
+  Error readOrigin() {
+    if (Error Failure = splitFirst(Shape.Index->getInit()))
+      return Failure;
+    Shape.Rank.clear();
+    for (const Addend &Part : Shape.Origin)
+      if (!isInvariant(Part.Value, Shape, Syntax) ||
+          findNode(Part.Value, [&](const Stmt *Node) {
+            return variableOf(Node) &&
+                   Syntax.findChange(Syntax.body(), variableOf(Node));
+          }))
+        return refuse(Part.Value, "this part of the index may change");
+    return Error::success();
   }
 
   /// \p Sequence from the first statement that needs the index. A closing `if`
@@ -123,8 +122,35 @@ private:
     return variableOf(Sum->getLHS()) == Shape.Index;
   }
 
+  /// Whether the index is named only in loops that set it first, so that no
+  /// value of it outlives its loop.
+  bool isOnlyCounter() const {
+    auto SetsIndex = [&](const Stmt *Node) {
+      const auto *For = dyn_cast<ForStmt>(Node);
+      const auto *Set =
+          For ? dyn_cast_or_null<BinaryOperator>(For->getInit()) : nullptr;
+      return Set && Set->getOpcode() == BO_Assign &&
+             variableOf(Set->getLHS()) == Shape.Index &&
+             !findMention(Set->getRHS(), Shape.Index);
+    };
+    return Syntax.declaration(Shape.Index) &&
+           !findNode(Syntax.body(), [&](const Stmt *Node) {
+             if (variableOf(Node) != Shape.Index)
+               return false;
+             unsigned Loops = 0;
+             for (; Node; Node = Syntax.parent(Node))
+               Loops += SetsIndex(Node);
+             return Loops != 1;
+           });
+  }
+
   bool readInitialisation(const Stmt *Start) {
     const auto *Declaration = dyn_cast_or_null<DeclStmt>(Start);
+    if (const auto *Set = dyn_cast_or_null<BinaryOperator>(Start)) {
+      Shape.First = Set->getRHS();
+      return Set->getOpcode() == BO_Assign &&
+             variableOf(Set->getLHS()) == Shape.Index && isOnlyCounter();
+    }
     if (!Declaration)
       return !Start;
     Shape.First = Shape.Index->getInit();
@@ -157,7 +183,7 @@ private:
     return llvm::all_of(
                Tests,
                [&](const Expr *Test) { return takeBound(Test, false); }) &&
-           Shape.End;
+           Shape.End.has_value();
   }
 
   Term expectedStep() const {
@@ -183,7 +209,8 @@ private:
     if (!Shape.First)
       if (Error Failure = checkIndexIsPrivate())
         return Failure;
-    Term Start = valueOf(*Work.Kernel, Shape.Index->getInit());
+    Term Start = valueOf(*Work.Kernel,
+                         Shape.First ? Shape.First : Shape.Index->getInit());
     bool Serial = Work.Kind == SweepKind::Serial;
     if (Shape.First ? !isInvariant(Shape.First, Shape, Syntax)
                     : !Serial && Start != Work.Threads.Rank)
@@ -195,12 +222,12 @@ private:
       (Serial ? Shape.Origin : Shape.Rank).push_back({Shape.First});
       return Error::success();
     }
-    return splitFirst();
+    return splitFirst(Shape.First);
   }
 
-  Error splitFirst() {
+  Error splitFirst(const Expr *First) {
     Operands Parts;
-    flatten(Shape.First, BO_Add, Parts);
+    flatten(First, BO_Add, Parts);
     Term Rank = Work.Position.pool().constant(0);
     for (const Expr *Part : Parts) {
       Term Value = valueOf(*Work.Kernel, Part);
@@ -210,8 +237,8 @@ private:
     }
     if (Rank == Work.Threads.Rank)
       return Error::success();
-    return refuse(Shape.First, "the first index is not a plain offset plus the "
-                               "thread's number");
+    return refuse(First, "the first index is not a plain offset plus the "
+                         "thread's number");
   }
 
   /// \p Test as a bound on the index; if it \p Leaves, its opposite.
@@ -223,21 +250,52 @@ private:
     BinaryOperatorKind Kind =
         Leaves ? BinaryOperator::negateComparisonOp(Compare->getOpcode())
                : Compare->getOpcode();
-    if (Kind != BO_LT && Kind != BO_GT)
-      return std::nullopt;
-    const Expr *Low = Kind == BO_LT ? Compare->getLHS() : Compare->getRHS();
-    const Expr *High = Kind == BO_LT ? Compare->getRHS() : Compare->getLHS();
-    std::optional<Addends> Offset = splitOffIndex(Low, Shape, Syntax);
+    bool Rises = Kind == BO_LT || Kind == BO_LE;
+    const Expr *Low = Rises ? Compare->getLHS() : Compare->getRHS();
+    const Expr *High = Rises ? Compare->getRHS() : Compare->getLHS();
+    const BinaryOperator *Row = divisionIn(Low, BO_Div);
+    std::optional<Addends> Offset =
+        splitOffIndex(Row ? Row->getLHS() : Low, Shape, Syntax);
     if (!Offset || !isInvariant(High, Shape, Syntax))
       return std::nullopt;
-    return Cutoff{*Offset, High->IgnoreParenImpCasts()};
+    return Cutoff{*Offset, High->IgnoreParenImpCasts(),
+                  Kind == BO_LE || Kind == BO_GE,
+                  Row ? Row->getRHS() : nullptr};
+  }
+
+  /// The quotient or remainder by an invariant that \p Value is, or that a
+  /// variable of the body holds.
+  const BinaryOperator *divisionIn(const Expr *Value,
+                                   BinaryOperatorKind Operator) const {
+    if (const VarDecl *Variable = variableOf(Value);
+        Variable && Variable->hasInit() &&
+        llvm::is_contained(Shape.Body, Syntax.declaration(Variable)) &&
+        !Syntax.findChange(Syntax.body(), Variable))
+      Value = Variable->getInit();
+    const auto *Division =
+        dyn_cast<BinaryOperator>(Value->IgnoreParenImpCasts());
+    return Division && Division->getOpcode() == Operator &&
+                   isInvariant(Division->getRHS(), Shape, Syntax)
+               ? Division
+               : nullptr;
+  }
+
+  /// Whether \p Test asks if `i % cols` is below `cols`.
+  bool isIdle(const Expr *Test, bool Leaves) const {
+    const auto *Compare = dyn_cast<BinaryOperator>(Test->IgnoreParenImpCasts());
+    if (!Compare || Compare->getOpcode() != (Leaves ? BO_GE : BO_LT))
+      return false;
+    const BinaryOperator *Column = divisionIn(Compare->getLHS(), BO_Rem);
+    Term Limit = valueOf(*Work.Kernel, Compare->getRHS());
+    return Column && Limit && Limit == valueOf(*Work.Kernel, Column->getRHS());
   }
 
   bool takeBound(const Expr *Test, bool Leaves) {
     std::optional<Cutoff> Bound = asCutoff(Test, Leaves);
     if (Bound && !Shape.End && Bound->Offset.empty())
-      Shape.End = Bound->Limit;
-    else if (Bound && !Shape.Early && Work.Kind == SweepKind::Serial)
+      Shape.End = Bound;
+    else if (Bound && !Shape.Early && Work.Kind == SweepKind::Serial &&
+             !Bound->Inclusive && !Bound->Scale)
       Shape.Early = Bound;
     else
       return false;
@@ -256,6 +314,7 @@ private:
       return false;
     Operands Tests;
     flatten(If->getCond(), Jump ? BO_LOr : BO_LAnd, Tests);
+    llvm::erase_if(Tests, [&](const Expr *Test) { return isIdle(Test, Jump); });
     Operands Bounds;
     Operands Others;
     for (const Expr *Test : Tests)
@@ -342,11 +401,47 @@ private:
 
 } // namespace
 
+/// Tries each variable that holds the thread's number, plus perhaps an offset.
+static llvm::Expected<Outline> outlineThread(const Sweep &Work,
+                                             const FunctionSyntax &Syntax) {
+  Error FirstFailure = Error::success();
+  for (const Stmt *Statement : Syntax.body()->children()) {
+    const auto *Declaration = dyn_cast<DeclStmt>(Statement);
+    if (!Declaration)
+      continue;
+    for (const Decl *Declared : Declaration->decls()) {
+      const auto *Index = dyn_cast<VarDecl>(Declared);
+      Term Value = Index && Index->getType()->isIntegerType()
+                       ? valueOf(*Work.Kernel, Index->getInit())
+                       : Term();
+      if (!Value || Work.Threads.varies(Value - Work.Threads.Rank))
+        continue;
+      Outliner Reader(Work, Syntax);
+      Error Failure = Reader.outlineKernel(*Index, Statement);
+      if (!Failure) {
+        llvm::consumeError(std::move(FirstFailure));
+        return std::move(Reader.Shape);
+      }
+      if (FirstFailure)
+        llvm::consumeError(std::move(Failure));
+      else
+        FirstFailure = std::move(Failure);
+    }
+  }
+  if (FirstFailure)
+    return std::move(FirstFailure);
+  return refuse(Syntax.function().getLocation(),
+                "no variable holds the thread's index");
+}
+
 llvm::Expected<Outline> outlineSweep(const Sweep &Work,
                                      const FunctionSyntax &Syntax) {
+  if (Work.Kind == SweepKind::WrittenOut)
+    return outlineRun(Work, Syntax);
+  if (!Work.Iteration)
+    return outlineThread(Work, Syntax);
   Outliner Reader(Work, Syntax);
-  if (Error Failure =
-          Work.Iteration ? Reader.outlineLoop() : Reader.outlineKernel())
+  if (Error Failure = Reader.outlineLoop())
     return std::move(Failure);
   return std::move(Reader.Shape);
 }

@@ -19,12 +19,16 @@ using Addends = llvm::SmallVector<Addend, 2>;
 struct Cutoff {
   Addends Offset;
   const clang::Expr *Limit = nullptr;
+  /// The test is `<=`.
+  bool Inclusive = false;
+  /// The test is of `index / Scale`.
+  const clang::Expr *Scale = nullptr;
 };
 
 /// How a sweep is written. The rewrite keeps what is Hoisted, turns the Body
 /// into a function of one element, and replaces the rest.
 struct Outline {
-  /// The variable that numbers the element.
+  /// The variable that numbers the element; null in a run.
   const clang::VarDecl *Index = nullptr;
   /// Null if each thread takes one element.
   const clang::Stmt *Loop = nullptr;
@@ -34,8 +38,8 @@ struct Outline {
   Addends Origin, Rank;
   /// Null for a step of one, and where there is no loop.
   const clang::Expr *Step = nullptr;
-  /// The index stays below it. Null if only the grid bounds the elements.
-  const clang::Expr *End = nullptr;
+  /// The bound of the index itself. None if only the grid bounds the elements.
+  std::optional<Cutoff> End;
   /// A second bound, on the elements that one thread takes in a row.
   std::optional<Cutoff> Early;
 
@@ -54,6 +58,10 @@ struct Outline {
 
 llvm::Expected<Outline> outlineSweep(const Sweep &Work,
                                      const FunctionSyntax &Syntax);
+
+/// For accesses that are written out, the outline is only the Body around them.
+llvm::Expected<Outline> outlineRun(const Sweep &Work,
+                                   const FunctionSyntax &Syntax);
 
 /// Whether \p Value is the same for all elements, and can be computed in front
 /// of the Body.

@@ -48,12 +48,15 @@ static Statements statementsBetween(const Stmt *Earlier, const Stmt *Later,
 }
 
 static bool areOrdered(const Access &Earlier, const Access &Later,
-                       const Sweep &Work, const FunctionSyntax &Syntax) {
+                       const Sweep &Work) {
   TeamScope Scope = Work.Threads.Scope;
   if (Scope == TeamScope::Grid)
     return false;
-  Statements Between =
-      statementsBetween(outermostSite(Earlier), outermostSite(Later), Syntax);
+  size_t Depth = sharedDepth(Earlier.Calls, Later.Calls);
+  const FunctionDecl *Around =
+      Work.functionAt(std::min(Depth, Work.Calls.size()));
+  Statements Between = statementsBetween(
+      siteAt(Earlier, Depth), siteAt(Later, Depth), FunctionSyntax(*Around));
   if (llvm::any_of(Between, [&](const Stmt *Statement) {
         StringRef Name = libraryCallee(Statement);
         return Name == "__syncthreads" ||
@@ -68,28 +71,44 @@ static bool areOrdered(const Access &Earlier, const Access &Later,
           (Found.where(Effect::WarpOperation) && Scope == TeamScope::Warp));
 }
 
-/// The loop around the sweep whose iterations may depend on each other, or
-/// null. Those of a loop that the grid shares out cannot.
-static const Loop *findSequentialLoop(const Sweep &Work) {
+/// The loops around the sweep whose iterations may depend on each other. Those
+/// of a loop that the grid shares out cannot.
+static SmallVector<unsigned, 2> findSequentialLoops(const Sweep &Work) {
+  SmallVector<unsigned, 2> Found;
   for (unsigned Index : Work.Streams.front().Accesses.front()->Loops) {
     const Loop &Around = Work.Kernel->Loops[Index];
     if (&Around == Work.Iteration)
       break;
     if (!Around.Continues ||
         !mentionsKind(Around.Continues, SymbolKind::GridDim))
-      return &Around;
+      Found.push_back(Index);
   }
-  return nullptr;
+  return Found;
 }
 
-Error checkOwnership(const Sweep &Work, const FunctionSyntax &Syntax) {
+/// Whether each iteration of \p Around writes a row of its own, and reads no
+/// other row of that array.
+static bool writesOwnRows(const Sweep &Work, const Loop &Around) {
+  return llvm::all_of(Work.Streams, [&](const Stream &Array) {
+    std::optional<Linear> Row = linearIn(Array.Start, Around.Counter);
+    return !Array.has(AccessKind::Store) ||
+           (Row && !Row->Slope.is(0) &&
+            llvm::count_if(Work.Streams, [&](const Stream &Other) {
+              return baseOf(Other.Start) == baseOf(Array.Start);
+            }) == 1);
+  });
+}
+
+Error checkOwnership(const Sweep &Work) {
   if (!Work.Iteration)
     return Error::success();
-  const Loop *Sequential = findSequentialLoop(Work);
-  if (Sequential && Work.stores())
-    return refuse(Sequential->Statement,
-                  "an element could change threads between the iterations of "
-                  "this loop");
+  SmallVector<unsigned, 2> Sequential = findSequentialLoops(Work);
+  for (unsigned Index : Sequential)
+    if (const Loop &Around = Work.Kernel->Loops[Index];
+        !writesOwnRows(Work, Around))
+      return refuse(Around.Statement,
+                    "an element could change threads between the iterations of "
+                    "this loop");
   const std::vector<Access> &All = Work.Kernel->Accesses;
   for (const Access &Inside : All) {
     if (!Work.contains(Inside))
@@ -97,12 +116,11 @@ Error checkOwnership(const Sweep &Work, const FunctionSyntax &Syntax) {
     for (const Access &Outside : All) {
       if (Work.contains(Outside) || !mayConflict(Inside, Outside, Work))
         continue;
-      bool Repeats = Sequential &&
-                     llvm::is_contained(Outside.Loops,
-                                        Sequential - Work.Kernel->Loops.data());
+      bool Repeats = !Sequential.empty() &&
+                     llvm::is_contained(Outside.Loops, Sequential.front());
       if (Repeats || !areOrdered(*std::min(&Inside, &Outside),
-                                 *std::max(&Inside, &Outside), Work, Syntax))
-        return refuse(outermostSite(Outside),
+                                 *std::max(&Inside, &Outside), Work))
+        return refuse(Work.siteOf(Outside),
                       "elements would move between threads, and no barrier "
                       "separates them from this access");
     }

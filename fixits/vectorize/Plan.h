@@ -20,7 +20,8 @@ struct ElementType {
   /// As the declaration of the pointer spells it.
   std::string Spelling;
   unsigned Bytes = 0;
-  /// A built-in type, which no other build or instantiation can change.
+  /// A built-in or library type, which no other build or instantiation can
+  /// change.
   bool Fixed = false;
 };
 
@@ -28,17 +29,26 @@ struct StreamPlan {
   const Stream *Facts = nullptr;
   /// The variable that its address starts from.
   const clang::ValueDecl *Root = nullptr;
-  /// The pointer that the index is added to.
+  /// The pointer that the index is added to, or that the rows are counted from.
   std::string Pointer;
   ElementType Type;
   /// False if some elements are not read: it then stays as it is written.
   bool Packed = true;
   bool Loads = false;
   bool Stores = false;
+  bool Wraps = false;
+  /// The body stores to it, or binds it to a reference that could.
+  bool Mutable = false;
   /// The intrinsics, such as `__ldcs`, that its accesses go through.
   llvm::StringRef LoadHint, StoreHint;
   /// Its lvalues and intrinsic calls.
   llvm::SmallVector<const clang::Expr *, 2> Uses;
+  /// In a run, the element that each use is of.
+  llvm::SmallVector<unsigned, 2> Lanes;
+
+  bool isHinted() const {
+    return Packed && !(LoadHint.empty() && StoreHint.empty());
+  }
 };
 
 /// Two streams that must not overlap, as indices into the plan's streams.
@@ -49,22 +59,58 @@ struct Separation {
   bool MayCoincide;
 };
 
+/// A single operand, which must lie outside a written stream.
+struct Exclusion {
+  unsigned Written;
+  std::string Address;
+};
+
+/// An expression that must be a multiple of the width, or of a vector's bytes.
+struct Multiple {
+  std::string Value;
+  bool OfBytes = false;
+
+  bool operator==(const Multiple &) const = default;
+};
+
 struct Plan {
   const Sweep *Work = nullptr;
   Outline Shape;
   std::vector<StreamPlan> Streams;
   std::vector<Separation> Separations;
+  std::vector<Exclusion> Exclusions;
+  std::vector<Multiple> Multiples;
+  /// The statements of the body that address the streams that wrap.
+  Statements Addressing;
+  /// The tests under which all elements of a run are accessed.
+  Addends WholeIf;
+  /// The accesses of one element must keep their order if arrays coincide.
+  bool OrderMatters = false;
   /// Declarations of the body that only served to address the streams.
   Statements Unneeded;
   /// The body still needs the element's number.
   bool PassesIndex = false;
   /// The parameter that a kernel bounded only by its grid gains.
   std::string LengthParameter;
+
+  /// A thread takes a constant number of elements that fills whole packs, so it
+  /// needs either packs or single elements, never both.
+  bool hasNoRemainder() const;
+  bool isRun() const { return Work->Kind == SweepKind::WrittenOut; }
 };
 
 /// Fills in the streams and all that follows from them.
 llvm::Error planStreams(Plan &Rewrite, const FunctionSyntax &Syntax,
                         SourceText &Source);
+
+/// Adds what it takes for \p Use, of a stream that wraps, to be contiguous and
+/// aligned within a pack. Returns the pointer that its rows are counted from,
+/// or null if that cannot be tested.
+const clang::Expr *planWrapping(const clang::Expr *Use, Plan &Rewrite,
+                                const FunctionSyntax &Syntax,
+                                SourceText &Source);
+/// Fills in WholeIf.
+llvm::Error planWholeRun(Plan &Rewrite, const FunctionSyntax &Syntax);
 
 /// How \p Variable's declaration spells its type, without qualifiers.
 std::string spellType(const clang::VarDecl &Variable, SourceText &Source);
@@ -73,16 +119,23 @@ std::optional<ElementType> spellPointee(const clang::Expr &Pointer,
                                         SourceText &Source);
 std::optional<ElementType> spellPointee(const clang::ValueDecl &Pointer,
                                         SourceText &Source);
+/// The type of \p Use, a subscript, a dereference or a hinted access.
+std::optional<ElementType> spellElement(const clang::Expr &Use,
+                                        SourceText &Source);
 std::string spellSum(const Addends &Parts, SourceText &Source);
 
 /// One packed stream for each type that may be the largest in some build.
 llvm::SmallVector<const StreamPlan *, 2> widestStreams(const Plan &Rewrite);
+/// The number of elements in a pack.
+unsigned lanesOf(const Plan &Rewrite);
 /// An expression for the largest of \p Sizes.
 std::string spellLargest(llvm::ArrayRef<std::string> Sizes);
 
 /// The edits of the kernel itself.
 Edits rewriteKernel(const Plan &Rewrite, const FunctionSyntax &Syntax,
                     SourceText &Source, FreshNames &Names);
+Edits rewriteRun(const Plan &Rewrite, const FunctionSyntax &Syntax,
+                 SourceText &Source, FreshNames &Names);
 
 } // namespace cudatidy
 

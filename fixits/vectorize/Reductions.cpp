@@ -2,6 +2,7 @@
 #include "fixits/vectorize/Legality.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace clang;
 using llvm::Error;
@@ -15,6 +16,8 @@ struct Fold {
   StringRef Operation;
   const Expr *Value = nullptr;
   bool Rounds = false;
+  /// What the value is multiplied by, if anything.
+  const Expr *Factor = nullptr;
 };
 
 std::optional<Fold> foldOf(BinaryOperatorKind Kind, const Expr *Value,
@@ -29,17 +32,53 @@ std::optional<Fold> foldOf(BinaryOperatorKind Kind, const Expr *Value,
   return Fold{BinaryOperator::getOpcodeStr(Kind), Value, Rounds};
 }
 
+/// Reads `v = x` as it is done if `x > v`, or unless \p WhenTrue, if not.
+std::optional<Fold> foldOfChoice(const Expr *Test, const Expr *Value,
+                                 bool WhenTrue, const VarDecl &Variable) {
+  const auto *Compare = dyn_cast<BinaryOperator>(Test->IgnoreParenImpCasts());
+  if (!Compare || !Compare->isRelationalOp() ||
+      !ASTContext::hasSameUnqualifiedType(Compare->getLHS()->getType(),
+                                          Variable.getType()))
+    return std::nullopt;
+  bool OnLeft = variableOf(Compare->getLHS()) == &Variable;
+  const Expr *Rival = OnLeft ? Compare->getRHS() : Compare->getLHS();
+  if ((!OnLeft && variableOf(Compare->getRHS()) != &Variable) ||
+      !Expr::isSameComparisonOperand(Rival, Value))
+    return std::nullopt;
+  bool Less = Compare->getOpcode() == BO_LT || Compare->getOpcode() == BO_LE;
+  // Which of -0 and +0 is kept depends on their order.
+  return Fold{(Less == OnLeft) == WhenTrue ? "max" : "min", Value,
+              !Variable.getType()->isIntegerType()};
+}
+
 /// Reads the right side of `v = v + x` or `v = max(v, x)`.
 std::optional<Fold> foldOfValue(const Expr *Value, const VarDecl &Variable) {
   if (!ASTContext::hasSameUnqualifiedType(
           Value->IgnoreParenImpCasts()->getType(), Variable.getType()))
     return std::nullopt;
   Value = Value->IgnoreParenImpCasts();
-  if (const auto *Binary = dyn_cast<BinaryOperator>(Value))
-    return variableOf(Binary->getLHS()) == &Variable
-               ? foldOf(Binary->getOpcode(), Binary->getRHS(), Variable)
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Value)) {
+    if (variableOf(Binary->getLHS()) == &Variable)
+      return foldOf(Binary->getOpcode(), Binary->getRHS(), Variable);
+    return variableOf(Binary->getRHS()) == &Variable &&
+                   Binary->getOpcode() != BO_Sub
+               ? foldOf(Binary->getOpcode(), Binary->getLHS(), Variable)
                : std::nullopt;
+  }
+  if (const auto *Choice = dyn_cast<ConditionalOperator>(Value)) {
+    bool KeepsIfTrue = variableOf(Choice->getTrueExpr()) == &Variable;
+    if (!KeepsIfTrue && variableOf(Choice->getFalseExpr()) != &Variable)
+      return std::nullopt;
+    return foldOfChoice(Choice->getCond(),
+                        KeepsIfTrue ? Choice->getFalseExpr()
+                                    : Choice->getTrueExpr(),
+                        !KeepsIfTrue, Variable);
+  }
   StringRef Name = libraryCallee(Value);
+  if (llvm::is_contained({"fma", "fmaf", "__fmaf_rn"}, Name) &&
+      variableOf(cast<CallExpr>(Value)->getArg(2)) == &Variable)
+    return Fold{"+", cast<CallExpr>(Value)->getArg(0), true,
+                cast<CallExpr>(Value)->getArg(1)};
   if (!llvm::is_contained({"min", "max", "fmin", "fmax", "fminf", "fmaxf"},
                           Name))
     return std::nullopt;
@@ -57,6 +96,15 @@ std::optional<Fold> foldOfValue(const Expr *Value, const VarDecl &Variable) {
 }
 
 std::optional<Fold> foldAt(const Stmt *Node, const VarDecl &Variable) {
+  if (const auto *If = dyn_cast<IfStmt>(Node)) {
+    Statements Then = statementsOf(If->getThen());
+    const auto *Set =
+        Then.size() == 1 ? dyn_cast<BinaryOperator>(Then.front()) : nullptr;
+    return Set && !If->getElse() && Set->getOpcode() == BO_Assign &&
+                   variableOf(Set->getLHS()) == &Variable
+               ? foldOfChoice(If->getCond(), Set->getRHS(), true, Variable)
+               : std::nullopt;
+  }
   if (const auto *Unary = dyn_cast<UnaryOperator>(Node))
     return Unary->isIncrementDecrementOp() &&
                    variableOf(Unary->getSubExpr()) == &Variable
@@ -75,16 +123,15 @@ std::optional<Fold> foldAt(const Stmt *Node, const VarDecl &Variable) {
 std::optional<Reduction> asReduction(const VarDecl &Variable,
                                      const Statements &Body,
                                      const FunctionSyntax &Syntax) {
-  Reduction Found{&Variable, nullptr, false};
-  StringRef Operation;
+  Reduction Found{&Variable, nullptr, false, {}};
   Statements Updates;
   auto IsOtherUse = [&](const Stmt *Node) {
     std::optional<Fold> Step = foldAt(Node, Variable);
     if (Step && !isa<Expr>(Syntax.parent(Node)) &&
-        (Operation.empty() || Operation == Step->Operation) &&
-        (isa<UnaryOperator>(Node) || !findMention(Step->Value, &Variable))) {
-      Operation = Step->Operation;
-      Found = {&Variable, Node, Found.Rounds || Step->Rounds};
+        (!Found.Update || Found.Operation == Step->Operation) &&
+        (isa<UnaryOperator>(Node) || (!findMention(Step->Value, &Variable) &&
+                                      !findMention(Step->Factor, &Variable)))) {
+      Found = {&Variable, Node, Found.Rounds || Step->Rounds, Step->Operation};
       Updates.push_back(Node);
     }
     return isa<DeclRefExpr>(Node) && variableOf(Node) == &Variable &&
@@ -106,20 +153,66 @@ bool shares(const Stmt *Statement, const Sweep &Work,
            return Place.Kind == AccessKind::Store &&
                   llvm::is_contained({Storage::Shared, Storage::DynamicShared},
                                      storageOf(Place)) &&
-                  Syntax.encloses(Statement, outermostSite(Place));
+                  Syntax.encloses(Statement, Work.siteOf(Place));
          });
+}
+
+/// Whether an atomic in \p Statement combines the parts in another way than
+/// they were made in, as `atomicMax(out, sum)` does.
+bool combinesOtherwise(const Stmt *Statement, const Reduction &Part) {
+  StringRef Name = libraryCallee(Statement);
+  if (!Name.consume_front("atomic"))
+    return false;
+  StringRef Operation = llvm::StringSwitch<StringRef>(Name.split('_').first)
+                            .Cases({"Add", "Sub"}, "+")
+                            .Case("Min", "min")
+                            .Case("Max", "max")
+                            .Case("And", "&")
+                            .Case("Or", "|")
+                            .Case("Xor", "^")
+                            .Default({});
+  const Expr *Value = cast<CallExpr>(Statement)->getArg(1);
+  return Operation != Part.Operation ||
+         (!Part.Rounds && Operation == "+" &&
+          !variableOf(Value->IgnoreParenCasts()));
+}
+
+/// Whether what follows \p Place, in the function \p Depth calls deep, next
+/// uses
+/// \p Variable to combine it with the other threads' parts.
+bool isCombinedAfter(const Stmt *Place, const VarDecl *Variable, size_t Depth,
+                     const Reduction &Part, const Sweep &Work) {
+  FunctionSyntax Syntax(*Work.functionAt(Depth));
+  Statements Block = statementsOf(Syntax.parent(Place));
+  const auto *Next = std::find_if(
+      llvm::find(Block, Place), Block.end(), [&](const Stmt *Later) {
+        return Later != Place && findMention(Later, Variable);
+      });
+  if (Next == Block.end())
+    return false;
+  if (shares(*Next, Work, Syntax))
+    return !combinesOtherwise(*Next, Part);
+  const auto *Return = dyn_cast<ReturnStmt>(*Next);
+  if (!Return || Depth == 0 || variableOf(Return->getRetValue()) != Variable)
+    return false;
+
+  FunctionSyntax Caller(*Work.functionAt(Depth - 1));
+  const Stmt *User = Work.Calls[Depth - 1];
+  do
+    User = Caller.parent(User);
+  while (isa<ParenExpr, ImplicitCastExpr, FullExpr>(User));
+  if (const auto *Declaration = dyn_cast<DeclStmt>(User))
+    return Declaration->isSingleDecl() &&
+           isCombinedAfter(User, cast<VarDecl>(Declaration->getSingleDecl()),
+                           Depth - 1, Part, Work);
+  return isa<CallExpr>(User) && shares(User, Work, Caller);
 }
 
 /// Each thread's part changes, and only the whole stays the same.
 Error checkCombined(const Reduction &Part, const Sweep &Work,
-                    const Outline &Shape, const FunctionSyntax &Syntax) {
-  const Stmt *Loop = Shape.Replaced.front();
-  Statements Block = statementsOf(Syntax.parent(Loop));
-  const auto *Next = std::find_if(
-      llvm::find(Block, Loop), Block.end(), [&](const Stmt *Later) {
-        return Later != Loop && findMention(Later, Part.Variable);
-      });
-  if (Next != Block.end() && shares(*Next, Work, Syntax))
+                    const Outline &Shape) {
+  if (isCombinedAfter(Shape.Replaced.front(), Part.Variable, Work.Calls.size(),
+                      Part, Work))
     return Error::success();
   return refuse(Part.Update, "each thread's part of '" +
                                  Part.Variable->getName() +
@@ -139,7 +232,7 @@ Error checkResultsAreShared(const Sweep &Work) {
                  !llvm::is_contained(Other.Operands, &Place);
         }))
       continue;
-    return refuse(outermostSite(Place),
+    return refuse(Work.siteOf(Place),
                   "this stores a partial result, which would change");
   }
   return Error::success();
@@ -174,7 +267,7 @@ llvm::Expected<Reductions> findReductions(const Sweep &Work,
       return refuse(Change, "'" + Variable->getName() +
                                 "' would carry a value from one element to "
                                 "another thread's");
-    if (Error Failure = checkCombined(*Part, Work, Shape, Syntax))
+    if (Error Failure = checkCombined(*Part, Work, Shape))
       return std::move(Failure);
     Found.push_back(*Part);
   }

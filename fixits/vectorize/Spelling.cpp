@@ -4,6 +4,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/TypeLoc.h"
+#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 
@@ -18,6 +19,18 @@ static TypeLoc withoutDecoration(TypeLoc Written) {
   return Written;
 }
 
+/// Such as `__half` and `int8_t`.
+static bool isLibraryName(TypeLoc Written) {
+  const NamedDecl *Name = nullptr;
+  if (auto Alias = Written.getAs<TypedefTypeLoc>())
+    Name = Alias.getDecl();
+  else if (auto Class = Written.getAs<RecordTypeLoc>())
+    Name = Class.getDecl();
+  return Name && Name->getDeclContext()->getRedeclContext()->isFileContext() &&
+         Name->getASTContext().getSourceManager().isInSystemHeader(
+             Name->getLocation());
+}
+
 static std::optional<ElementType> spell(TypeLoc Written, SourceText &Source) {
   Written = withoutDecoration(Written);
   if (Written.getAs<AutoTypeLoc>() || Written.getType().isConstQualified())
@@ -30,7 +43,9 @@ static std::optional<ElementType> spell(TypeLoc Written, SourceText &Source) {
   std::optional<Span> Where = Source.find(Written.getSourceRange());
   if (!Where)
     return std::nullopt;
-  return ElementType{Source.text(*Where).str()};
+  return ElementType{Source.text(*Where).str(), 0,
+                     Written.getBeginLoc().isFileID() &&
+                         isLibraryName(Written)};
 }
 
 static std::optional<ElementType> spellPointee(const TypeSourceInfo *Pointer,
@@ -68,11 +83,24 @@ std::optional<ElementType> spellPointee(const Expr &Pointer,
     return spellPointee(*Member->getMemberDecl(), Source);
   if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Bare))
     return spellPointee(Cast->getTypeInfoAsWritten(), Source);
+  if (const auto *Address = dyn_cast<UnaryOperator>(Bare);
+      Address && Address->getOpcode() == UO_AddrOf)
+    if (const auto *Element =
+            dyn_cast<ArraySubscriptExpr>(Address->getSubExpr()->IgnoreParens()))
+      return spellElement(*Element, Source);
   const auto *Sum = dyn_cast<BinaryOperator>(Bare);
   if (!Sum || !Sum->isAdditiveOp())
     return std::nullopt;
   bool OnLeft = Sum->getLHS()->getType()->isPointerType();
   return spellPointee(*(OnLeft ? Sum->getLHS() : Sum->getRHS()), Source);
+}
+
+std::optional<ElementType> spellElement(const Expr &Use, SourceText &Source) {
+  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(&Use))
+    return spellPointee(*Element->getBase(), Source);
+  if (const auto *Hint = dyn_cast<CallExpr>(&Use))
+    return spellPointee(*Hint->getArg(0), Source);
+  return spellPointee(*cast<UnaryOperator>(Use).getSubExpr(), Source);
 }
 
 std::string spellType(const VarDecl &Variable, SourceText &Source) {
@@ -118,6 +146,20 @@ SmallVector<const StreamPlan *, 2> widestStreams(const Plan &Rewrite) {
       *Rival = &Array;
   }
   return Widest;
+}
+
+bool Plan::hasNoRemainder() const {
+  return Work->Kind == SweepKind::Serial && Shape.First && Work->Length &&
+         Work->Length.constant().value_or(1) % lanesOf(*this) == 0;
+}
+
+unsigned lanesOf(const Plan &Rewrite) {
+  if (Rewrite.isRun())
+    return *Rewrite.Work->Length.constant();
+  unsigned Largest = 1;
+  for (const StreamPlan *Array : widestStreams(Rewrite))
+    Largest = std::max(Largest, Array->Type.Bytes);
+  return VectorBytes / Largest;
 }
 
 std::string spellLargest(ArrayRef<std::string> Sizes) {

@@ -2,6 +2,7 @@
 
 #include "fixits/vectorize/Plan.h"
 #include "clang/AST/ASTContext.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using llvm::Error;
@@ -35,6 +36,14 @@ const ValueDecl *rootOf(const Expr *Pointer) {
   return Root;
 }
 
+/// An index that may lead anywhere in a table, and so to other threads'
+/// elements.
+bool isLookUp(Term Part) {
+  return Part.kind() == TermKind::Mod ||
+         (Part.symbol() && (Part.symbol()->Kind == SymbolKind::Data ||
+                            Part.symbol()->Kind == SymbolKind::Opaque));
+}
+
 bool areExclusive(const Access &Left, const Access &Right) {
   return Left.Loops == Right.Loops && llvm::any_of(Left.Guard, [&](Term Test) {
            return llvm::is_contained(Right.Guard, logicalNot(Test));
@@ -48,25 +57,31 @@ public:
         Syntax(Syntax), Source(Source) {}
 
   Error run() {
+    collectOperands();
     for (const Stream &Array : Work.Streams) {
       StreamPlan &Planned = Rewrite.Streams.emplace_back();
       Planned.Facts = &Array;
+      Planned.Wraps = Array.Wraps;
       for (auto Step :
-           {&StreamPlanner::collectUses, &StreamPlanner::findPointer,
-            &StreamPlanner::decidePacking})
+           {&StreamPlanner::collectUses, &StreamPlanner::decidePacking,
+            &StreamPlanner::findPointer})
         if (Error Failure = (this->*Step)(Planned))
           return Failure;
+      if (Planned.Packed)
+        for (const Expr *Use : Planned.Uses)
+          Gone.push_back(placeOf(Use));
     }
     if (widestStreams(Rewrite).empty())
       return refuse(Rewrite.Streams.front().Uses.front(),
                     "some elements are not accessed");
     dropUnneeded();
-    Rewrite.PassesIndex = findLiveMention(Shape.Index);
-    for (auto Step : {&StreamPlanner::checkOtherRoutes,
-                      &StreamPlanner::separate, &StreamPlanner::checkHints})
+    Rewrite.PassesIndex = Shape.Index && findLiveMention(Shape.Index);
+    for (auto Step :
+         {&StreamPlanner::checkOtherRoutes, &StreamPlanner::separate,
+          &StreamPlanner::excludeOperands, &StreamPlanner::checkHints})
       if (Error Failure = (this->*Step)())
         return Failure;
-    return Error::success();
+    return Rewrite.isRun() ? planWholeRun(Rewrite, Syntax) : Error::success();
   }
 
 private:
@@ -76,17 +91,61 @@ private:
     });
   }
 
+  /// A run has no extent but its outline.
+  void collectOperands() {
+    Operands = Work.Operands;
+    if (Rewrite.isRun())
+      for (const Access &Place : Work.Kernel->Accesses)
+        if (!Work.contains(Place) &&
+            sharedDepth(Place.Calls, Work.Calls) == Work.Calls.size() &&
+            isInBody(Work.siteOf(Place)))
+          Operands.push_back(&Place);
+  }
+
+  /// What \p Place accesses, followed back through references.
+  const Expr *lvalueOf(const Access &Place) const {
+    const Expr *Use = Place.Expression->IgnoreParenImpCasts();
+    size_t Depth = Place.Calls.size();
+    for (Statements Seen; !llvm::is_contained(Seen, Use);) {
+      Seen.push_back(Use);
+      const VarDecl *Name = variableOf(Use);
+      if (!Name || !Name->getType()->isReferenceType())
+        break;
+      const auto *Formal = dyn_cast<ParmVarDecl>(Name);
+      const Expr *Bound = !Formal ? Name->getInit()
+                          : Depth > Work.Calls.size()
+                              ? argumentFor(Place.Calls[--Depth], *Formal)
+                              : nullptr;
+      Use = Bound ? Bound->IgnoreParenImpCasts() : Use;
+    }
+    return Use;
+  }
+
+  /// Whether \p Place happens whenever the body gets to its call.
+  bool isCertainInCallees(const Access &Place) const {
+    for (size_t Depth = Work.Calls.size(); Depth < Place.Calls.size();
+         ++Depth) {
+      const FunctionDecl *Callee = calleeOf(Place.Calls[Depth]);
+      if (!Callee || !alwaysEvaluates(Callee->getBody(), [&](const Stmt *Node) {
+            return Node == siteAt(Place, Depth + 1);
+          }))
+        return false;
+    }
+    return true;
+  }
+
   Error collectUses(StreamPlan &Array) {
+    Touches.clear();
     for (const Access *Place : Array.Facts->Accesses) {
-      const Expr *Use = Place->Expression->IgnoreParenImpCasts();
+      const Expr *Use = lvalueOf(*Place);
       if (!isInBody(Use))
-        return refuse(Place->Calls.empty() ? Use : Place->Calls.back(),
-                      Place->Calls.empty()
+        return refuse(Work.siteOf(*Place),
+                      Place->Calls == Work.Calls
                           ? "this access is outside the test of the index"
                           : "the array is accessed inside this call");
       StringRef Hint = hintOf(Use);
       if (Hint.empty() && !isa<ArraySubscriptExpr, UnaryOperator>(Use))
-        return refuse(Use, "the element is reached through a reference");
+        return refuse(Use, "the element is not named by a subscript");
       bool IsStore = Place->Kind == AccessKind::Store;
       bool &Seen = IsStore ? Array.Stores : Array.Loads;
       StringRef &Kept = IsStore ? Array.StoreHint : Array.LoadHint;
@@ -94,13 +153,41 @@ private:
         return refuse(Use, "the array is accessed with different cache hints");
       Seen = true;
       Kept = Hint;
-      if (!llvm::is_contained(Array.Uses, Use))
-        Array.Uses.push_back(Use);
+      Array.Mutable |=
+          IsStore || (Hint.empty() && Syntax.useOf(Use) != cudatidy::Use::Read);
+      if (Use != Place->Expression->IgnoreParenImpCasts())
+        Lent.push_back(Array.Facts);
+      // An element that a reference is bound to exists, but may stay unwritten.
+      if (!IsStore || isCertainInCallees(*Place))
+        Touches.push_back(IsStore ? Work.siteOf(*Place) : Use);
+      if (llvm::is_contained(Array.Uses, Use))
+        continue;
+      Array.Uses.push_back(Use);
+      if (Rewrite.isRun())
+        Array.Lanes.push_back(
+            (Place->Address.Value - Array.Facts->Start).constantPart() /
+            Place->Bytes);
     }
     return Error::success();
   }
 
-  std::optional<ElementType> splitPointer(StreamPlan &Array, const Expr *Use) {
+  /// A pack may hold only elements that were accessed before: the others need
+  /// not exist.
+  Error decidePacking(StreamPlan &Array) {
+    Array.Packed =
+        Rewrite.isRun() || alwaysEvaluates(Shape.Body, [&](const Stmt *Node) {
+          return llvm::is_contained(Touches, Node);
+        });
+    if (Array.Packed || !Array.Stores)
+      return Error::success();
+    return refuse(Array.Uses.front(),
+                  "only some elements of '" +
+                      baseOf(Array.Facts->Start).symbol()->Name +
+                      "' are written");
+  }
+
+  /// The parts of the address of \p Use, the pointer first, but for the index.
+  std::optional<Addends> splitAddress(const Expr *Use) const {
     std::optional<Addends> Parts = splitOffIndex(placeOf(Use), Shape, Syntax);
     if (!Parts)
       return std::nullopt;
@@ -108,13 +195,57 @@ private:
       return !Part.Value->getType()->isIntegralOrEnumerationType();
     });
     if (Pointer == Parts->end() || llvm::any_of(*Parts, [&](Addend Part) {
-          return !Source.find(Part.Value->getSourceRange());
+          return !Source.hasText(Part.Value);
         }))
       return std::nullopt;
     std::rotate(Parts->begin(), Pointer, std::next(Pointer));
-    Array.Root = rootOf(Parts->front().Value);
-    Array.Pointer = spellSum(*Parts, Source);
-    return spellPointee(*Parts->front().Value, Source);
+    return Parts;
+  }
+
+  std::optional<ElementType> takePointer(StreamPlan &Array,
+                                         const Addends &Parts) {
+    Array.Root = rootOf(Parts.front().Value);
+    Array.Pointer = spellSum(Parts, Source);
+    return spellPointee(*Parts.front().Value, Source);
+  }
+
+  /// The uses of a run may differ only in numbers, which no build can change.
+  std::optional<ElementType> takeRunPointer(StreamPlan &Array) {
+    auto IsNumber = [](Addend Part) {
+      return isa<IntegerLiteral>(Part.Value) &&
+             Part.Value->getBeginLoc().isFileID();
+    };
+    std::optional<Addends> First;
+    std::string Shared;
+    for (auto [Use, Lane] : llvm::zip_equal(Array.Uses, Array.Lanes)) {
+      std::optional<Addends> Parts = splitAddress(Use);
+      if (!Parts)
+        return std::nullopt;
+      llvm::erase_if(*Parts, [&](Addend Part) {
+        return IsNumber(Part) &&
+               cast<IntegerLiteral>(Part.Value)->getValue() == 0;
+      });
+      if (Lane == 0)
+        First = Parts;
+      llvm::erase_if(*Parts, IsNumber);
+      std::string Text = spellSum(*Parts, Source);
+      llvm::erase_if(Text, llvm::isSpace);
+      if (!Shared.empty() && Shared != Text)
+        return std::nullopt;
+      Shared = Text;
+    }
+    return First ? takePointer(Array, *First) : std::nullopt;
+  }
+
+  std::optional<ElementType> takeWrappingPointer(StreamPlan &Array) {
+    const Expr *Use = Array.Uses.front();
+    const Expr *Pointer =
+        Array.Packed ? planWrapping(Use, Rewrite, Syntax, Source) : nullptr;
+    if (!Pointer)
+      return std::nullopt;
+    Array.Root = rootOf(Pointer);
+    Array.Pointer = Source.text(Pointer);
+    return spellElement(*Use, Source);
   }
 
   /// For an index that is split by `/` and `%` and put together again.
@@ -122,7 +253,7 @@ private:
     for (const Parameter &Formal : Work.Kernel->Parameters) {
       const ParmVarDecl *Pointer = Formal.Declaration;
       if (Formal.Symbol != Array.Facts->Start || !Shape.Origin.empty() ||
-          Work.Kind == SweepKind::Serial ||
+          Work.Kind == SweepKind::Serial || !Work.Calls.empty() ||
           !Pointer->getType()->isPointerType() ||
           Syntax.findChange(Syntax.body(), Pointer) ||
           !ASTContext::hasSameUnqualifiedType(
@@ -136,11 +267,32 @@ private:
     return std::nullopt;
   }
 
+  std::optional<ElementType> takeAnyPointer(StreamPlan &Array) {
+    if (Rewrite.isRun())
+      return takeRunPointer(Array);
+    if (!Array.Wraps) {
+      for (const Expr *Use : Array.Uses)
+        if (std::optional<Addends> Parts = splitAddress(Use))
+          return takePointer(Array, *Parts);
+      if (std::optional<ElementType> Type = takeParameter(Array))
+        return Type;
+    }
+    std::optional<ElementType> Type = takeWrappingPointer(Array);
+    Array.Wraps |= Type.has_value();
+    return Type;
+  }
+
   Error findPointer(StreamPlan &Array) {
-    std::optional<ElementType> Type;
-    for (const Expr *Use : Array.Uses)
-      Type = Type ? Type : splitPointer(Array, Use);
-    Type = Type ? Type : takeParameter(Array);
+    std::optional<ElementType> Type = takeAnyPointer(Array);
+    if (!Type && Array.Wraps && !Array.Stores) {
+      // It is gathered instead.
+      Operands.insert(Operands.end(), Array.Facts->Accesses.begin(),
+                      Array.Facts->Accesses.end());
+      Array.Packed = false;
+      Array.Root = rootOf(Array.Uses.front());
+      Array.Pointer = Array.Root ? Array.Root->getName() : "";
+      Type = ElementType{};
+    }
     if (!Type || !Array.Root)
       return refuse(Array.Uses.front(),
                     Array.Root ? "the type of this element is not spelled out"
@@ -155,22 +307,6 @@ private:
     return Error::success();
   }
 
-  /// A pack may hold only elements that were accessed before: the others need
-  /// not exist.
-  Error decidePacking(StreamPlan &Array) {
-    Array.Packed = alwaysEvaluates(Shape.Body, [&](const Stmt *Node) {
-      return llvm::is_contained(Array.Uses, Node);
-    });
-    if (!Array.Packed && Array.Stores)
-      return refuse(Array.Uses.front(), "only some elements of '" +
-                                            Array.Root->getName() +
-                                            "' are written");
-    if (Array.Packed)
-      for (const Expr *Use : Array.Uses)
-        Gone.push_back(placeOf(Use));
-    return Error::success();
-  }
-
   /// A mention of \p Variable that the rewritten body keeps, or null.
   const Stmt *findLiveMention(const ValueDecl *Variable) const {
     auto IsLive = [&](const Stmt *Node) {
@@ -178,9 +314,11 @@ private:
       const auto *Member = dyn_cast<MemberExpr>(Node);
       return ((Name && Name->getDecl() == Variable) ||
               (Member && Member->getMemberDecl() == Variable)) &&
-             llvm::none_of(Gone, [&](const Stmt *Replaced) {
-               return Syntax.encloses(Replaced, Node);
-             });
+             llvm::none_of(llvm::concat<const Stmt *const>(
+                               Gone, std::as_const(Rewrite.Unneeded)),
+                           [&](const Stmt *Replaced) {
+                             return Syntax.encloses(Replaced, Node);
+                           });
     };
     for (const Stmt *Statement : Shape.Body)
       if (const Stmt *Found = findNode(Statement, IsLive))
@@ -188,36 +326,66 @@ private:
     return nullptr;
   }
 
-  void dropUnneeded() {
-    auto LostItsUses = [&](const Decl *Declared) {
+  /// The variables that \p Statement only declares or assigns, if it can go
+  /// when they do.
+  SmallVector<const VarDecl *, 2> variablesSetBy(const Stmt *Statement) const {
+    if (!llvm::is_contained(Rewrite.Addressing, Statement) &&
+        !isPureDeclaration(Statement, Syntax))
+      return {};
+    if (const auto *Set = dyn_cast<BinaryOperator>(Statement))
+      return {variableOf(Set->getLHS())};
+    SmallVector<const VarDecl *, 2> Variables;
+    for (const Decl *Declared : cast<DeclStmt>(Statement)->decls()) {
       const auto *Variable = cast<VarDecl>(Declared);
-      return Variable->isReferenced() && !findLiveMention(Variable) &&
-             !Variable->isUsableInConstantExpressions(
-                 Variable->getASTContext());
-    };
-    for (const Stmt *Statement : llvm::reverse(Shape.Body)) {
-      if (!isPureDeclaration(Statement, Syntax) ||
-          !llvm::all_of(cast<DeclStmt>(Statement)->decls(), LostItsUses))
-        continue;
-      Rewrite.Unneeded.push_back(Statement);
-      Gone.push_back(Statement);
+      if (!Variable->isReferenced() ||
+          Variable->isUsableInConstantExpressions(Variable->getASTContext()))
+        return {};
+      Variables.push_back(Variable);
     }
+    return Variables;
+  }
+
+  void dropUnneeded() {
+    for (const Stmt *Statement : Shape.Body)
+      if (!variablesSetBy(Statement).empty())
+        Rewrite.Unneeded.push_back(Statement);
+    auto IsNeeded = [&](const Stmt *Statement) {
+      return llvm::any_of(
+          variablesSetBy(Statement),
+          [&](const VarDecl *Variable) { return findLiveMention(Variable); });
+    };
+    for (auto *Needed = llvm::find_if(Rewrite.Unneeded, IsNeeded);
+         Needed != Rewrite.Unneeded.end();
+         Needed = llvm::find_if(Rewrite.Unneeded, IsNeeded))
+      Rewrite.Unneeded.erase(Needed);
   }
 
   /// Memory lags behind a pack, so nothing else may look at a written stream.
+  /// Nor may code that is handed one element look at its neighbours.
   Error checkOtherRoutes() {
     for (const StreamPlan &Array : Rewrite.Streams) {
-      if (!Array.Stores)
+      if (!Array.Stores && !llvm::is_contained(Lent, Array.Facts))
         continue;
-      const Stmt *Route = findLiveMention(Array.Root);
-      for (const Access *Operand : Work.Operands)
+      const Stmt *Route = Array.Stores ? findLiveMention(Array.Root) : nullptr;
+      for (const Access *Operand : Operands)
         if (Term Base = baseOf(Operand->Address.Value);
-            !Base || Base == baseOf(Array.Facts->Start))
+            (!Base || Base == baseOf(Array.Facts->Start)) &&
+            (Array.Stores || Operand->Calls != Work.Calls))
           Route = Operand->Expression;
       if (Route)
-        return refuse(Route, "'" + Array.Root->getName() +
-                                 "' is written, and may also be reached here");
+        return refuse(
+            Route,
+            "'" + Array.Root->getName() +
+                "' would be held in a pack, and may also be reached here");
     }
+    for (const Access *Operand : Operands)
+      if (Operand->Kind != AccessKind::Load && isInGlobalMemory(*Operand) &&
+          (Work.stores() ||
+           llvm::any_of(Work.Streams, [&](const Stream &Array) {
+             return Array.Accesses.back() > Operand;
+           })))
+        return refuse(Work.siteOf(*Operand), "this store would change places "
+                                             "with the other accesses");
     return Error::success();
   }
 
@@ -226,11 +394,15 @@ private:
   bool readsLate(const StreamPlan &Written, const StreamPlan &Read) const {
     size_t OwnLoops = llvm::count_if(
         Written.Facts->Accesses.front()->Loops, [&](unsigned Index) {
-          return Work.Iteration && &Work.Kernel->Loops[Index] <= Work.Iteration;
+          return Rewrite.isRun() ||
+                 (Work.Iteration &&
+                  &Work.Kernel->Loops[Index] <= Work.Iteration);
         });
     for (const Access *Store : Written.Facts->Accesses)
       for (const Access *Load : Read.Facts->Accesses)
         if (Store->Kind == AccessKind::Store &&
+            (!Rewrite.isRun() || Store->Address.Value - Written.Facts->Start ==
+                                     Load->Address.Value - Read.Facts->Start) &&
             (Store->Loops.size() > OwnLoops ||
              (Store < Load && !areExclusive(*Store, *Load))))
           return true;
@@ -242,20 +414,35 @@ private:
     return Base && Base->getType().isRestrictQualified();
   }
 
+  /// Whether packs keep the order of two streams of one array that are each
+  /// stored once, and never loaded.
+  static bool areSingleStores(const StreamPlan &Left, const StreamPlan &Right) {
+    return !Left.Loads && !Right.Loads && Left.Facts->Accesses.size() == 1 &&
+           Right.Facts->Accesses.size() == 1;
+  }
+
   Error separate() {
     for (auto [W, Written] : llvm::enumerate(Rewrite.Streams))
       for (auto [O, Other] : llvm::enumerate(Rewrite.Streams)) {
         if (!Written.Stores || W == O || (Other.Stores && O < W))
           continue;
         bool Ordered = Other.Stores || readsLate(Written, Other);
-        if (Ordered && (isHinted(Written) || isHinted(Other)))
-          return refuse(Other.Uses.back(), "an access with a cache hint would "
-                                           "change places with this one");
+        Rewrite.OrderMatters |= Ordered;
+        bool OneArray =
+            baseOf(Written.Facts->Start) == baseOf(Other.Facts->Start);
         // Code does run in place against its own `__restrict__`, so that alone
         // does not excuse an order that matters.
-        if (!Ordered && (isRestricted(Written) || isRestricted(Other)) &&
-            baseOf(Written.Facts->Start) != baseOf(Other.Facts->Start))
+        if (!Ordered && !OneArray &&
+            (isRestricted(Written) || isRestricted(Other)))
           continue;
+        // Aligned packs are the same or apart, and two elements that met in
+        // different packs were a race between their threads.
+        bool Wraps = Written.Wraps || Other.Wraps;
+        if (Wraps && (!Ordered || areSingleStores(Written, Other)))
+          continue;
+        if (Wraps && OneArray)
+          return refuse(Other.Uses.back(), "this may be an element that is "
+                                           "also written under another index");
         Rewrite.Separations.push_back(
             {static_cast<unsigned>(W), static_cast<unsigned>(O),
              !Ordered && Written.Type.Spelling == Other.Type.Spelling});
@@ -263,18 +450,41 @@ private:
     return Error::success();
   }
 
-  static bool isHinted(const StreamPlan &Array) {
-    return Array.Packed && !(Array.LoadHint.empty() && Array.StoreHint.empty());
+  /// A thread that has all elements to itself could count on reading what it
+  /// has just written, through another pointer. For a team, that was a race.
+  Error excludeOperands() {
+    if (Work.Threads.Scope != TeamScope::Thread)
+      return Error::success();
+    for (auto [W, Written] : llvm::enumerate(Rewrite.Streams))
+      for (const Access *Operand : Operands) {
+        if (!Written.Stores || isRestricted(Written) ||
+            !isInGlobalMemory(*Operand) || Operand->Type.isNull() ||
+            !ASTContext::hasSameUnqualifiedType(
+                Operand->Type, Written.Facts->Accesses.front()->Type) ||
+            !dependsOnThread(Operand->Address.Value) ||
+            findPart(Operand->Address.Value, isLookUp))
+          continue;
+        const Expr *Use = Operand->Expression->IgnoreParenImpCasts();
+        const auto *Element = dyn_cast<ArraySubscriptExpr>(Use);
+        if (Operand->Calls != Work.Calls || !Element ||
+            !isInvariant(Element->getBase(), Shape, Syntax) ||
+            !isInvariant(Element->getIdx(), Shape, Syntax))
+          return refuse(Work.siteOf(*Operand),
+                        "this may read an element of '" +
+                            Written.Root->getName() +
+                            "' that the thread has just written");
+        Rewrite.Exclusions.push_back(
+            {static_cast<unsigned>(W), "&" + Source.text(Use)});
+      }
+    return Error::success();
   }
 
-  /// The hinted intrinsics take vectors of 16 bytes, not packs of any size.
+  /// The hinted intrinsics take vectors, whose size must be known here.
   Error checkHints() {
-    SmallVector<const StreamPlan *, 2> Widest = widestStreams(Rewrite);
     for (const StreamPlan &Array : Rewrite.Streams)
-      if (isHinted(Array) &&
-          (Widest.size() > 1 || Array.Type.Bytes != Widest.front()->Type.Bytes))
-        return refuse(Array.Uses.front(), "this cache hint cannot be kept "
-                                          "beside elements of another size");
+      if (Array.isHinted() &&
+          (Rewrite.isRun() || widestStreams(Rewrite).size() > 1))
+        return refuse(Array.Uses.front(), "this cache hint could not be kept");
     return Error::success();
   }
 
@@ -285,6 +495,11 @@ private:
   SourceText &Source;
   /// The nodes of the body that the rewrite removes.
   Statements Gone;
+  std::vector<const Access *> Operands;
+  /// The streams with an element that is bound to a reference.
+  SmallVector<const Stream *, 2> Lent;
+  /// The nodes that show an element of the stream at hand to exist.
+  Statements Touches;
 };
 
 } // namespace

@@ -13,36 +13,18 @@ using llvm::Expected;
 
 namespace cudatidy {
 
-static Error checkKind(const Sweep &Work) {
-  const Access &First = *Work.Streams.front().Accesses.front();
-  if (Work.Kind == SweepKind::WrittenOut)
-    return refuse(outermostSite(First), "the accesses are written out; as a "
-                                        "loop they could be rewritten");
-  if (Work.Iteration && !Work.Iteration->Calls.empty())
-    return refuse(Work.Iteration->Calls.front(),
-                  "the loop is in a function that is called here");
-  if (!Work.Iteration && !First.Calls.empty())
-    return refuse(First.Calls.front(),
-                  "the array is accessed inside this call");
-  if (!Work.Iteration && Work.Threads.Scope != TeamScope::Grid)
-    return refuse(Work.Kernel->Function->getLocation(),
-                  "a block has one thread for each element of its row; as a "
-                  "loop over the row it could be rewritten");
-  return Error::success();
-}
-
 /// Checks that the work may move between threads, and returns its reductions.
 static Expected<Reductions> checkMove(const Plan &Rewrite,
                                       const FunctionSyntax &Syntax) {
   const Sweep &Work = *Rewrite.Work;
-  if (Work.Kind == SweepKind::Serial)
+  if (Work.Threads.Scope == TeamScope::Thread)
     return Reductions();
   Expected<Reductions> Carried = findReductions(Work, Rewrite.Shape, Syntax);
   if (!Carried)
     return Carried;
   if (Error Failure = checkAgreement(Work, Rewrite.Shape, Syntax, *Carried))
     return std::move(Failure);
-  if (Error Failure = checkOwnership(Work, Syntax))
+  if (Error Failure = checkOwnership(Work))
     return std::move(Failure);
   return Carried;
 }
@@ -57,10 +39,10 @@ static Error checkRounding(const Plan &Rewrite, const Reductions &Carried) {
                                      "order" +
                                      Advice);
   // A loop that strides has had such a product moved out of it all along.
-  if (Rewrite.Work->Kind == SweepKind::Strided)
+  if (Rewrite.Work->Kind == SweepKind::Strided || Rewrite.isRun())
     return Error::success();
-  if (const Expr *Product = findSharedProduct(*Rewrite.Work->Kernel->Function,
-                                              Rewrite.Shape.Index))
+  if (const Expr *Product =
+          findSharedProduct(*Rewrite.Work->holder(), Rewrite.Shape.Index))
     return refuse(Product, "nvcc would no longer fuse this product with the "
                            "sum that it is part of" +
                                Advice);
@@ -71,6 +53,9 @@ static Error checkRounding(const Plan &Rewrite, const Reductions &Carried) {
 /// still has the old grid does not compile.
 static Error addLength(Plan &Rewrite, FreshNames &Names) {
   const FunctionDecl &Kernel = *Rewrite.Work->Kernel->Function;
+  if (!Rewrite.Work->Calls.empty())
+    return refuse(Rewrite.Work->Calls.back(),
+                  "nothing but the grid bounds the elements of this call");
   const SourceManager &Sources = Kernel.getASTContext().getSourceManager();
   for (const FunctionDecl *Declaration : patternOf(Kernel)->redecls())
     if (!Sources.isInMainFile(Declaration->getLocation()))
@@ -78,6 +63,19 @@ static Error addLength(Plan &Rewrite, FreshNames &Names) {
                     "the kernel needs a length parameter, and other files can "
                     "see this declaration");
   Rewrite.LengthParameter = Names.take({"count", "length"});
+  return Error::success();
+}
+
+/// Only loops that are unrolled in full can index an array in registers.
+static Error checkLocalArrays(const Plan &Rewrite) {
+  const Sweep &Work = *Rewrite.Work;
+  if (!Work.Iteration || Rewrite.hasNoRemainder())
+    return Error::success();
+  for (const Access *Operand : Work.Operands)
+    if (storageOf(*Operand) == Storage::Local &&
+        dependsOn(Operand->Address.Value, Work.Iteration->Counter))
+      return refuse(Work.siteOf(*Operand), "this array would move from "
+                                           "registers to local memory");
   return Error::success();
 }
 
@@ -105,9 +103,7 @@ struct Rewritten {
 
 static Expected<Plan> planSweep(const Sweep &Work, const FunctionSyntax &Syntax,
                                 SourceText &Source) {
-  if (Error Failure = checkKind(Work))
-    return std::move(Failure);
-  if (Error Failure = checkEffects(Work, Syntax))
+  if (Error Failure = checkEffects(Work))
     return std::move(Failure);
   Expected<Outline> Shape = outlineSweep(Work, Syntax);
   if (!Shape)
@@ -117,6 +113,8 @@ static Expected<Plan> planSweep(const Sweep &Work, const FunctionSyntax &Syntax,
     return std::move(Failure);
   if (Error Failure = planStreams(Rewrite, Syntax, Source))
     return std::move(Failure);
+  if (Error Failure = checkLocalArrays(Rewrite))
+    return std::move(Failure);
   if (Error Failure = checkLanguage(Rewrite))
     return std::move(Failure);
   return Rewrite;
@@ -124,7 +122,7 @@ static Expected<Plan> planSweep(const Sweep &Work, const FunctionSyntax &Syntax,
 
 static Expected<Rewritten> rewriteSweep(const Sweep &Work, Analysis &Unit,
                                         const VectorizeOptions &Options) {
-  FunctionSyntax Syntax(*Work.Kernel->Function);
+  FunctionSyntax Syntax(*Work.holder());
   SourceText Source(Unit.context());
   Expected<Plan> Rewrite = planSweep(Work, Syntax, Source);
   if (!Rewrite)
@@ -132,15 +130,17 @@ static Expected<Rewritten> rewriteSweep(const Sweep &Work, Analysis &Unit,
   Expected<Reductions> Carried = checkMove(*Rewrite, Syntax);
   if (!Carried)
     return Carried.takeError();
-  Expected<std::vector<Shrink>> Launches = planLaunches(*Rewrite, Unit);
+  Expected<std::vector<Shrink>> Launches =
+      planLaunches(*Rewrite, *Carried, Unit);
   if (!Launches)
     return Launches.takeError();
   FreshNames Names(Syntax.function(), Source);
-  if (!Rewrite->Shape.End)
+  if (Work.Kind == SweepKind::PerThread && !Rewrite->Shape.End)
     if (Error Failure = addLength(*Rewrite, Names))
       return std::move(Failure);
 
-  Rewritten Result{rewriteKernel(*Rewrite, Syntax, Source, Names)};
+  Rewritten Result{(Rewrite->isRun() ? rewriteRun : rewriteKernel)(
+      *Rewrite, Syntax, Source, Names)};
   for (const Shrink &Change : *Launches) {
     Expected<Edits> Changes =
         rewriteLaunch(Change, *Rewrite, Options.VectorsPerThread, Source);
@@ -157,20 +157,6 @@ static Expected<Rewritten> rewriteSweep(const Sweep &Work, Analysis &Unit,
   return Result;
 }
 
-/// The edit of a template changes the instantiations without the sweep too.
-static Error checkEveryInstantiation(ArrayRef<const Sweep *> Sweeps,
-                                     Analysis &Unit) {
-  const FunctionDecl *Pattern = patternOf(*Sweeps.front()->Kernel->Function);
-  for (const FunctionDecl *Kernel : Unit.kernels())
-    if (patternOf(*Kernel) == Pattern &&
-        llvm::none_of(Sweeps, [&](const Sweep *Work) {
-          return Work->Kernel == &Unit.facts(*Kernel);
-        }))
-      return refuse(Kernel->getPointOfInstantiation(),
-                    "the rewrite does not suit this instantiation");
-  return Error::success();
-}
-
 static Error merge(const SourceEdit &Change, Edits &All) {
   if (llvm::is_contained(All, Change))
     return Error::success();
@@ -185,11 +171,29 @@ static Error merge(const SourceEdit &Change, Edits &All) {
   return Error::success();
 }
 
+/// \p Work in a trace that has the values of the helpers around it.
+static Sweep withValues(const Sweep &Work, Analysis &Unit) {
+  if (Work.Calls.empty())
+    return Work;
+  auto FirstAccess = [](const Sweep &Any) {
+    return Any.Streams.front().Accesses.front() - Any.Kernel->Accesses.data();
+  };
+  for (Sweep &Again :
+       findSweeps(Unit.facts(*Work.Kernel->Function, Work.Calls)))
+    if (Again.Kind == Work.Kind && Again.Calls == Work.Calls &&
+        FirstAccess(Again) == FirstAccess(Work))
+      return std::move(Again);
+  return Work;
+}
+
 Expected<Edits> vectorize(ArrayRef<const Sweep *> Sweeps, Analysis &Unit,
                           const VectorizeOptions &Options) {
   Edits All;
   for (const Sweep *Work : Sweeps) {
-    Expected<Rewritten> One = rewriteSweep(*Work, Unit, Options);
+    if (Error Failure = checkHolder(*Work))
+      return std::move(Failure);
+    Expected<Rewritten> One =
+        rewriteSweep(withValues(*Work, Unit), Unit, Options);
     if (!One)
       return One.takeError();
     for (const SourceEdit &Change :
@@ -197,7 +201,7 @@ Expected<Edits> vectorize(ArrayRef<const Sweep *> Sweeps, Analysis &Unit,
       if (Error Failure = merge(Change, All))
         return std::move(Failure);
   }
-  if (Error Failure = checkEveryInstantiation(Sweeps, Unit))
+  if (Error Failure = checkEveryUse(Sweeps, Unit))
     return std::move(Failure);
   return All;
 }

@@ -110,7 +110,7 @@ private:
         if (!Seen.contains(Other) && !Found.Fix.empty() &&
             Found.Fix.front().File != Found.Fix.back().File)
           joinFix(Found, nullptr, Other);
-      keepToOwnFiles(Found, Seen);
+      keepToOwnFiles(Found);
     }
   }
 
@@ -129,11 +129,11 @@ private:
       dropFix(Found, "'" + File + "' needs a different one for this code");
   }
 
-  void keepToOwnFiles(Finding &Found, const Sightings &Seen) const {
+  void keepToOwnFiles(Finding &Found) const {
     auto Foreign = find_if(Found.Fix, [&](const Edit &Change) {
       return isExcluded(Change.File, Excludes) ||
-             none_of(Seen, [&](const auto &Entry) {
-               return Results[Entry.first].OwnFiles.contains(Change.File);
+             none_of(Results, [&](const UnitResult &Result) {
+               return Result.OwnFiles.contains(Change.File);
              });
     });
     if (Foreign != Found.Fix.end())

@@ -1,0 +1,113 @@
+#include "analysis/shape/Latency.h"
+
+#include "analysis/Analysis.h"
+#include "analysis/shape/Cost.h"
+#include "analysis/shape/Effects.h"
+#include "analysis/shape/Payoff.h"
+#include "clang/AST/ASTContext.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+/// Past this, arithmetic hides the wait, and nvcc would not unroll unasked.
+static constexpr int64_t LongestStalledBody = 40;
+/// Fewer iterations do not earn back the division that counts them.
+static constexpr int64_t FewestStalledTrips = 8;
+
+/// Reads `for (int i = ...; i < end; i += step)` with an unsigned step.
+static std::optional<StalledLoop>
+readUnsignedStep(const Stmt *Statement, const FunctionSyntax &Syntax) {
+  const auto *For = dyn_cast<ForStmt>(Statement);
+  if (!For || isa<AttributedStmt>(Syntax.parent(For)))
+    return std::nullopt;
+  const auto *Advance = dyn_cast_or_null<CompoundAssignOperator>(For->getInc());
+  const auto *Test = dyn_cast_or_null<BinaryOperator>(For->getCond());
+  const VarDecl *Index = Advance ? variableOf(Advance->getLHS()) : nullptr;
+  if (!Index || !Test || Advance->getOpcode() != BO_AddAssign ||
+      Test->getOpcode() != BO_LT || variableOf(Test->getLHS()) != Index ||
+      !Index->getType()->isSpecificBuiltinType(BuiltinType::Int) ||
+      !Test->getLHS()->getType()->isSpecificBuiltinType(BuiltinType::Int) ||
+      !Advance->getComputationResultType()->isUnsignedIntegerType() ||
+      Advance->getRHS()->isEvaluatable(Index->getASTContext()))
+    return std::nullopt;
+  bool HeaderChanges = false;
+  for (const Expr *Part : {Test->getLHS(), Test->getRHS(), Advance->getRHS()})
+    forEachNode<DeclRefExpr>(Part, [&](const DeclRefExpr *Name) {
+      HeaderChanges |= variableOf(Name) &&
+                       Syntax.findChange(For->getBody(), variableOf(Name));
+    });
+  if (HeaderChanges)
+    return std::nullopt;
+  return StalledLoop{For, Index, Advance->getRHS()->IgnoreImpCasts()};
+}
+
+static bool isShortAndStraight(const Stmt *Body) {
+  return !Effects(Body).first() &&
+         !findNode(Body, llvm::IsaPred<BreakStmt, ReturnStmt, GotoStmt>) &&
+         !findCalledNode(Body, loopBody) &&
+         estimateInstructions(Body, [](const Stmt *) { return 1; }) <=
+             LongestStalledBody;
+}
+
+/// A narrow load that every iteration makes, if the loop stores nothing that
+/// later loads would have to wait for.
+static const Access *findIndependentLoad(const KernelFacts &Kernel,
+                                         unsigned Number) {
+  const Loop &Iteration = Kernel.Loops[Number];
+  const Access *Found = nullptr;
+  for (const Access &Place : Kernel.Accesses) {
+    if (!llvm::is_contained(Place.Loops, Number))
+      continue;
+    if (Place.Kind != AccessKind::Load || Place.Bytes >= VectorBytes ||
+        mentionsKind(Place.Address.Value, SymbolKind::Opaque))
+      return nullptr;
+    if (!isInGlobalMemory(Place) ||
+        !dependsOn(Place.Address.Value, Iteration.Counter))
+      continue;
+    const Expr *Site = siteAt(Place, Iteration.Calls.size());
+    if (!alwaysEvaluates(loopBody(Iteration.Statement),
+                         [&](const Stmt *Node) { return Node == Site; }))
+      return nullptr;
+    Found = Found ? Found : &Place;
+  }
+  return Found;
+}
+
+static bool isKnownToBeShort(const KernelFacts &Kernel, const Loop &Iteration,
+                             Analysis &Unit) {
+  ArrayRef<const Launch *> Starts = Unit.launches(*Kernel.Function);
+  Substitution Late(Iteration.Counter,
+                    Unit.terms().constant(FewestStalledTrips - 1));
+  Term GoesOn = Late(Iteration.Continues);
+  return GoesOn.is(0) ||
+         (!Starts.empty() && llvm::all_of(Starts, [&](const Launch *Start) {
+           return bindLaunch(Kernel, *Start)(GoesOn).is(0);
+         }));
+}
+
+std::vector<StalledLoop> findStalledLoops(const KernelFacts &Kernel,
+                                          Analysis &Unit) {
+  std::vector<StalledLoop> Found;
+  for (auto [Number, Iteration] : llvm::enumerate(Kernel.Loops)) {
+    const FunctionDecl *Holder = holderOf(Iteration, Kernel);
+    const Access *Load = findIndependentLoad(Kernel, Number);
+    if (!Load || !Holder || isLibrary(*Holder) || !Kernel.Incomplete.empty() ||
+        !isShortAndStraight(loopBody(Iteration.Statement)))
+      continue;
+    std::optional<StalledLoop> Stalled =
+        readUnsignedStep(Iteration.Statement, FunctionSyntax(*Holder));
+    if (!Stalled || isKnownToBeShort(Kernel, Iteration, Unit) ||
+        llvm::any_of(findSweeps(Kernel), [&](const Sweep &Work) {
+          return Work.Iteration == &Iteration &&
+                 (complementsWideCode(Work, Unit) || isTooShort(Work) ||
+                  !isBoundByOtherWork(Work));
+        }))
+      continue;
+    Stalled->Load = siteAt(*Load, Iteration.Calls.size());
+    Found.push_back(*Stalled);
+  }
+  return Found;
+}
+
+} // namespace cudatidy

@@ -1,0 +1,245 @@
+// Neighbouring accesses that are written out: `x[i]`, `x[i + 1]`, ...
+//
+// The statements that hold such a *run* become a lambda of pointers to its
+// first elements. It is called with packs if the run is whole and aligned, and
+// otherwise with the arrays themselves. No work moves between threads.
+
+#include "fixits/vectorize/Excerpts.h"
+#include "fixits/vectorize/Packs.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprCXX.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Support/FormatVariadic.h"
+#include <map>
+
+using namespace clang;
+using llvm::Error;
+
+namespace cudatidy {
+
+static bool declaresNameIn(const Stmt *Statement, const Stmt *User) {
+  const auto *Declaration = dyn_cast<DeclStmt>(Statement);
+  return Declaration &&
+         llvm::any_of(Declaration->decls(), [&](const Decl *Declared) {
+           const auto *Variable = dyn_cast<VarDecl>(Declared);
+           return !Variable || findMention(User, Variable);
+         });
+}
+
+llvm::Expected<Outline> outlineRun(const Sweep &Work,
+                                   const FunctionSyntax &Syntax) {
+  Statements Sites;
+  for (const Stream &Array : Work.Streams)
+    for (const Access *Place : Array.Accesses)
+      Sites.push_back(Place->Expression);
+  auto HoldsAll = [&](const Stmt *Outer) {
+    return llvm::all_of(
+        Sites, [&](const Stmt *Site) { return Syntax.encloses(Outer, Site); });
+  };
+  const Stmt *Block = Sites.front();
+  while (Block && !(isa<CompoundStmt>(Block) && HoldsAll(Block)))
+    Block = Syntax.parent(Block);
+  if (!Block)
+    return refuse(Sites.front(), "the accesses are not in one block");
+
+  Outline Shape;
+  size_t Length = 0;
+  for (const Stmt *Next : Block->children()) {
+    bool HasSite = llvm::any_of(
+        Sites, [&](const Stmt *Site) { return Syntax.encloses(Next, Site); });
+    if (!HasSite && Shape.Body.empty())
+      continue;
+    // What the lambda declares is not seen after it, and what follows a
+    // `return` must be skipped by it.
+    bool Belongs =
+        HasSite || llvm::any_of(ArrayRef(Shape.Body), [&](const Stmt *Earlier) {
+          return declaresNameIn(Earlier, Next) ||
+                 findNode(Earlier, llvm::IsaPred<ReturnStmt>);
+        });
+    Shape.Body.push_back(Next);
+    Length = Belongs ? Shape.Body.size() : Length;
+  }
+  Shape.Body.truncate(Length);
+  Shape.Replaced = Shape.Body;
+  return Shape;
+}
+
+namespace {
+
+/// Finds the tests under which every element of a run is accessed.
+class WholeRun {
+public:
+  WholeRun(Plan &Rewrite, const FunctionSyntax &Syntax)
+      : Rewrite(Rewrite), Shape(Rewrite.Shape), Syntax(Syntax) {}
+
+  Error passExits() {
+    const FunctionDecl &Function = Syntax.function();
+    for (const Stmt *Statement : Shape.Body) {
+      const Stmt *Exit = findNode(Statement, [&](const Stmt *Node) {
+        return isa<ReturnStmt>(Node) ||
+               (isa<BreakStmt, ContinueStmt>(Node) &&
+                !Syntax.encloses(Statement, Syntax.target(Node)));
+      });
+      if (!Exit)
+        continue;
+      const auto *If = dyn_cast<IfStmt>(Statement);
+      if (!If || !isa<ReturnStmt>(Exit) || !isDecidedBefore(*If) ||
+          If->getElse() || Syntax.parent(If) != Syntax.body() ||
+          !Function.getReturnType()->isVoidType())
+        return refuse(Exit, "the code may leave here, in the middle of the "
+                            "accesses");
+      require({If->getCond(), /*Negated=*/true});
+    }
+    return Error::success();
+  }
+
+  Error reachEveryLane(const StreamPlan &Array) {
+    std::map<unsigned, Statements> ByLane;
+    for (auto [Use, Lane] : llvm::zip_equal(Array.Uses, Array.Lanes))
+      ByLane[Lane].push_back(Use);
+    for (const auto &[Lane, Uses] : ByLane)
+      if (llvm::none_of(Shape.Body, [&](const Stmt *Statement) {
+            return reaches(Statement, Uses);
+          }))
+        return refuse(Uses.front(), "this element is not always accessed");
+    return Error::success();
+  }
+
+private:
+  bool isDecidedBefore(const IfStmt &If) const {
+    return !If.getInit() && !If.getConditionVariable() && !If.isConstexpr() &&
+           isInvariant(If.getCond(), Shape, Syntax);
+  }
+
+  /// Whether \p Node evaluates one of \p Uses, under tests that this requires.
+  bool reaches(const Stmt *Node, const Statements &Uses) {
+    if (!Node)
+      return false;
+    if (alwaysEvaluates(Node, [&](const Stmt *Part) {
+          return llvm::is_contained(Uses, Part);
+        }))
+      return true;
+    auto Under = [&](const Expr *Test, const Stmt *Then) {
+      if (!reaches(Then, Uses))
+        return false;
+      require({Test});
+      return true;
+    };
+    if (const auto *If = dyn_cast<IfStmt>(Node))
+      return isDecidedBefore(*If) && Under(If->getCond(), If->getThen());
+    if (const auto *Choice = dyn_cast<ConditionalOperator>(Node))
+      return isInvariant(Choice->getCond(), Shape, Syntax) &&
+             Under(Choice->getCond(), Choice->getTrueExpr());
+    const auto *Binary = dyn_cast<BinaryOperator>(Node);
+    return isa<CompoundStmt, DeclStmt, Expr>(Node) &&
+           !isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(Node) &&
+           !(Binary && Binary->isLogicalOp()) &&
+           llvm::any_of(Node->children(),
+                        [&](const Stmt *Part) { return reaches(Part, Uses); });
+  }
+
+  /// Whether \p Weak holds whenever \p Strong does, as `i < n` after
+  /// `i + 3 < n`.
+  bool implies(Addend Strong, Addend Weak) const {
+    auto Excess = [&](Addend Test) {
+      Term Value = valueOf(*Rewrite.Work->Kernel, Test.Value);
+      Value = Value && Test.Negated ? logicalNot(Value) : Value;
+      return Value && Value.kind() == TermKind::IsNegative
+                 ? Value.operands().front()
+                 : Term();
+    };
+    return Strong.Value == Weak.Value ||
+           (Excess(Strong) && Excess(Weak) &&
+            (Excess(Strong) - Excess(Weak)).constant() >= 0);
+  }
+
+  void require(Addend Test) {
+    Addends &Tests = Rewrite.WholeIf;
+    if (llvm::any_of(Tests, [&](Addend Known) { return implies(Known, Test); }))
+      return;
+    llvm::erase_if(Tests, [&](Addend Known) { return implies(Test, Known); });
+    Tests.push_back(Test);
+  }
+
+  Plan &Rewrite;
+  const Outline &Shape;
+  const FunctionSyntax &Syntax;
+};
+
+} // namespace
+
+Error planWholeRun(Plan &Rewrite, const FunctionSyntax &Syntax) {
+  WholeRun Finder(Rewrite, Syntax);
+  if (Error Failure = Finder.passExits())
+    return Failure;
+  for (const StreamPlan &Array : Rewrite.Streams)
+    if (Error Failure = Finder.reachEveryLane(Array))
+      return Failure;
+  return Error::success();
+}
+
+static std::string spellTest(Addend Test, SourceText &Source) {
+  const auto *Compare = dyn_cast<BinaryOperator>(Test.Value->IgnoreImplicit());
+  if (Compare && Compare->isComparisonOp() && !Test.Negated)
+    return Source.text(Test.Value);
+  return (Test.Negated ? "!" : "") + Source.factor(Test.Value);
+}
+
+static void writeRunLambda(const Plan &Rewrite, StringRef Name,
+                           const PackWriter &Pack, Excerpts &Original,
+                           SourceText &Source, CodeWriter &Out) {
+  Strings Parameters;
+  Edits Changes;
+  for (const NamedStream &Array : Pack.packed()) {
+    Parameters.push_back(Array.qualified(Array.Type.Spelling) + " *" +
+                         Array.Element);
+    for (auto [Use, Lane] : llvm::zip_equal(Array.Uses, Array.Lanes))
+      Changes.push_back({Source.span(Use).Begin, Source.span(Use).End,
+                         llvm::formatv("{0}[{1}]", Array.Element, Lane)});
+  }
+  Out.list(("auto " + Name + " = [&](").str(), Parameters, ",", ") {");
+  Out.indent();
+  for (const Stmt *Statement : Rewrite.Shape.Body)
+    if (llvm::is_contained(Rewrite.Unneeded, Statement))
+      Original.copyComments(Statement, Out);
+    else
+      Original.copy(Statement, Changes, Out);
+  Out.close("};");
+}
+
+Edits rewriteRun(const Plan &Rewrite, const FunctionSyntax &Syntax,
+                 SourceText &Source, FreshNames &Names) {
+  Excerpts Original(Rewrite.Shape, Syntax, Source);
+  CodeWriter Out = Original.writer();
+  PackWriter Pack(Rewrite, Names, Out, "run", "");
+  std::string Lambda = Names.take({"elements", "process"});
+  bool Encloses = Original.needsBlock();
+  if (Encloses)
+    Out.open({});
+  writeRunLambda(Rewrite, Lambda, Pack, Original, Source, Out);
+  Out.gap();
+  Pack.declare();
+  Strings Tests;
+  for (Addend Test : Rewrite.WholeIf)
+    Tests.push_back(spellTest(Test, Source));
+  Out.open("if (" + Pack.declareTest(Tests, Pack.width()) + ")");
+  Strings Packs;
+  Strings Arrays;
+  for (const NamedStream &Array : Pack.packed()) {
+    Pack.load(Array, Array.Row, "");
+    Packs.push_back(Array.Pack + "." + Pack.lanes());
+    Arrays.push_back(Array.Row);
+  }
+  Out.list(Lambda + "(", Packs, ",", ");");
+  for (const NamedStream &Array : Pack.packed())
+    Pack.store(Array, Array.Row, "");
+  Out.close("} else {");
+  Out.indent();
+  Out.list(Lambda + "(", Arrays, ",", ");");
+  Out.close();
+  if (Encloses)
+    Out.close();
+  return {{Original.replaced().Begin, Original.replaced().End, Out.str()}};
+}
+
+} // namespace cudatidy
