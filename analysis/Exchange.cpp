@@ -294,7 +294,7 @@ Array Writer::writtenShape(const Launch &Start, unsigned Position) const {
     return Array{location({}), location({}), 0};
   const ASTContext &Context = Unit.context();
   const Expr *Shape =
-      Site->getConfig()->getArg(Position)->IgnoreUnlessSpelledInSource();
+      configurationOf(*Site)[Position]->IgnoreUnlessSpelledInSource();
   CharSourceRange Text;
   const CXXRecordDecl *Class = Shape->getType()->getAsCXXRecordDecl();
   if (!Shape->HasSideEffects(Context, /*IncludePossibleEffects=*/false) &&
