@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 BUILT_PROGRAM = Path(__file__).resolve().parents[2] / "build" / "bin" / "cuda-tidy"
-PROFILE_LINE = re.compile(r": parse \S+ s, analysis (\S+) s, memory \d+ MiB$", re.MULTILINE)
+PROFILE_LINE = re.compile(r": parse \S+ s, analysis (\S+) s, memory ")
 
 
 @dataclass(frozen=True)

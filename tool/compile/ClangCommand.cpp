@@ -88,7 +88,7 @@ Words platformArguments(const CompileFlags &Flags, const Toolkit &Cuda) {
       // Without it, launches from device code are errors.
       "-fgpu-rdc", "-fuse-cuid=none", "-fdeclspec",
       // Also drops the warnings that Clang alone treats as errors.
-      "-Wno-everything", "-ferror-limit=0", "-fno-spell-checking",
+      "-Wno-everything", "-w", "-ferror-limit=0", "-fno-spell-checking",
       "-fbracket-depth=256", "-isystem", joinPath(ShimRoot, "before"),
       "-idirafter", joinPath(ShimRoot, "after")};
   for (const std::string &Folder : toolkitIncludes(Cuda))

@@ -7,6 +7,8 @@
 #include "tool/project/TidyHost.h"
 #include "tool/support/Progress.h"
 #include "tool/support/Version.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <ctime>
 #include <sys/resource.h>
@@ -23,6 +25,10 @@ static long peakMemoryMiB() {
   rusage Usage{};
   ::getrusage(RUSAGE_SELF, &Usage);
   return Usage.ru_maxrss / 1024;
+}
+
+static std::string skippedText(Error Cause) {
+  return toText(encode(UnitResult::skipped(toString(std::move(Cause)))));
 }
 
 static StringRef bytesOf(const Prelude *Start) {
@@ -49,21 +55,24 @@ std::string Linter::keyOf(const Job &Work) const {
       encode(translate(Work.Source.Flags, Files.Cuda).Platform)});
 }
 
-std::string Linter::lintInWorker(const Job &Work) {
+std::string Linter::lintInWorker(const Job &Work,
+                                 std::unique_ptr<ParsedUnit> Opened) {
   const auto &[Source, Launches, Replaced] = Work;
   const Prelude *Start = Precompiled.find(Source);
-  auto Parsed = ParsedUnit::parse(Source, Files.Cuda, Replaced, bytesOf(Start));
+  auto Parsed = ParsedUnit::parse(Source, Files.Cuda, Replaced, bytesOf(Start),
+                                  std::move(Opened));
   if (!Parsed)
-    return toText(encode(UnitResult::skipped(toString(Parsed.takeError()))));
+    return skippedText(Parsed.takeError());
   double ParseSeconds = secondsUsed();
   // The worker is about to end, which frees the AST sooner than this could.
   ParsedUnit &Leaked = *Parsed->release();
   std::string Text = toText(encode(lintUnit(Source, Leaked, Launches)));
   if (Given.Profile)
     errs() << formatv(
-                  "{0}: parse {1:f3} s, analysis {2:f3} s, memory {3} MiB\n",
+                  "{0}: parse {1:f3} s, analysis {2:f3} s, memory {3} MiB{4}\n",
                   displayPath(Source.File), ParseSeconds,
-                  secondsUsed() - ParseSeconds, peakMemoryMiB())
+                  secondsUsed() - ParseSeconds, peakMemoryMiB(),
+                  Leaked.wentOnFromOpening() ? ", after shared headers" : "")
                   .str();
   if (Replaced.empty()) {
     Dependencies Inputs = Leaked.files().inputs();
@@ -74,32 +83,90 @@ std::string Linter::lintInWorker(const Job &Work) {
   return Text;
 }
 
+std::string Linter::lintBatchInWorker(const OpeningBatch &Batch,
+                                      ArrayRef<Job> Jobs) {
+  const Job &First = Jobs[Batch.Members.front()];
+  if (Batch.Members.size() == 1)
+    return lintInWorker(First, nullptr);
+  std::unique_ptr<ParsedUnit> Opened =
+      ParsedUnit::open(Batch.Shared, First.Source.Flags, Files.Cuda,
+                       First.Replaced, bytesOf(Precompiled.find(First.Source)));
+  WorkerLimits InTurn = Given.Limits;
+  InTurn.Jobs = 1;
+  std::vector<std::string> Lines(Batch.Members.size());
+  runInWorkers(
+      Lines.size(), InTurn,
+      [&](size_t Task) {
+        return lintInWorker(Jobs[Batch.Members[Task]], std::move(Opened));
+      },
+      [&](size_t Task, Expected<std::string> Text) {
+        Lines[Task] = Text ? std::move(*Text) : skippedText(Text.takeError());
+      });
+  BuryPointer(std::move(Opened));
+  return join(Lines, "\n");
+}
+
+std::vector<OpeningBatch> Linter::batch(ArrayRef<Job> Jobs) const {
+  std::vector<Opener> Openers;
+  for (const Job &Work : Jobs)
+    Openers.push_back({digest(formatv("{0} {1}", encode(Work.Source.Flags),
+                                      static_cast<const void *>(
+                                          Precompiled.find(Work.Source)))
+                                  .str()),
+                       openingsOf(Work.Source.File, Work.Replaced)});
+  return batchByOpening(Openers, Given.Limits.workerCount());
+}
+
+std::vector<UnitResult> Linter::lintAfresh(ArrayRef<Job> Jobs) {
+  Progress Count(Jobs.size());
+  Precompiled.prepare(
+      map_to_vector(Jobs, [](const Job &Work) { return &Work.Source; }),
+      Given.Limits);
+
+  std::vector<UnitResult> Found(Jobs.size());
+  for (std::vector<OpeningBatch> Pending = batch(Jobs); !Pending.empty();) {
+    std::vector<OpeningBatch> Batches = std::exchange(Pending, {});
+    auto Receive = [&](size_t Task, Expected<std::string> Lines) {
+      ArrayRef<size_t> Members = Batches[Task].Members;
+      // Alone, each file gets the result that it would have had unshared.
+      if (!Lines && Members.size() > 1) {
+        for (size_t Member : Members)
+          Pending.push_back({{}, {Member}});
+        return consumeError(Lines.takeError());
+      }
+      std::string Text =
+          Lines ? std::move(*Lines) : skippedText(Lines.takeError());
+      StringRef Rest = Text;
+      for (size_t Member : Members) {
+        StringRef Line;
+        std::tie(Line, Rest) = Rest.split('\n');
+        Count.advance();
+        if (!decodeText(Line, Found[Member]))
+          Found[Member] = UnitResult::skipped("the worker's result is damaged");
+      }
+    };
+    runInWorkers(
+        Batches.size(), Given.Limits,
+        [&](size_t Task) { return lintBatchInWorker(Batches[Task], Jobs); },
+        Receive);
+  }
+  return Found;
+}
+
 std::vector<UnitResult> Linter::lintEach(ArrayRef<Job> Jobs) {
   std::vector<UnitResult> Found(Jobs.size());
-  std::vector<size_t> Stale;
-  std::vector<const Unit *> Sources;
-  for (const auto &[Index, Work] : enumerate(Jobs)) {
+  std::vector<Job> Stale;
+  std::vector<UnitResult *> Missing;
+  for (auto [Work, Result] : zip_equal(Jobs, Found)) {
     std::optional<CacheEntry> Entry =
         Work.Replaced.empty() ? Store.find(keyOf(Work)) : std::nullopt;
-    if (Entry && decodeText(Entry->value(), Found[Index]))
+    if (Entry && decodeText(Entry->value(), Result))
       continue;
-    Stale.push_back(Index);
-    Sources.push_back(&Work.Source);
+    Stale.push_back(Work);
+    Missing.push_back(&Result);
   }
-
-  Progress Count(Stale.size());
-  Precompiled.prepare(Sources, Given.Limits);
-  runInWorkers(
-      Stale.size(), Given.Limits,
-      [&](size_t Task) { return lintInWorker(Jobs[Stale[Task]]); },
-      [&](size_t Task, Expected<std::string> Text) {
-        Count.advance();
-        UnitResult &Result = Found[Stale[Task]];
-        if (!Text)
-          Result = UnitResult::skipped(toString(Text.takeError()));
-        else if (!decodeText(*Text, Result))
-          Result = UnitResult::skipped("the worker's result is damaged");
-      });
+  for (auto [Result, Fresh] : zip_equal(Missing, lintAfresh(Stale)))
+    *Result = std::move(Fresh);
   return Found;
 }
 

@@ -1,6 +1,7 @@
 #ifndef CUDA_TIDY_TOOL_LINT_LINTER_H
 #define CUDA_TIDY_TOOL_LINT_LINTER_H
 
+#include "tool/lint/Openings.h"
 #include "tool/lint/Preludes.h"
 #include "tool/lint/UnitResult.h"
 #include "tool/project/Project.h"
@@ -67,7 +68,13 @@ private:
   };
 
   std::string keyOf(const Job &Work) const;
-  std::string lintInWorker(const Job &Work);
+  std::string lintInWorker(const Job &Work, std::unique_ptr<ParsedUnit> Opened);
+  /// A line with the result of each member.
+  std::string lintBatchInWorker(const OpeningBatch &Batch,
+                                llvm::ArrayRef<Job> Jobs);
+  std::vector<OpeningBatch> batch(llvm::ArrayRef<Job> Jobs) const;
+  /// Lints \p Jobs, which have the same files replaced, whatever is cached.
+  std::vector<UnitResult> lintAfresh(llvm::ArrayRef<Job> Jobs);
   std::vector<UnitResult> lintEach(llvm::ArrayRef<Job> Jobs);
   void update(std::vector<UnitResult> &All, llvm::ArrayRef<Job> Jobs);
   /// Brings \p All, which was linted with the launches \p Known, up to date

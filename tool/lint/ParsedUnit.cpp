@@ -3,6 +3,7 @@
 #include "tool/compile/ClangCommand.h"
 #include "tool/compile/Leniency.h"
 #include "tool/lint/DefaultInstances.h"
+#include "tool/lint/ResumableParse.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/Basic/DiagnosticSema.h"
@@ -162,7 +163,7 @@ makeInvocation(const ClangCommand &Command, const std::string &File,
   for (const std::string &Argument :
        llvm::concat<const std::string>(Command.Platform, Command.Project))
     Arguments.push_back(Argument.c_str());
-  Arguments.push_back(File.c_str());
+  Arguments.push_back(File.empty() ? "-" : File.c_str());
 
   std::vector<ParseError> Errors;
   DiagnosticOptions Options;
@@ -176,6 +177,9 @@ makeInvocation(const ClangCommand &Command, const std::string &File,
     return llvm::createStringError(
         "Clang refuses its flags: " +
         (Errors.empty() ? "no job" : Errors.front().Message));
+  if (FrontendInputFile &Input = Invocation->getFrontendOpts().Inputs.front();
+      File.empty())
+    Input = FrontendInputFile(ResumableParse::placeholder(), Input.getKind());
   Invocation->getFrontendOpts().SkipFunctionBodies = true;
   Invocation->getFrontendOpts().DisableFree = false;
   return Invocation;
@@ -217,21 +221,16 @@ void limitTraversal(ASTContext &Context) {
 ParsedUnit::ParsedUnit() = default;
 
 ParsedUnit::~ParsedUnit() {
+  Paused.reset();
   if (Action && !Action->getCurrentInput().isEmpty())
     Action->EndSourceFile();
 }
 
 ASTContext &ParsedUnit::context() const { return Compiler->getASTContext(); }
 
-Error ParsedUnit::run(const CompileFlags &Flags, const Toolkit &Cuda,
-                      const std::string &File, const FileTexts &Replaced,
-                      StringRef Prelude) {
+Error ParsedUnit::begin(const ClangCommand &Command, const std::string &File,
+                        const FileTexts &Replaced, StringRef Prelude) {
   noteBottomOfStack();
-  ClangCommand Command = translate(Flags, Cuda);
-  if (isWithin(File, ShimRoot)) {
-    Command.Project.clear();
-    Command.Shims.insert(Replaced.begin(), Replaced.end());
-  }
   Files = llvm::makeIntrusiveRefCnt<SourceFiles>(Replaced);
   auto Visible = withShims(Files, Command.Shims, Prelude);
   auto Invocation = makeInvocation(Command, File, Visible);
@@ -261,7 +260,42 @@ Error ParsedUnit::run(const CompileFlags &Flags, const Toolkit &Cuda,
   Compiler->getPreprocessor().addPPCallbacks(
       std::make_unique<MissingHeaderSkipper>(Compiler->getPreprocessor(),
                                              Missing));
+  return Error::success();
+}
+
+Error ParsedUnit::run(const ClangCommand &Command, const std::string &File,
+                      const FileTexts &Replaced, StringRef Prelude) {
+  if (Error Failure = begin(Command, File, Replaced, Prelude))
+    return Failure;
   return Action->Execute();
+}
+
+std::unique_ptr<ParsedUnit> ParsedUnit::open(const Opening &Headers,
+                                             const CompileFlags &Flags,
+                                             const Toolkit &Cuda,
+                                             const FileTexts &Replaced,
+                                             StringRef Prelude) {
+  ClangCommand Command = translate(Flags, Cuda);
+  std::string List = joinPath(ShimRoot, "opening/list");
+  std::string &Text = Command.Shims[List];
+  for (const std::string &Header : Headers)
+    Text += "#include " + Header + "\n";
+  Command.Project.insert(Command.Project.end(), {"-include", List});
+
+  std::unique_ptr<ParsedUnit> Parsed(new ParsedUnit);
+  Parsed->Action = std::make_unique<ParseAction>(ClassNames());
+  if (llvm::errorToBool(Parsed->begin(Command, "", Replaced, Prelude)))
+    return nullptr;
+  Parsed->Paused = std::make_unique<ResumableParse>(*Parsed->Compiler, List);
+  return Parsed->Paused->parseOpening() ? std::move(Parsed) : nullptr;
+}
+
+/// An error must not be reported in a file that an ordinary parse lacks.
+bool ParsedUnit::resume(const std::string &File) {
+  return Paused->parseRest(File) &&
+         llvm::none_of(Errors, [&](const ParseError &Each) {
+           return Each.IsFatal || Paused->isInPlaceholder(Each.Places.front());
+         });
 }
 
 /// A prelude has headers that the file may not include, or only after a macro.
@@ -281,15 +315,21 @@ bool ParsedUnit::preludeMayBeAtFault() const {
 
 Expected<std::unique_ptr<ParsedUnit>>
 ParsedUnit::parse(const Unit &Source, const Toolkit &Cuda,
-                  const FileTexts &Replaced, StringRef Prelude) {
+                  const FileTexts &Replaced, StringRef Prelude,
+                  std::unique_ptr<ParsedUnit> Opened) {
   if (Error Failure = checkSource(Source.File))
     return Failure;
   std::unique_ptr<ParsedUnit> Parsed;
   for (ClassNames Trivial;; Prelude = "") {
-    Parsed.reset(new ParsedUnit);
-    Parsed->Action = std::make_unique<ParseAction>(Trivial);
-    Error Failure =
-        Parsed->run(Source.Flags, Cuda, Source.File, Replaced, Prelude);
+    Parsed = std::exchange(Opened, nullptr);
+    bool Resumed = Parsed && Parsed->resume(Source.File);
+    if (!Resumed) {
+      Parsed.reset(new ParsedUnit);
+      Parsed->Action = std::make_unique<ParseAction>(Trivial);
+    }
+    Error Failure = Resumed ? Error::success()
+                            : Parsed->run(translate(Source.Flags, Cuda),
+                                          Source.File, Replaced, Prelude);
     if (Failure && Prelude.empty())
       return Failure;
     size_t Known = Trivial.size();
@@ -312,8 +352,10 @@ std::string ParsedUnit::buildPrelude(const CompileFlags &Flags,
   ParsedUnit Parsed;
   Parsed.Action = std::make_unique<PrecompileAction>(Output);
   std::string File = joinPath(ShimRoot, "prelude.cu");
-  bool Failed = llvm::errorToBool(
-      Parsed.run(Flags, Cuda, File, {{File, Includes.str()}}, ""));
+  ClangCommand Command = translate(Flags, Cuda);
+  Command.Project.clear();
+  Command.Shims[File] = Includes;
+  bool Failed = llvm::errorToBool(Parsed.run(Command, File, {}, ""));
   Failed |= !Output->IsComplete || !Parsed.Missing.empty();
   return CacheEntry::pack(
       Parsed.Files->inputs(),

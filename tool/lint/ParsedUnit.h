@@ -2,6 +2,7 @@
 #define CUDA_TIDY_TOOL_LINT_PARSEDUNIT_H
 
 #include "tool/compile/Toolkit.h"
+#include "tool/lint/Openings.h"
 #include "tool/lint/SharedObjects.h"
 #include "tool/lint/SourceFiles.h"
 #include "tool/project/Unit.h"
@@ -16,6 +17,9 @@ class FrontendAction;
 
 namespace cudatidy {
 
+struct ClangCommand;
+class ResumableParse;
+
 struct ParseError {
   std::string Message;
   /// Where it is, and then the places that its notes name.
@@ -28,10 +32,17 @@ struct ParseError {
 /// The AST of one unit, with all that went wrong in making it.
 class ParsedUnit {
 public:
-  /// With a \p Prelude from buildPrelude() the result is the same, but sooner.
+  /// With a \p Prelude from buildPrelude(), or going on from \p Opened, the
+  /// result is the same, but sooner.
   static llvm::Expected<std::unique_ptr<ParsedUnit>>
   parse(const Unit &Source, const Toolkit &Cuda, const FileTexts &Replaced,
-        llvm::StringRef Prelude);
+        llvm::StringRef Prelude, std::unique_ptr<ParsedUnit> Opened = nullptr);
+
+  /// Parses \p Headers, for parse() with the same arguments. Null if no file
+  /// could go on from them.
+  static std::unique_ptr<ParsedUnit>
+  open(const Opening &Headers, const CompileFlags &Flags, const Toolkit &Cuda,
+       const FileTexts &Replaced, llvm::StringRef Prelude);
 
   /// Precompiles what Clang forces on every file and then \p Includes, for the
   /// units whose ClangCommand::Platform is that of \p Flags. Gives a packed
@@ -49,11 +60,16 @@ public:
   /// As they are spelled.
   const std::vector<std::string> &missingHeaders() const { return Missing; }
 
+  bool wentOnFromOpening() const { return Paused != nullptr; }
+
 private:
   ParsedUnit();
-  llvm::Error run(const CompileFlags &Flags, const Toolkit &Cuda,
-                  const std::string &File, const FileTexts &Replaced,
-                  llvm::StringRef Prelude);
+  /// With no \p File, the main file is ResumableParse::placeholder().
+  llvm::Error begin(const ClangCommand &Command, const std::string &File,
+                    const FileTexts &Replaced, llvm::StringRef Prelude);
+  llvm::Error run(const ClangCommand &Command, const std::string &File,
+                  const FileTexts &Replaced, llvm::StringRef Prelude);
+  bool resume(const std::string &File);
   bool preludeMayBeAtFault() const;
 
   llvm::IntrusiveRefCntPtr<SourceFiles> Files;
@@ -62,6 +78,7 @@ private:
   ClassNames RefusedShared;
   std::unique_ptr<clang::CompilerInstance> Compiler;
   std::unique_ptr<clang::FrontendAction> Action;
+  std::unique_ptr<ResumableParse> Paused;
 };
 
 } // namespace cudatidy

@@ -1,6 +1,7 @@
 #include "tool/support/Workers.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -110,12 +111,17 @@ Expected<std::string> finish(Worker &Ended, const WorkerLimits &Limits) {
 
 } // namespace
 
+size_t WorkerLimits::workerCount() const {
+  return hardware_concurrency(Jobs).compute_thread_count();
+}
+
 void runInWorkers(size_t Count, const WorkerLimits &Limits,
                   function_ref<std::string(size_t)> Work,
                   function_ref<void(size_t, Expected<std::string>)> Done) {
   // If the parent of this program ignores it, exit statuses are lost.
   std::signal(SIGCHLD, SIG_DFL);
-  size_t Jobs = hardware_concurrency(Limits.Jobs).compute_thread_count();
+  scope_exit RestartClock([Left = ::alarm(0)] { ::alarm(Left); });
+  size_t Jobs = Limits.workerCount();
   std::vector<Worker> Running;
   for (size_t Next = 0; Next < Count || !Running.empty();) {
     for (; Next < Count && Running.size() < Jobs; ++Next) {

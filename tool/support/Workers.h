@@ -15,11 +15,13 @@ struct WorkerLimits {
   /// For each task; 0 for no limit.
   unsigned Seconds = 300;
   unsigned MemoryMiB = 8192;
+
+  size_t workerCount() const;
 };
 
 /// Calls \p Work for each task below \p Count, in a process of its own. \p Done
 /// gets, in this process and in any order, what Work returned or why it did
-/// not return.
+/// not return. If this process is itself a worker, its time stands still.
 void runInWorkers(
     size_t Count, const WorkerLimits &Limits,
     llvm::function_ref<std::string(size_t)> Work,

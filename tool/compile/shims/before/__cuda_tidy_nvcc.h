@@ -13,6 +13,9 @@
 #define __CUDACC_VER_MINOR__ (CUDA_VERSION % 1000 / 10)
 #define __CUDACC_VER_BUILD__ 0
 
+// Without nvcc, cooperative groups would leave out its clusters.
+#define _CG_CLUSTER_INTRINSICS_AVAILABLE
+
 // Clang ignores the attribute, which would leave a variable of the host.
 #undef __managed__
 #define __managed__ __attribute__((device))
