@@ -1,6 +1,15 @@
 // What nvcc accepts and stock Clang does not.
 // RUN: cuda-tidy %s 2>&1 | FileCheck %s
-// CHECK: 0 findings; 1 file analysed; 5 kernels analysed, 2 unused
+// CHECK: 0 findings; 1 file analysed; 6 kernels analysed, 2 unused
+
+#include <cooperative_groups.h>
+#include <omp.h>
+
+omp_lock_t Lock;
+
+__global__ void __cluster_dims__(2, 1, 1) clustered(unsigned *Rank) {
+  *Rank = cooperative_groups::this_cluster().block_rank();
+}
 
 struct Counter {
   int Count = 0;

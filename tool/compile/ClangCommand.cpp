@@ -132,8 +132,12 @@ std::string chooseArchitecture(ArrayRef<std::string> Wanted) {
 }
 
 std::string standInFor(StringRef Name) {
+  std::string Own = ("missing/" + Name + ".h").str();
+  if (any_of(shimHeaders(),
+             [&](const EmbeddedFile &Header) { return Header.Name == Own; }))
+    return joinPath(ShimRoot, Own);
   bool IsTorch = is_contained({"torch", "ATen", "c10"}, Name.split('/').first);
-  return IsTorch ? joinPath(ShimRoot, "torch.h") : "";
+  return IsTorch ? joinPath(ShimRoot, "missing/torch.h") : "";
 }
 
 Words toolkitIncludes(const Toolkit &Cuda) {

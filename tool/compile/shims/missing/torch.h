@@ -40,6 +40,42 @@ __CUDA_TIDY_FLOAT(Float8_e4m3fnuz, uint8_t, )
 __CUDA_TIDY_FLOAT(Float8_e5m2, uint8_t, )
 #undef __CUDA_TIDY_FLOAT
 
+// With a built-in floating-point type the result has that type.
+#define __CUDA_TIDY_MIXED(Sign, Own, Other, Result)                            \
+  __host__ __device__ Result operator Sign(Own, Other);                        \
+  __host__ __device__ Result operator Sign(Other, Own);
+#define __CUDA_TIDY_OPERATOR(Sign, Own)                                        \
+  __host__ __device__ Own operator Sign(Own, Own);                             \
+  __CUDA_TIDY_MIXED(Sign, Own, float, float)                                   \
+  __CUDA_TIDY_MIXED(Sign, Own, double, double)                                 \
+  __CUDA_TIDY_MIXED(Sign, Own, int, Own)                                       \
+  __CUDA_TIDY_MIXED(Sign, Own, int64_t, Own)
+#define __CUDA_TIDY_ARITHMETIC(Own)                                            \
+  __host__ __device__ Own operator-(Own);                                      \
+  __CUDA_TIDY_OPERATOR(+, Own)                                                 \
+  __CUDA_TIDY_OPERATOR(-, Own)                                                 \
+  __CUDA_TIDY_OPERATOR(*, Own)                                                 \
+  __CUDA_TIDY_OPERATOR(/, Own)
+__CUDA_TIDY_ARITHMETIC(Half)
+__CUDA_TIDY_ARITHMETIC(BFloat16)
+#undef __CUDA_TIDY_ARITHMETIC
+#undef __CUDA_TIDY_OPERATOR
+#undef __CUDA_TIDY_MIXED
+
+// PyTorch's builds turn off the operators of __half, which would be as good a
+// match as those of float.
+template <class T>
+using __if_half =
+    typename std::enable_if<std::is_same<T, Half>::value, bool>::type;
+template <class T> __host__ __device__ __if_half<T> operator<(T, T);
+template <class T> __host__ __device__ __if_half<T> operator>(T, T);
+template <class T> __host__ __device__ __if_half<T> operator<=(T, T);
+template <class T> __host__ __device__ __if_half<T> operator>=(T, T);
+template <class T> __host__ __device__ __if_half<T> operator==(T, T);
+template <class T> __host__ __device__ __if_half<T> operator!=(T, T);
+
+enum class MemoryFormat { Contiguous, Preserve, ChannelsLast, ChannelsLast3d };
+
 enum class ScalarType {
   Byte,
   Char,
@@ -140,6 +176,7 @@ struct CUDAStream {
 };
 CUDAStream getCurrentCUDAStream(int = -1);
 cudaDeviceProp *getCurrentDeviceProperties();
+int current_device();
 struct CUDAGuard {
   CUDAGuard(Device);
   CUDAGuard(int);
@@ -151,7 +188,18 @@ using OptionalCUDAGuard = CUDAGuard;
 
 namespace at {
 using namespace c10;
-namespace cuda = c10::cuda;
+namespace cuda {
+using namespace c10::cuda;
+cudaDeviceProp *getDeviceProperties(int);
+int warp_size();
+} // namespace cuda
+
+template <class T> struct numeric_limits {
+  static __host__ __device__ T lowest();
+  static __host__ __device__ T max();
+  static __host__ __device__ T lower_bound();
+  static __host__ __device__ T upper_bound();
+};
 
 template <class T> struct DefaultPtrTraits {};
 template <class T> struct RestrictPtrTraits {};
@@ -199,10 +247,10 @@ struct Tensor {
   Device device() const;
   TensorOptions options() const;
   bool defined() const;
-  bool is_contiguous() const;
+  bool is_contiguous(MemoryFormat = MemoryFormat::Contiguous) const;
   bool is_cuda() const;
   Tensor clone() const;
-  Tensor contiguous() const;
+  Tensor contiguous(MemoryFormat = MemoryFormat::Contiguous) const;
   Tensor to(TensorOptions) const;
   Tensor view(IntArrayRef) const;
   Tensor reshape(IntArrayRef) const;
