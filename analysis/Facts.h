@@ -53,6 +53,9 @@ struct Loop {
   Term Counter;
   /// The loop's condition holds and no exit is taken, in iteration `Counter`.
   Term Continues;
+  /// Opaque symbols for how far the variables with uneven steps have moved.
+  /// They are 0 in the first iteration.
+  llvm::SmallVector<Term, 1> Drifts;
 };
 
 enum class AccessKind : uint8_t {

@@ -104,6 +104,7 @@ bool AlignmentJudge::tryToRefute(const Occurrence &Where, Scenario &Run,
   std::optional<Refutation> Found = refute(Run, Made, Residue);
   if (!Found)
     return false;
+  fillIn(Found->Values, Offset, 0);
   Misalignment Fault{Where, Run.witness(Found->Values, Found->Chosen),
                      Found->Values(Residue).value_or(0)};
   for (const Requirement &Needed : unmetRequirements(

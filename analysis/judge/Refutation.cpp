@@ -67,14 +67,36 @@ solve(Scenario &Run, llvm::ArrayRef<Term> Needed, Term Residue) {
   return std::nullopt;
 }
 
+/// A loop with uneven steps is followed exactly only in its first iteration.
+static Substitution firstIterations(const KernelFacts &Kernel,
+                                    const Access &Made) {
+  Substitution First;
+  const Term Zero = Made.Address.Value.pool().constant(0);
+  for (const unsigned Index : Made.Loops) {
+    const Loop &Around = Kernel.Loops[Index];
+    if (llvm::none_of(Around.Drifts, [&](Term Drift) {
+          return Made.Address.Value.mentions(Drift);
+        }))
+      continue;
+    First.bind(Around.Counter, Zero);
+    for (Term Drift : Around.Drifts)
+      First.bind(Drift, Zero);
+  }
+  return First;
+}
+
 std::optional<Refutation> refute(Scenario &Run, const Access &Made,
                                  Term Residue) {
+  Substitution First = firstIterations(Run.kernel(), Made);
+  Residue = First(Residue);
   if (!Run.allowsWitness() || llvm::any_of(Residue.symbols(), [&](Term Symbol) {
         return Run.isHeld(Symbol) || isKind(Symbol, SymbolKind::Opaque);
       }))
     return std::nullopt;
-  const Term Address = Run.bind(Made.Address.Value);
+  const Term Address = First(Run.bind(Made.Address.Value));
   Conditions Needed = Run.reaching(Made);
+  for (Term &Condition : Needed)
+    Condition = First(Condition);
   Needed.push_back(nonZero(Residue));
   Conditions Seeds = Needed;
   Seeds.push_back(Address);

@@ -248,7 +248,9 @@ bool Tracer::LoopTrace::isChosenFreely(Term Value,
 /// For each cell with uneven steps, the largest power of two that it provably
 /// moves by a multiple of, given the same of all the others.
 void Tracer::LoopTrace::findStrides() {
-  const Conditions Facts = Now.guard();
+  // On the host the path is long, and says little about a loop.
+  constexpr size_t MaxHostSymbols = 6;
+  const Conditions Facts = Trace.OnDevice ? Now.guard() : Conditions();
   for (bool Lowered = true; Lowered;) {
     Lowered = false;
     Substitution Assumed;
@@ -259,13 +261,16 @@ void Tracer::LoopTrace::findStrides() {
                             ? Variable.Step * Counter
                             : Variable.Placeholder * Variable.Stride));
     for (Carried &Variable : Cells) {
-      if (Variable.Step)
+      if (Variable.Step || Variable.Stride == 1)
         continue;
       const Term Moved = Assumed(Variable.Next) - Variable.Start.Content.Value;
-      for (; Variable.Stride > 1 &&
-             !provablyMultiple(Moved, Variable.Stride, Facts);
-           Variable.Stride /= 2)
-        Lowered = true;
+      const bool IsTried =
+          Trace.OnDevice || Moved.symbols().size() <= MaxHostSymbols;
+      unsigned Stride = 1;
+      while (IsTried && Stride < Variable.Stride &&
+             provablyMultiple(Moved, 2 * Stride, Facts))
+        Stride *= 2;
+      Lowered |= std::exchange(Variable.Stride, Stride) != Stride;
     }
   }
 }
@@ -297,6 +302,7 @@ Substitution Tracer::LoopTrace::resolve() {
     } else {
       const Term Steps = Pool.opaque({First, Variable.Next, Counter});
       Pool.edit(Steps).PerThread = Trace.OnDevice;
+      Trace.Recorded.Loops[Start.Loops].Drifts.push_back(Steps);
       Value = First + Steps * Variable.Stride;
     }
     // Opaque symbols made in the loop name the placeholder as their source.
