@@ -101,12 +101,13 @@ private:
       auto ValueIn = [&](const Span &Array) {
         return decodeElement(Array.Type, Gpu.element(Array, Found.First));
       };
-      Worst = Reply::of(
+      int Digits = layoutOf(Got.Type).Bytes == 8 ? 17 : 10;
+Worst = Reply::of(
           isRounding(Got.Type, Found) ? Outcome::Close : Outcome::Differs,
-          format("%s[%llu] is %.9g, was %.9g; %llu of %" PRIu64
-                 " elements differ, by up to %llu ULP",
-                 name(I), Found.First, ValueIn(Got), ValueIn(Wanted),
-                 Found.Count, Got.Count, Found.MostUlps));
+          format("%s[%llu] is %.*g, was %.*g; %llu of %" PRIu64
+                 " elements differ, by up to %llu%s",
+                 name(I), Found.First, Digits, ValueIn(Got), Digits, ValueIn(Wanted),
+                 Found.Count, Got.Count, Found.MostUlps, isFloating(Got.Type) ? " ULP" : ""));
       if (Worst.Found == Outcome::Differs)
         break;
     }

@@ -32,10 +32,12 @@ public:
       confirmWarning();
     else if (!compareCases())
       return Candidate;
-    else if (Kernel.Goal == Purpose::Repair || Shown)
-      judgeRepair();
+    else if (Shown)
+judgeRepair();
     else if (hasEvidence() && chooseVariant())
       judgeSpeed();
+if (Kernel.Goal == Purpose::Repair && Found.Reason.empty())
+Found.Reason = "no input made the original fail";
     return Candidate;
   }
 
@@ -88,38 +90,49 @@ private:
     return Answer;
   }
 
-  /// On a witness, the original's result is no reference. The candidate only
-  /// has to run cleanly.
-  Reply tryWitness(const Case &Input) {
+/// On a witness, the original's result is no reference. The candidate only has to run cleanly.
+Reply tryWitness(const Case &Input) {
 if (Faults >= MaxOriginalFaults) {
 Reply Alone = probe(Input, Candidate);
 return agrees(Alone.Found) ? Reply::of(Outcome::Clean) : Alone;
 }
-    Reply Answer = compare(Input);
-    if (Answer.Found == Outcome::Faults || Answer.Found == Outcome::NotRun)
-      return Answer;
-    if (Answer.Found != Outcome::OriginalFaults) {
-      if (Reply Alone = probe(Input, OriginalVersion); Alone.Found == Outcome::OriginalFaults)
-        Answer = Alone;
+Reply Answer = compare(Input);
+if (Answer.Found == Outcome::Faults || Answer.Found == Outcome::NotRun)
+return Answer;
+if (Answer.Found != Outcome::OriginalFaults) {
+if (Reply Alone = probe(Input, OriginalVersion); Alone.Found == Outcome::OriginalFaults)
+Answer = Alone;
 else if (agrees(Answer.Found))
 return Answer;
-    }
-    if (Reply Repaired = probe(Input, Candidate); !agrees(Repaired.Found))
-      return Repaired;
-    std::string Failing = "the original fails: ";
-    if (Answer.Found == Outcome::Differs)
-      Failing = "the repair completes the result: ";
-    else if (Answer.Found == Outcome::Unrepeatable)
-      Failing = "the original reads past its data: ";
-    if (!Shown)
-      Shown = "at " + Input.Label + ", " + Failing + Answer.Detail;
-    return Reply::of(Outcome::OriginalFaults, Failing + Answer.Detail);
-  }
+}
+Reply Repaired = probe(Input, Candidate);
+return agrees(Repaired.Found) ? noteRepair(Input, Answer) : Repaired;
+}
+
+/// For an input on which the candidate ran cleanly, and the original did not.
+Reply noteRepair(const Case &Input, const Reply &Failed) {
+std::string How = "the original fails: ";
+if (Failed.Found == Outcome::Differs)
+How = "the repair completes the result: ";
+else if (Failed.Found == Outcome::Unrepeatable)
+How = "the original reads past its data: ";
+if (!Shown)
+Shown = "at " + Input.Label + ", " + How + Failed.Detail;
+return Reply::of(Outcome::OriginalFaults, Failed.Detail);
+}
+
+/// A repair may also mend an input that was not expected to fail.
+Reply tryOrdinary(const Case &Input) {
+Reply Answer = compare(Input);
+if (Answer.Found == Outcome::OriginalFaults && Kernel.Goal == Purpose::Repair && agrees(probe(Input, Candidate).Found))
+return noteRepair(Input, Answer);
+return Answer;
+}
 
   /// False once the candidate is found wrong.
   bool compareCase(const Case &Input) {
     bool Witness = Input.Role == CaseRole::Witness;
-    Reply Answer = Witness ? tryWitness(Input) : compare(Input);
+    Reply Answer = Witness ? tryWitness(Input) : tryOrdinary(Input);
     Found.Cases.push_back({Input.Label, Answer.Found, Answer.Detail});
     Faults += Answer.Found == Outcome::OriginalFaults;
     Observed |= agrees(Answer.Found) && Answer.Wrote;
@@ -185,12 +198,10 @@ return Answer;
   }
 
   void judgeRepair() {
-    if (!hasEvidence())
-      return;
-    if (!Shown)
-      conclude(Verdict::Inconclusive,
-               "results are equal, but no input made the original fail");
-    else if (measure())
+// Some kernels fail on every input, and leave nothing to keep unchanged.
+if (!Observed && Faults >= MaxOriginalFaults && !firstCase(Outcome::NotRun))
+conclude(Verdict::Repaired, *Shown + "; it works on no input that was tried");
+else if (hasEvidence() && measure())
       conclude(Verdict::Repaired, *Shown);
   }
 

@@ -106,13 +106,18 @@ Revisions fixedRevisions(Linter &Source, bool Tune) {
   Revisions Made{{{"original"}, {Variants[0].Label.str(), Fixed}},
                  Source.lint().Findings,
                  unsafeFindings(Source, Fixed), Plan.Remaining.Findings};
-  if (Tune && any_of(Plan.Applied, [](const Finding &Found) {
-        return VectorsOption.starts_with(Found.Check);
-      }))
-    for (const Variant &Other : drop_begin(Variants))
-      Made.All.push_back(
-          {Other.Label.str(),
-           planFixes(*variantLinter(Source, Other.Label, Fixed)).texts()});
+  for (const Variant &Other : drop_begin(Variants)) {
+FileTexts Affected;
+for (const Finding &Found : Plan.Applied)
+if (Other.Option.starts_with(Found.Check))
+for (const Edit &Change : Found.Fix)
+Affected.try_emplace(Change.File);
+if (!Tune || Affected.empty())
+continue;
+FileTexts Texts = planFixes(*variantLinter(Source, Other.Label, Affected)).texts();
+Texts.insert(Fixed.begin(), Fixed.end());
+Made.All.push_back({Other.Label.str(), std::move(Texts)});
+}
   return Made;
 }
 

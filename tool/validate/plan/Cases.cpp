@@ -195,7 +195,7 @@ Forecast forecast(const Assignment &Values, ArrayRef<ConcreteLaunch> Starts, con
 Forecast Seen{Reached, Memory.misaligns(Starts.front())};
 bool Runs = Versions.size() > 1 && Starts.back().Sizes[0] != Refused;
 // No repair has to allow for a pointer that the program never passes.
-Seen.NewOneFails = Runs && (Options.StillFaulty || Shifted) && Repaired.misaligns(Starts.back());
+Seen.NewOneFails = Runs && (Options.StillFaulty || Options.IsGiven || Shifted) && Repaired.misaligns(Starts.back());
 if (!isRagged(Values))
 return Seen;
 Seen.OriginalFails = true;
@@ -237,14 +237,14 @@ Fails |= Role == CaseRole::Witness;
     bool IsRefused = Starts.back().Sizes[0] == Refused;
     bool WantsWitnesses =
         Options.Goal == Purpose::Repair || Options.Goal == Purpose::Warning;
-    if (Fails ? !WantsWitnesses || StillFails || Role == CaseRole::Time
+    if (Fails ? !WantsWitnesses || StillFails || Alias.first != Alias.second || Role == CaseRole::Time
               : IsRefused || Options.Goal == Purpose::Warning)
       return;
 
     Case Input{Label, Fails ? CaseRole::Witness : Role};
     Placement Pointers = place(*Before, Meant, Input);
 for (auto [Each, Span, Touched] : zip_equal(Memory.arrays(), Meant, *Reached))
-if (Span.End > Touched.End && Each.isAlwaysOverwritten() && Pointers.contains(Each.Index) && Alias.first == Alias.second)
+if (Span.End > Touched.End && Each.isAlwaysOverwritten() && Pointers.contains(Each.Index) )
 Input.Buffers[Pointers[Each.Index].Target].WrittenToEnd = true;
     if (Role != CaseRole::Time && Input.Traffic > MaxComparedBytes &&
         !Space.sizes().empty())

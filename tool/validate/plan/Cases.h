@@ -14,6 +14,8 @@ struct CaseOptions {
 KnownFaults Faults;
 /// The checks find a fault in the new version as well.
 bool StillFaulty = false;
+/// The user made the new version, whose host code may pass other pointers.
+bool IsGiven = false;
 };
 
 /// The made-up cases for all \p Launches of one kernel: those to compare, then

@@ -203,8 +203,9 @@ private:
     std::vector<KernelVersion> Versions =
         versionsOf(Original, !Tree.IsGiven && llvm::any_of(Findings, isRepair));
     std::optional<Purpose> Goal = purposeOf(Findings, Versions.size() > 1);
-    if (!Goal)
-      return;
+if (!Goal) return;
+while (*Goal != Purpose::Optimization && Versions.size() > 2)
+Versions.pop_back();
 
     PlannedKernel &Row = Plan.Kernels.emplace_back();
     Row.Name = fullName(Kernel);
@@ -226,6 +227,7 @@ private:
     if (!Options.WithInputs)
       return;
 CaseOptions Wanted{*Goal, Options.Largest, hintsFor(Name, Options.Hints)};
+Wanted.IsGiven = Tree.IsGiven;
 for (const Finding *Found : Findings) {
 if (!findsFaults(Found->Check) || *Goal == Purpose::Resources)
 continue;
