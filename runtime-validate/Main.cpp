@@ -6,6 +6,7 @@
 #include "runtime-validate/record/Record.h"
 #include "runtime-validate/report/Terminal.h"
 #include "runtime-validate/support/Arguments.h"
+#include "runtime-validate/support/Text.h"
 #include <cstdio>
 #include <filesystem>
 
@@ -65,6 +66,19 @@ static int validateBundle(const std::string &Bundle, Arguments &Given) {
   return Found->count(Verdict::Wrong) > 0;
 }
 
+static int recordForBundle(const std::string &Bundle, const Command &Words) {
+  Result<Manifest> Plan = readManifest(Bundle + "/" + ManifestName);
+  if (!Plan)
+    return reportTrouble(Plan.message());
+  std::vector<std::string> Names;
+  for (const KernelPlan &Kernel : Plan->Kernels)
+    Names.push_back(plainName(Kernel.Versions[0].Symbol));
+  Result<int> State = recordProgram(Words, Bundle, "", Names);
+  if (!State)
+    return reportTrouble(State.message());
+  exitLike(*State);
+}
+
 int main(int Count, char **Words) {
   if (Count < 2)
     return reportTrouble("start this program through the bundle's `run`");
@@ -74,8 +88,5 @@ int main(int Count, char **Words) {
   Arguments Given(Command(Words + 2, Words + Count));
   if (!Given.more() || !Given.flag("record"))
     return validateBundle(Bundle, Given);
-  Result<int> State = recordProgram(Given.takeAll(), Bundle);
-  if (!State)
-    return reportTrouble(State.message());
-  exitLike(*State);
+  return recordForBundle(Bundle, Given.takeAll());
 }

@@ -4,7 +4,7 @@ find_program(CUDA_TIDY_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 file(GLOB Sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(cuda-tidy-unit-tests ${Sources})
 cuda_tidy_configure(cuda-tidy-unit-tests)
-target_link_libraries(cuda-tidy-unit-tests PRIVATE CudaTidyDriver GTest::gtest_main)
+target_link_libraries(cuda-tidy-unit-tests PRIVATE CudaTidyValidate GTest::gtest_main)
 set_target_properties(cuda-tidy-unit-tests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)
 

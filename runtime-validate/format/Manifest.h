@@ -38,6 +38,17 @@ struct Unit {
   }
 };
 
+struct TextureShape {
+  uint32_t Channels = 1;
+  /// The width and height in texels; 0 for one dimension.
+  uint32_t Side = 0;
+
+  template <typename Visitor> void fields(Visitor Field) {
+    Field("channels", Channels);
+    Field("side", Side);
+  }
+};
+
 struct Buffer {
   std::string Name;
   ElementType Type = ElementType::Int8;
@@ -49,8 +60,10 @@ struct Buffer {
   double High = 0;
   /// Where the recording holds its content, if that is not made up.
   std::optional<uint64_t> RecordedAt;
-/// It is a fault to leave its last element as it was.
-bool WrittenToEnd = false;
+  /// It is a fault to leave its last element as it was.
+  bool WrittenToEnd = false;
+  /// If set, a pointer to the buffer stands for a texture object that reads it.
+  std::optional<TextureShape> Texture;
 
   template <typename Visitor> void fields(Visitor Field) {
     Field("name", Name);
@@ -60,7 +73,8 @@ bool WrittenToEnd = false;
     Field("low", Low);
     Field("high", High);
     Field("recorded_at", RecordedAt);
-Field("written_to_end", WrittenToEnd);
+    Field("written_to_end", WrittenToEnd);
+    Field("texture", Texture);
   }
 };
 

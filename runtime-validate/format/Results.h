@@ -108,7 +108,7 @@ enum class Outcome {
   OriginalFaults,
   Unrepeatable, ///< The original gives different results on the same input.
   NotRun,
-Clean, ///< The new version ran alone, and did not fault.
+  Clean, ///< The new version ran alone, and did not fault.
 };
 inline EnumNames enumNames(Outcome) {
   return {"equal",           "close",        "differs", "faults",

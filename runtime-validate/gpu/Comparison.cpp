@@ -38,24 +38,30 @@ public:
     return {};
   }
 
-  /// Also faults if \p Code drops the end of an output. One filling might by chance hold what is then written, so there are two.
-Reply probe(const Program &Code) {
-std::vector<unsigned> Unchanged(Work.Buffers.size());
-for (Inputs Values : {Inputs::Mixed, Inputs::Positive}) {
-Expected.fillData(Values);
-if (Reply Ran = run(Code, Values, Padding::Positive); Ran.Found != Outcome::Equal)
-return Ran;
-for (size_t I = 0; I < Work.Buffers.size(); ++I) {
-const Span &Output = Actual.buffers()[I].Data;
-uint64_t Last = Output.Count - 1;
-if (Work.Buffers[I].WrittenToEnd && Output.Count > 0 && Gpu.element(Output, Last) == Gpu.element(Expected.buffers()[I].Data, Last) && ++Unchanged[I] == 2)
-return Reply::of(faultOf(Code), format("never writes %s[%" PRIu64 "]", name(I), Last));
-}
-}
-return {};
-}
+  /// Also faults if \p Code drops the end of an output. One filling might by
+  /// chance hold what is then written, so there are two.
+  Reply probe(const Program &Code) {
+    std::vector<unsigned> Unchanged(Work.Buffers.size());
+    for (Inputs Values : {Inputs::Mixed, Inputs::Positive}) {
+      Expected.fillData(Values);
+      if (Reply Ran = run(Code, Values, Padding::Positive);
+          Ran.Found != Outcome::Equal)
+        return Ran;
+      for (size_t I = 0; I < Work.Buffers.size(); ++I) {
+        const Span &Output = Actual.buffers()[I].Data;
+        uint64_t Last = Output.Count - 1;
+        if (Work.Buffers[I].WrittenToEnd && Output.Count > 0 &&
+            Gpu.element(Output, Last) ==
+                Gpu.element(Expected.buffers()[I].Data, Last) &&
+            ++Unchanged[I] == 2)
+          return Reply::of(faultOf(Code), format("never writes %s[%" PRIu64 "]",
+                                                 name(I), Last));
+      }
+    }
+    return {};
+  }
 
-Reply compare(Inputs Values) {
+  Reply compare(Inputs Values) {
     const Program &Original = Work.Programs[0];
     bool Mixed = Values == Inputs::Mixed;
     Padding First = Mixed ? Padding::Negative : Padding::Positive;
@@ -102,12 +108,13 @@ private:
         return decodeElement(Array.Type, Gpu.element(Array, Found.First));
       };
       int Digits = layoutOf(Got.Type).Bytes == 8 ? 17 : 10;
-Worst = Reply::of(
+      Worst = Reply::of(
           isRounding(Got.Type, Found) ? Outcome::Close : Outcome::Differs,
           format("%s[%llu] is %.*g, was %.*g; %llu of %" PRIu64
                  " elements differ, by up to %llu%s",
-                 name(I), Found.First, Digits, ValueIn(Got), Digits, ValueIn(Wanted),
-                 Found.Count, Got.Count, Found.MostUlps, isFloating(Got.Type) ? " ULP" : ""));
+                 name(I), Found.First, Digits, ValueIn(Got), Digits,
+                 ValueIn(Wanted), Found.Count, Got.Count, Found.MostUlps,
+                 isFloating(Got.Type) ? " ULP" : ""));
       if (Worst.Found == Outcome::Differs)
         break;
     }

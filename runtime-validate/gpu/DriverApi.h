@@ -93,6 +93,10 @@ struct DriverApi {
   ApiFunction<DeviceAddress, DeviceAddress, size_t, Handle> Copy{
       Library, "cuMemcpyDtoDAsync_v2"};
 
+  ApiFunction<uint64_t *, const void *, const void *, const void *>
+      CreateTexture{Library, "cuTexObjectCreate"};
+  ApiFunction<uint64_t> DestroyTexture{Library, "cuTexObjectDestroy"};
+
   ApiFunction<Handle *, unsigned> CreateEvent{Library, "cuEventCreate"};
   ApiFunction<Handle, Handle> RecordEvent{Library, "cuEventRecord"};
   ApiFunction<float *, Handle, Handle> ElapsedTime{Library,

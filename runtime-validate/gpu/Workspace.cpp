@@ -1,5 +1,6 @@
 #include "runtime-validate/gpu/Workspace.h"
 #include "runtime-validate/format/Recording.h"
+#include "runtime-validate/gpu/Texture.h"
 #include "runtime-validate/support/Text.h"
 #include <algorithm>
 
@@ -29,6 +30,9 @@ Workspace::Workspace(Device &Gpu, const Job &Work) : Gpu(Gpu), Work(Work) {
     };
     Placed.push_back({Memory, Part(0, Lead), Part(Lead, Wanted.Bytes),
                       Part(Lead + Wanted.Bytes, Guard)});
+    if (Wanted.Texture)
+      Placed.back().Texture =
+          createTexture(Gpu, Placed.back().Data, *Wanted.Texture);
   }
 }
 
@@ -86,8 +90,9 @@ Workspace::Launcher::Launcher(const Workspace &Memory, const Program &Code)
   for (const Argument &Passed : Code.Call.Arguments) {
     std::string &Bytes = Values.emplace_back(fromHex(Passed.Hex).value_or(""));
     for (const Pointer &Slot : Passed.Pointers) {
+      const PlacedBuffer &Target = Memory.Placed[Slot.Target];
       DeviceAddress Address =
-          Memory.Placed[Slot.Target].Data.Start + Slot.Offset;
+          Target.Texture ? *Target.Texture : Target.Data.Start + Slot.Offset;
       std::memcpy(&Bytes[Slot.At], &Address, sizeof Address);
     }
   }

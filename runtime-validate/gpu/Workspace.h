@@ -16,6 +16,8 @@ struct PlacedBuffer {
   Span Before;
   Span Data;
   Span After;
+  /// Null unless the kernel reads it as a texture.
+  std::shared_ptr<const uint64_t> Texture;
 };
 
 /// The buffers of a job on the device, each between two guard zones.

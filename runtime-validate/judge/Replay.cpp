@@ -132,7 +132,9 @@ Result<uint32_t> addRecordedCases(KernelPlan &Kernel,
   for (const RecordedLaunch &Launch : Recorded.Launches) {
     if (!sameKernel(Launch.Symbol, Symbol))
       continue;
-    Cause = "no launch in the source explains the recorded grid";
+    Cause = Kernel.Replays.empty()
+                ? "its launch cannot be worked out from a recording"
+                : "no launch in the source explains the recorded grid";
     const auto &[Grid, Block, SharedBytes, Passed] = Launch.Call;
     Case Input{format("recorded <<<%.0f, %u>>>",
                       1.0 * Grid[0] * Grid[1] * Grid[2],
@@ -148,9 +150,7 @@ Result<uint32_t> addRecordedCases(KernelPlan &Kernel,
   std::sort(Added.begin(), Added.end(), [](const Case &A, const Case &B) {
     return threadsOf(A) < threadsOf(B);
   });
-  for (Case &Input : Kernel.Cases)
-    if (Input.Role == CaseRole::Time)
-      Input.Role = CaseRole::Compare;
+
   Kernel.Cases.insert(Kernel.Cases.end(), Added.begin(), Added.end());
   return static_cast<uint32_t>(Added.size());
 }

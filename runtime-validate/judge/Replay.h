@@ -6,7 +6,7 @@
 namespace cudatidy::runtime {
 
 /// Gives \p Kernel a case for each of its recorded launches, from small to
-/// large. They take over the timing from the made-up cases. Returns how many
+/// large. They come last, and so decide the verdict on speed. Returns how many
 /// there are; if none, a failure says why.
 Result<uint32_t> addRecordedCases(KernelPlan &Kernel,
                                   const Recording &Recorded);

@@ -6,6 +6,7 @@
 #include "runtime-validate/support/Text.h"
 #include <algorithm>
 #include <cstdio>
+#include <unistd.h>
 
 namespace cudatidy::runtime {
 namespace {
@@ -249,6 +250,10 @@ Result<Results> runBundle(const RunOptions &Options) {
   Result<Manifest> Plan = readManifest(Options.Bundle + "/" + ManifestName);
   if (!Plan)
     return Plan.failure();
+  for (const Unit &Each : Plan->Units)
+    for (const std::string &Source : Each.Sources)
+      if (access((Options.Bundle + "/" + Source).c_str(), R_OK) != 0)
+        return Failure{"the bundle is incomplete: it has no '" + Source + "'"};
   std::optional<Recording> Recorded;
   if (!Options.RecordingPath.empty()) {
     Result<Recording> Read = readRecording(Options.RecordingPath);

@@ -11,7 +11,8 @@ constexpr double SmallestChange = 1.02;
 constexpr double WidestUsefulInterval = 1.05;
 constexpr double TargetInterval = 1.005;
 constexpr size_t UsualPairs = 24;
-/// A launch of a few microseconds never gets there, but the timer's own step is then the limit.
+/// A launch of a few microseconds never gets there, but the timer's own step is
+/// then the limit.
 constexpr double FairInterval = 1.015;
 constexpr size_t MaximumPairs = 200;
 constexpr double MaximumSeconds = 0.2;
@@ -54,9 +55,9 @@ Speedup estimateSpeedup(const std::vector<TimedPair> &Pairs) {
 bool measuredEnough(const Speedup &SoFar, double Seconds) {
   if (SoFar.Pairs >= UsualPairs && SoFar.High <= SoFar.Low * TargetInterval)
     return true;
-if (SoFar.Pairs >= 2 * UsualPairs && SoFar.High <= SoFar.Low * FairInterval)
-return true;
-return SoFar.Pairs >= MaximumPairs ||
+  if (SoFar.Pairs >= 2 * UsualPairs && SoFar.High <= SoFar.Low * FairInterval)
+    return true;
+  return SoFar.Pairs >= MaximumPairs ||
          (SoFar.Pairs >= MinimumPairs && Seconds >= MaximumSeconds);
 }
 

@@ -33,11 +33,11 @@ public:
     else if (!compareCases())
       return Candidate;
     else if (Shown)
-judgeRepair();
+      judgeRepair();
     else if (hasEvidence() && chooseVariant())
       judgeSpeed();
-if (Kernel.Goal == Purpose::Repair && Found.Reason.empty())
-Found.Reason = "no input made the original fail";
+    if (Kernel.Goal == Purpose::Repair && Found.Reason.empty())
+      Found.Reason = "no input made the original fail";
     return Candidate;
   }
 
@@ -90,44 +90,47 @@ private:
     return Answer;
   }
 
-/// On a witness, the original's result is no reference. The candidate only has to run cleanly.
-Reply tryWitness(const Case &Input) {
-if (Faults >= MaxOriginalFaults) {
-Reply Alone = probe(Input, Candidate);
-return agrees(Alone.Found) ? Reply::of(Outcome::Clean) : Alone;
-}
-Reply Answer = compare(Input);
-if (Answer.Found == Outcome::Faults || Answer.Found == Outcome::NotRun)
-return Answer;
-if (Answer.Found != Outcome::OriginalFaults) {
-if (Reply Alone = probe(Input, OriginalVersion); Alone.Found == Outcome::OriginalFaults)
-Answer = Alone;
-else if (agrees(Answer.Found))
-return Answer;
-}
-Reply Repaired = probe(Input, Candidate);
-return agrees(Repaired.Found) ? noteRepair(Input, Answer) : Repaired;
-}
+  /// On a witness, the original's result is no reference. The candidate only
+  /// has to run cleanly.
+  Reply tryWitness(const Case &Input) {
+    if (Faults >= MaxOriginalFaults) {
+      Reply Alone = probe(Input, Candidate);
+      return agrees(Alone.Found) ? Reply::of(Outcome::Clean) : Alone;
+    }
+    Reply Answer = compare(Input);
+    if (Answer.Found == Outcome::Faults || Answer.Found == Outcome::NotRun)
+      return Answer;
+    if (Answer.Found != Outcome::OriginalFaults) {
+      if (Reply Alone = probe(Input, OriginalVersion);
+          Alone.Found == Outcome::OriginalFaults)
+        Answer = Alone;
+      else if (agrees(Answer.Found))
+        return Answer;
+    }
+    Reply Repaired = probe(Input, Candidate);
+    return agrees(Repaired.Found) ? noteRepair(Input, Answer) : Repaired;
+  }
 
-/// For an input on which the candidate ran cleanly, and the original did not.
-Reply noteRepair(const Case &Input, const Reply &Failed) {
-std::string How = "the original fails: ";
-if (Failed.Found == Outcome::Differs)
-How = "the repair completes the result: ";
-else if (Failed.Found == Outcome::Unrepeatable)
-How = "the original reads past its data: ";
-if (!Shown)
-Shown = "at " + Input.Label + ", " + How + Failed.Detail;
-return Reply::of(Outcome::OriginalFaults, Failed.Detail);
-}
+  /// For an input on which the candidate ran cleanly, and the original did not.
+  Reply noteRepair(const Case &Input, const Reply &Failed) {
+    std::string How = "the original fails: ";
+    if (Failed.Found == Outcome::Differs)
+      How = "the repair completes the result: ";
+    else if (Failed.Found == Outcome::Unrepeatable)
+      How = "the original reads past its data: ";
+    if (!Shown)
+      Shown = "at " + Input.Label + ", " + How + Failed.Detail;
+    return Reply::of(Outcome::OriginalFaults, Failed.Detail);
+  }
 
-/// A repair may also mend an input that was not expected to fail.
-Reply tryOrdinary(const Case &Input) {
-Reply Answer = compare(Input);
-if (Answer.Found == Outcome::OriginalFaults && Kernel.Goal == Purpose::Repair && agrees(probe(Input, Candidate).Found))
-return noteRepair(Input, Answer);
-return Answer;
-}
+  /// A repair may also mend an input that was not expected to fail.
+  Reply tryOrdinary(const Case &Input) {
+    Reply Answer = compare(Input);
+    if (Answer.Found == Outcome::OriginalFaults &&
+        Kernel.Goal == Purpose::Repair && agrees(probe(Input, Candidate).Found))
+      return noteRepair(Input, Answer);
+    return Answer;
+  }
 
   /// False once the candidate is found wrong.
   bool compareCase(const Case &Input) {
@@ -147,7 +150,8 @@ return Answer;
     Found.Cases.clear();
     Faults = 0;
     for (const Case &Input : Kernel.Cases) {
-      bool Spent = Input.Role == CaseRole::Compare && !Observed && Faults >= 2 * MaxOriginalFaults;
+      bool Spent = Input.Role == CaseRole::Compare && !Observed &&
+                   Faults >= 2 * MaxOriginalFaults;
       if (Spent || (Input.Role == CaseRole::Time && !isRecorded(Input)))
         continue;
       if (!compareCase(Input))
@@ -198,10 +202,11 @@ return Answer;
   }
 
   void judgeRepair() {
-// Some kernels fail on every input, and leave nothing to keep unchanged.
-if (!Observed && Faults >= MaxOriginalFaults && !firstCase(Outcome::NotRun))
-conclude(Verdict::Repaired, *Shown + "; it works on no input that was tried");
-else if (hasEvidence() && measure())
+    // Some kernels fail on every input, and leave nothing to keep unchanged.
+    if (!Observed && Faults >= MaxOriginalFaults && !firstCase(Outcome::NotRun))
+      conclude(Verdict::Repaired,
+               *Shown + "; it works on no input that was tried");
+    else if (hasEvidence() && measure())
       conclude(Verdict::Repaired, *Shown);
   }
 
@@ -216,7 +221,10 @@ else if (hasEvidence() && measure())
   /// Compares and times from small to large. False if the candidate is wrong.
   bool measure() {
     Found.Timings.clear();
+    bool TooLong = false;
     for (const Case *Input : timedCases()) {
+      if (TooLong && !isRecorded(*Input))
+        continue;
       if (!isRecorded(*Input) && !compareCase(*Input))
         return false;
       auto Compared = std::find_if(
@@ -236,9 +244,7 @@ else if (hasEvidence() && measure())
       Found.Timings.push_back(
           {Input->Label, Input->Traffic, *Cold.Measured, *Warm.Measured});
       Deciding = Input;
-      if (!isRecorded(*Input) &&
-          Cold.Measured->BeforeMicroseconds > LongLaunchMicroseconds)
-        break;
+      TooLong = Cold.Measured->BeforeMicroseconds > LongLaunchMicroseconds;
     }
     return true;
   }

@@ -6,6 +6,7 @@
 #include "runtime-validate/support/Text.h"
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 #include <set>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -23,7 +24,8 @@ Runs PROGRAM and records launches of its kernels, for `validate --recording`.
 
 OPTIONS:
   -o FILE           Where to write the recording (default: cuda-tidy.rec)
-  --kernels GLOBS   Which kernels (default: all but those of known libraries)
+  --kernels GLOBS   Which kernels (default: a bundle's own, or else all but
+                    those of known libraries)
   --max-size BYTES  The limit on its size, as in 500M (default: 2G)
 )";
 
@@ -107,6 +109,10 @@ Status publish(const std::string &Draft, const std::string &Path) {
 Result<int> record(const Command &Program, RecorderSettings Settings,
                    const std::string &Library) {
   std::string Path = Settings.Path;
+  if (std::error_code Ignored;
+      Path.back() == '/' || (std::filesystem::exists(Path, Ignored) &&
+                             !std::filesystem::is_regular_file(Path, Ignored)))
+    return Failure{"cannot write '" + Path + "': it is not a plain file"};
   Settings.Path = absolutePath(Path + ".partial");
   if (Status Begun = beginRecording(Settings.Path); !Begun)
     return Begun.failure();
@@ -123,7 +129,8 @@ Result<int> record(const Command &Program, RecorderSettings Settings,
 } // namespace
 
 Result<int> recordProgram(const Command &Words, const std::string &Bundle,
-                          const std::string &Nvcc) {
+                          const std::string &Nvcc,
+                          const std::vector<std::string> &UsualKernels) {
   RecorderSettings Settings{"cuda-tidy.rec"};
   Command Program;
   Arguments Given(Words);
@@ -142,6 +149,8 @@ Result<int> recordProgram(const Command &Words, const std::string &Bundle,
   if (Status Parsed = Given.status(); !Parsed || Program.empty())
     return Failure{(Parsed ? "no program to record" : Parsed.message()) +
                    "; use `record [OPTIONS] -- PROGRAM [ARGUMENTS...]`"};
+  if (Settings.Kernels.empty())
+    Settings.Kernels = UsualKernels;
   if (std::getenv(InjectionVariable))
     return Failure{std::string(InjectionVariable) +
                    " is set already; only one tool can attach to a program"};

@@ -25,9 +25,11 @@ struct RecorderSettings {
 };
 
 /// The `record` command. Builds the recorder from the copy of runtime-validate/
-/// in \p Bundle, and returns the program's status as `waitpid` gives it.
+/// in \p Bundle, and returns the program's status as `waitpid` gives it. \p
+/// UsualKernels is the default of `--kernels`.
 Result<int> recordProgram(const Command &Words, const std::string &Bundle,
-                          const std::string &Nvcc = "");
+                          const std::string &Nvcc,
+                          const std::vector<std::string> &UsualKernels);
 
 /// Ends this process in the way that the program ended.
 [[noreturn]] void exitLike(int State);

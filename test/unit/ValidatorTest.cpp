@@ -26,7 +26,8 @@ private:
 Reply equalAt(double Ratio) {
   Reply Answer;
   Answer.Wrote = true;
-  Answer.Measured = Speedup{Ratio, Ratio - 0.001, Ratio + 0.001, 100, 100 / Ratio};
+  Answer.Measured =
+      Speedup{Ratio, Ratio - 0.001, Ratio + 0.001, 100, 100 / Ratio};
   return Answer;
 }
 
@@ -47,7 +48,10 @@ KernelResult judge(Purpose Goal, size_t Versions,
   for (CaseRole Role : {CaseRole::Compare, CaseRole::Witness, CaseRole::Time})
     if (Role != CaseRole::Witness || Goal != Purpose::Optimization)
       Kernel.Cases.push_back(
-          {nameOf(Role), Role, 0, {},
+          {nameOf(Role),
+           Role,
+           0,
+           {},
            std::vector(Versions, KernelCall{{static_cast<uint32_t>(Role)}})});
   ScriptedWorker Gpu(Script);
   KernelResult Found;
@@ -67,16 +71,23 @@ TEST(Trial, NeedsEqualResultsThatTheOriginalWrote) {
   EXPECT_EQ(verdictIfAlways(Reply::of(Outcome::Equal)), Verdict::NotValidated);
   EXPECT_EQ(verdictIfAlways(Reply::of(Outcome::Differs)), Verdict::Wrong);
   EXPECT_EQ(verdictIfAlways(Reply::of(Outcome::Faults)), Verdict::Wrong);
-  EXPECT_EQ(verdictIfAlways(Reply::of(Outcome::OriginalFaults)), Verdict::NotValidated);
+  EXPECT_EQ(verdictIfAlways(Reply::of(Outcome::OriginalFaults)),
+            Verdict::NotValidated);
   EXPECT_EQ(verdictIfAlways(Reply::of(Outcome::NotRun)), Verdict::NotValidated);
-  EXPECT_EQ(verdictIfAlways(Reply::of(Outcome::Unrepeatable)), Verdict::Inconclusive);
+  EXPECT_EQ(verdictIfAlways(Reply::of(Outcome::Unrepeatable)),
+            Verdict::Inconclusive);
 }
 
 TEST(Trial, ComparesTheLargestSizeToo) {
-  EXPECT_EQ(judge(Purpose::Optimization, 2, [](const Job &Work) {
-              return roleOf(Work) == CaseRole::Time && Work.Wanted == Task::Compare
-                         ? Reply::of(Outcome::Differs) : equalAt(2);
-            }).Judged, Verdict::Wrong);
+  EXPECT_EQ(judge(Purpose::Optimization, 2,
+                  [](const Job &Work) {
+                    return roleOf(Work) == CaseRole::Time &&
+                                   Work.Wanted == Task::Compare
+                               ? Reply::of(Outcome::Differs)
+                               : equalAt(2);
+                  })
+                .Judged,
+            Verdict::Wrong);
 }
 
 TEST(Trial, ChoosesTheFastestVariantAndChecksIt) {
@@ -84,13 +95,16 @@ TEST(Trial, ChoosesTheFastestVariantAndChecksIt) {
     return [Flawed](const Job &Work) {
       if (Work.Programs.back().Symbol != "2")
         return equalAt(1.2);
-      return Flawed && roleOf(Work) == CaseRole::Compare ? Reply::of(Outcome::Differs) : equalAt(1.5);
+      return Flawed && roleOf(Work) == CaseRole::Compare
+                 ? Reply::of(Outcome::Differs)
+                 : equalAt(1.5);
     };
   };
   KernelResult Found = judge(Purpose::Optimization, 4, Script(false));
   EXPECT_EQ(Found.Variant, "2");
   EXPECT_EQ(Found.Timings.back().Cold.Median, 1.5);
-  EXPECT_EQ(judge(Purpose::Optimization, 4, Script(true)).Judged, Verdict::Wrong);
+  EXPECT_EQ(judge(Purpose::Optimization, 4, Script(true)).Judged,
+            Verdict::Wrong);
 }
 
 TEST(Trial, ShowsTheOriginalFailingAndTheRepairNot) {
@@ -105,7 +119,8 @@ TEST(Trial, ShowsTheOriginalFailingAndTheRepairNot) {
   };
   EXPECT_EQ(judge(Purpose::Repair, 2, Script(true)).Judged, Verdict::Repaired);
   EXPECT_EQ(judge(Purpose::Repair, 2, Script(false)).Judged, Verdict::Wrong);
-  EXPECT_EQ(judge(Purpose::Warning, 1, Script(false)).Judged, Verdict::Confirmed);
+  EXPECT_EQ(judge(Purpose::Warning, 1, Script(false)).Judged,
+            Verdict::Confirmed);
   auto Clean = [](const Job &) { return equalAt(1); };
   EXPECT_EQ(judge(Purpose::Repair, 2, Clean).Judged, Verdict::NoGain);
   EXPECT_EQ(judge(Purpose::Warning, 1, Clean).Judged, Verdict::Inconclusive);
@@ -116,8 +131,10 @@ TEST(WorkerProcess, BlamesTheRunningKernelForACrashOrAHang) {
   Notice.Final = false;
   for (auto [Ending, Detail] : {std::pair("kill -SEGV $$", "crashed"),
                                 std::pair("sleep 60", "still running")}) {
-    WorkerProcess Gpu({"sh", "-c", std::string("read job; echo \"$0\"; ") + Ending,
-                       std::string(ReplyMark) + toJson(Notice).str()}, 0.2);
+    WorkerProcess Gpu({"sh", "-c",
+                       std::string("read job; echo \"$0\"; ") + Ending,
+                       std::string(ReplyMark) + toJson(Notice).str()},
+                      0.2);
     // The second job finds a new worker.
     for (int Round = 0; Round < 2; ++Round) {
       Reply Answer = Gpu.perform({});
@@ -143,8 +160,10 @@ TEST(Statistics, TheIntervalHoldsTheTrueRatio) {
 }
 
 TEST(Resources, OccupancyFollowsTheScarcestResource) {
-  auto Of = [](uint32_t Registers, uint32_t Shared, uint32_t Threads, const char *Architecture) {
-    return occupancyOf({Registers, 0, 0, 0, Shared}, {{1, 1, 1}, {Threads, 1, 1}}, Architecture);
+  auto Of = [](uint32_t Registers, uint32_t Shared, uint32_t Threads,
+               const char *Architecture) {
+    return occupancyOf({Registers, 0, 0, 0, Shared},
+                       {{1, 1, 1}, {Threads, 1, 1}}, Architecture);
   };
   EXPECT_EQ(Of(32, 0, 256, "sm_90"), 1.0);
   EXPECT_EQ(Of(33, 0, 256, "sm_90a"), 0.75);
@@ -156,12 +175,18 @@ TEST(Resources, OccupancyFollowsTheScarcestResource) {
 Term randomTerm(std::mt19937 &Random, llvm::ArrayRef<Term> Symbols, int Depth) {
   TermPool &Pool = Symbols[0].pool();
   if (Depth == 0)
-    return Random() % 3 ? Symbols[Random() % Symbols.size()] : Pool.constant(static_cast<int>(Random() % 9) - 2);
+    return Random() % 3 ? Symbols[Random() % Symbols.size()]
+                        : Pool.constant(static_cast<int>(Random() % 9) - 2);
   Term Left = randomTerm(Random, Symbols, Depth - 1);
   Term Right = randomTerm(Random, Symbols, Depth - 1);
   Term Divisor = Pool.constant(1 + Random() % 5);
-  Term Choices[] = {Left + Right, Left - Right, Left * Right, floorDiv(Left, Divisor), floorMod(Left, Divisor),
-                    bitAnd(Left, Right), select(less(Left, Divisor), Left, Right)};
+  Term Choices[] = {Left + Right,
+                    Left - Right,
+                    Left * Right,
+                    floorDiv(Left, Divisor),
+                    floorMod(Left, Divisor),
+                    bitAnd(Left, Right),
+                    select(less(Left, Divisor), Left, Right)};
   return Choices[Random() % std::size(Choices)];
 }
 
@@ -169,7 +194,8 @@ Term randomTerm(std::mt19937 &Random, llvm::ArrayRef<Term> Symbols, int Depth) {
 TEST(Planning, SearchAndFormulasAgreeWithEnumeration) {
   std::mt19937 Random(2);
   TermPool Pool;
-  Term Indices[] = {Pool.builtin(SymbolKind::ThreadIdx, 0), Pool.builtin(SymbolKind::BlockIdx, 0)};
+  Term Indices[] = {Pool.builtin(SymbolKind::ThreadIdx, 0),
+                    Pool.builtin(SymbolKind::BlockIdx, 0)};
   for (int Round = 0; Round < 300; ++Round) {
     Term Offset = randomTerm(Random, Indices, 3);
     Term Guard = less(randomTerm(Random, Indices, 2), Pool.constant(9));
@@ -183,14 +209,19 @@ TEST(Planning, SearchAndFormulasAgreeWithEnumeration) {
       Values.set(Indices[1], Point / 8);
       if (Values.holds(Guard))
         Furthest = std::max(Furthest, *Values(Offset));
-      ASSERT_EQ(evaluateFormula(Formula, [&](const std::string &Name) {
-        return Name == "thread" ? Point % 8 : Point / 8;
-      }), Values(Offset)) << Formula;
+      ASSERT_EQ(evaluateFormula(Formula,
+                                [&](const std::string &Name) {
+                                  return Name == "thread" ? Point % 8
+                                                          : Point / 8;
+                                }),
+                Values(Offset))
+          << Formula;
     }
     validate::Box Launch;
     for (Term Index : Indices)
       Launch.set(Index, {0, 7});
-    ASSERT_EQ(validate::maximise(Offset, Guard, Indices, Launch, 0), Furthest) << Offset.str() << " if " << Guard.str();
+    ASSERT_EQ(validate::maximise(Offset, Guard, Indices, Launch, 0), Furthest)
+        << Offset.str() << " if " << Guard.str();
   }
 }
 

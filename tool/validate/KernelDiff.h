@@ -11,22 +11,23 @@ class KernelDiffs {
 public:
   explicit KernelDiffs(const FixPlan &Changes);
 
-  /// The hunks that change \p Lines of the original, or add text beside them.
+  /// A diff of the changes to \p Lines of the original.
   std::string touching(llvm::ArrayRef<LineRange> Lines) const;
 
 private:
-  struct Hunk {
+  /// Replaces the lines from `Begin` up to `End`.
+  struct Run {
+    uint32_t Begin;
+    uint32_t End;
     std::string Text;
-    /// The lines of the original that are removed or next to an addition.
-    std::vector<uint32_t> Changed;
   };
-  struct FileDiff {
+  struct FileChanges {
     std::string File;
-    std::string Heading;
-    std::vector<Hunk> Hunks;
+    std::string Before;
+    std::vector<Run> Runs;
   };
 
-  std::vector<FileDiff> Files;
+  std::vector<FileChanges> Files;
 };
 
 } // namespace cudatidy::validate

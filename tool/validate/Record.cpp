@@ -18,7 +18,7 @@ static Expected<int> record(const runtime::Command &Words) {
     return Failure;
   Toolkit Cuda = expectedToOptional(Toolkit::find()).value_or(Toolkit());
   runtime::Result<int> State =
-      runtime::recordProgram(Words, Folder->path(), Cuda.Nvcc);
+      runtime::recordProgram(Words, Folder->path(), Cuda.Nvcc, {});
   if (!State)
     return createStringError(State.message());
   return *State;

@@ -105,19 +105,21 @@ Revisions fixedRevisions(Linter &Source, bool Tune) {
   FileTexts Fixed = Plan.texts();
   Revisions Made{{{"original"}, {Variants[0].Label.str(), Fixed}},
                  Source.lint().Findings,
-                 unsafeFindings(Source, Fixed), Plan.Remaining.Findings};
+                 unsafeFindings(Source, Fixed),
+                 Plan.Remaining.Findings};
   for (const Variant &Other : drop_begin(Variants)) {
-FileTexts Affected;
-for (const Finding &Found : Plan.Applied)
-if (Other.Option.starts_with(Found.Check))
-for (const Edit &Change : Found.Fix)
-Affected.try_emplace(Change.File);
-if (!Tune || Affected.empty())
-continue;
-FileTexts Texts = planFixes(*variantLinter(Source, Other.Label, Affected)).texts();
-Texts.insert(Fixed.begin(), Fixed.end());
-Made.All.push_back({Other.Label.str(), std::move(Texts)});
-}
+    FileTexts Affected;
+    for (const Finding &Found : Plan.Applied)
+      if (Other.Option.starts_with(Found.Check))
+        for (const Edit &Change : Found.Fix)
+          Affected.try_emplace(Change.File);
+    if (!Tune || Affected.empty())
+      continue;
+    FileTexts Texts =
+        planFixes(*variantLinter(Source, Other.Label, Affected)).texts();
+    Texts.insert(Fixed.begin(), Fixed.end());
+    Made.All.push_back({Other.Label.str(), std::move(Texts)});
+  }
   return Made;
 }
 
@@ -133,7 +135,7 @@ Expected<Revisions> revisionsSince(Linter &Source, StringRef Name) {
 
   Revisions Made{{{"original", Old}, {"working tree"}}};
   Made.IsGiven = true;
-Made.Remaining = Source.lint().Findings;
+  Made.Remaining = Source.lint().Findings;
   SetVector<const Unit *> Readers;
   for (const std::string &File : make_first_range(Old))
     Readers.insert_range(Source.unitsReading(File));

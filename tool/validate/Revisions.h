@@ -22,8 +22,8 @@ struct Revisions {
   /// Those among them whose fix may change how results round.
   std::vector<Finding> Unsafe;
   /// What they find in the new version.
-std::vector<Finding> Remaining;
-/// The new version is the user's, not made of the findings' fixes.
+  std::vector<Finding> Remaining;
+  /// The new version is the user's, not made of the findings' fixes.
   bool IsGiven = false;
   /// Headers that the original reads, and the files on disk no longer do.
   std::set<std::string> OnceRead;

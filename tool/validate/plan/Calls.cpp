@@ -1,5 +1,6 @@
 #include "tool/validate/plan/Calls.h"
 
+#include "tool/validate/plan/Textures.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
 #include "llvm/ADT/StringExtras.h"
@@ -55,13 +56,10 @@ private:
   unsigned Count;
 };
 
-bool isHandle(QualType Type) {
-  for (; const auto *Alias = Type->getAs<TypedefType>();
-       Type = Alias->desugar())
-    if (llvm::is_contained({"cudaTextureObject_t", "cudaSurfaceObject_t"},
-                           Alias->getDecl()->getName()))
-      return true;
-  return Type->isFunctionPointerType();
+bool isOpaqueHandle(const Parameter &Formal, const KernelFacts &Kernel) {
+  return Formal.Type->isFunctionPointerType() ||
+         isHandleType(Formal.Type, "cudaSurfaceObject_t") ||
+         (isTexture(Formal) && !makeTexture(Kernel, 0));
 }
 
 } // namespace
@@ -100,11 +98,12 @@ llvm::Error checkSignature(const KernelFacts &Later,
   if (Later.Function->isInvalidDecl())
     return createStringError("its declaration has errors");
   for (const Parameter &Formal : Later.Parameters) {
-    if (isHandle(Formal.Type))
+    if (isOpaqueHandle(Formal, Later))
       return createStringError("'" + parameterName(Formal) +
                                "' is a handle, which has no meaning outside "
                                "the program");
-    if (isPointer(Formal.Symbol) && !counterpart(Formal, Original))
+    if ((isPointer(Formal.Symbol) || isTexture(Formal)) &&
+        !counterpart(Formal, Original))
       return createStringError("the pointer '" + parameterName(Formal) +
                                "' is new");
   }
@@ -162,10 +161,11 @@ runtime::KernelCall makeCall(const KernelFacts &Version,
     if (const ParmVarDecl *Old = counterpart(*Formal, *Original.Function))
       RealFiller(Context, Hints, Bytes, Old->getFunctionScopeIndex())
           .fill(Formal->getType(), 0, Old->getNameAsString());
-    for (auto [Part, Value] : llvm::zip_equal(Version.Parameters, Start.Arguments)) {
+    for (auto [Part, Value] :
+         llvm::zip_equal(Version.Parameters, Start.Arguments)) {
       if (Part.Declaration != Formal)
         continue;
-      if (!isPointer(Part.Symbol)) {
+      if (!isPointer(Part.Symbol) && !isTexture(Part)) {
         put(Bytes, Part.Offset, bytesOf(Part.Type, Context), Value);
       } else if (auto Placed = Pointers.find(*counterpart(Part, Original));
                  Placed != Pointers.end()) {

@@ -1,6 +1,7 @@
 #include "tool/validate/plan/Cases.h"
 
 #include "tool/validate/plan/InputSpace.h"
+#include "tool/validate/plan/Textures.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -41,11 +42,11 @@ public:
   std::vector<Case> &cases() { return Cases; }
 
   void addWitnesses() {
-for (const Assignment &Wanted : Options.Faults.Witnesses)
-add(Space.near(Wanted), CaseRole::Witness);
-}
+    for (const Assignment &Wanted : Options.Faults.Witnesses)
+      add(Space.near(Wanted), CaseRole::Witness);
+  }
 
-void addCompared() {
+  void addCompared() {
     std::vector<std::string> Sizes = Space.sizes();
     ArrayRef<std::string> Varied = ArrayRef(Sizes).take_back(MaxVariedSizes);
     unsigned Variation = 0;
@@ -60,9 +61,12 @@ void addCompared() {
     // The original may need round sizes, and so fail on all but the last.
     Assignment Round;
     for (const std::string &Key : Sizes)
-      Round[Key] = Sizes.size() == 1 || Options.Faults.RaggedSizes.contains(Key) ? RoundSize : Sizes.size() == 2 ? 128 : 16;
+      Round[Key] = Sizes.size() == 1 || Options.Faults.RaggedSizes.contains(Key)
+                       ? RoundSize
+                   : Sizes.size() == 2 ? 128
+                                       : 16;
     add(Space.near(Round));
-add(Space.typical({}));
+    add(Space.typical({}));
     for (const Assignment &Wanted :
          {Sizes.empty() ? Round : Assignment{{Sizes.back(), OddSize}}, Round})
       if (std::optional<Assignment> Values = Space.near(Wanted)) {
@@ -97,8 +101,8 @@ private:
   }
 
   void addShifted(const std::optional<Assignment> &Aligned, bool Singly) {
-// A warning is confirmed only by the kind of input that it names.
-if (!Aligned || Options.Goal == Purpose::Warning)
+    // A warning is confirmed only by the kind of input that it names.
+    if (!Aligned || Options.Goal == Purpose::Warning)
       return;
     Assignment All = *Aligned;
     size_t Count = 0;
@@ -112,18 +116,19 @@ if (!Aligned || Options.Goal == Purpose::Warning)
             ", '" + parameterName(*Each.Pointer) + "' offset");
     }
     if (All == *Aligned)
-return;
-if (Count != 1)
+      return;
+    if (Count != 1)
       add(All, CaseRole::Compare, ", all offset");
-// A guard may test for too little alignment.
-for (int64_t Bytes : {4, 8}) {
-Assignment Further = All;
-for (const Array &Each : Memory.arrays())
-if (auto Shift = Further.find(keyOf(Each)); Shift != Further.end())
-Shift->second = std::max(Shift->second, Bytes);
-if (Singly && Further != All)
-add(Further, CaseRole::Compare, formatv(", all {0} bytes offset", Bytes));
-}
+    // A guard may test for too little alignment.
+    for (int64_t Bytes : {4, 8}) {
+      Assignment Further = All;
+      for (const Array &Each : Memory.arrays())
+        if (auto Shift = Further.find(keyOf(Each)); Shift != Further.end())
+          Shift->second = std::max(Shift->second, Bytes);
+      if (Singly && Further != All)
+        add(Further, CaseRole::Compare,
+            formatv(", all {0} bytes offset", Bytes));
+    }
   }
 
   void addInPlace(const Assignment &Values) {
@@ -173,43 +178,50 @@ add(Further, CaseRole::Compare, formatv(", all {0} bytes offset", Bytes));
   }
 
   /// Whether the original may drop or overrun elements for \p Values.
-bool isRagged(const Assignment &Values) const {
-std::vector<std::string> Sizes = Space.sizes();
-auto IsNamed = [&](const std::string &Key) { return Options.Faults.RaggedSizes.contains(Key); };
-if (any_of(Sizes, IsNamed))
-erase_if(Sizes, std::not_fn(IsNamed));
-    return !Options.Faults.Ragged.empty() && (Sizes.empty() || any_of(Sizes, [&](const std::string &Key) {
-      return Values.at(Key) % RoundSize != 0;
-    }));
+  bool isRagged(const Assignment &Values) const {
+    std::vector<std::string> Sizes = Space.sizes();
+    auto IsNamed = [&](const std::string &Key) {
+      return Options.Faults.RaggedSizes.contains(Key);
+    };
+    if (any_of(Sizes, IsNamed))
+      erase_if(Sizes, std::not_fn(IsNamed));
+    return !Options.Faults.Ragged.empty() &&
+           (Sizes.empty() || any_of(Sizes, [&](const std::string &Key) {
+              return Values.at(Key) % RoundSize != 0;
+            }));
   }
 
-/// How the versions are expected to fare on one input.
-struct Forecast {
-/// What the buffers hold: what a right kernel would touch.
-Extents Meant;
-bool OriginalFails = false;
-bool NewOneFails = false;
-};
+  /// How the versions are expected to fare on one input.
+  struct Forecast {
+    /// What the buffers hold: what a right kernel would touch.
+    Extents Meant;
+    bool OriginalFails = false;
+    bool NewOneFails = false;
+  };
 
-Forecast forecast(const Assignment &Values, ArrayRef<ConcreteLaunch> Starts, const Extents &Reached, bool Shifted) const {
-Forecast Seen{Reached, Memory.misaligns(Starts.front())};
-bool Runs = Versions.size() > 1 && Starts.back().Sizes[0] != Refused;
-// No repair has to allow for a pointer that the program never passes.
-Seen.NewOneFails = Runs && (Options.StillFaulty || Options.IsGiven || Shifted) && Repaired.misaligns(Starts.back());
-if (!isRagged(Values))
-return Seen;
-Seen.OriginalFails = true;
-Seen.Meant = evenExtents(Options.Faults, Original, Memory, Values, Reached);
-std::optional<Extents> Later = Runs ? repairedExtents(Starts.back()) : std::nullopt;
-if (!Later)
-return Seen;
-for (auto [Meant, Old, New] : zip_equal(Seen.Meant, Reached, *Later)) {
-if (Meant == Old)
-Meant = New;
-Seen.NewOneFails |= Options.StillFaulty && Meant != New;
-}
-return Seen;
-}
+  Forecast forecast(const Assignment &Values, ArrayRef<ConcreteLaunch> Starts,
+                    const Extents &Reached, bool Shifted) const {
+    Forecast Seen{Reached, Memory.misaligns(Starts.front())};
+    bool Runs = Versions.size() > 1 && Starts.back().Sizes[0] != Refused;
+    // No repair has to allow for a pointer that the program never passes.
+    Seen.NewOneFails = Runs &&
+                       (Options.StillFaulty || Options.IsGiven || Shifted) &&
+                       Repaired.misaligns(Starts.back());
+    if (!isRagged(Values))
+      return Seen;
+    Seen.OriginalFails = true;
+    Seen.Meant = evenExtents(Options.Faults, Original, Memory, Values, Reached);
+    std::optional<Extents> Later =
+        Runs ? repairedExtents(Starts.back()) : std::nullopt;
+    if (!Later)
+      return Seen;
+    for (auto [Meant, Old, New] : zip_equal(Seen.Meant, Reached, *Later)) {
+      if (Meant == Old)
+        Meant = New;
+      Seen.NewOneFails |= Options.StillFaulty && Meant != New;
+    }
+    return Seen;
+  }
 
   void add(const std::optional<Assignment> &Values,
            CaseRole Role = CaseRole::Compare, const std::string &Remark = "",
@@ -221,7 +233,8 @@ return Seen;
     if (Alias.first != Alias.second)
       Before->Arguments[Alias.first] = Before->Arguments[Alias.second];
     std::string Label = Space.describe(*Values) + Remark + Suffix;
-    if (!Labels.insert(Role == CaseRole::Time ? Label + ", timed" : Label).second)
+    if (!Labels.insert(Role == CaseRole::Time ? Label + ", timed" : Label)
+             .second)
       return;
     Expected<Extents> Reached = Memory.measure(*Before);
     if (!Reached) {
@@ -232,20 +245,24 @@ return Seen;
     if (Starts.empty())
       return;
 
-    auto [Meant, Fails, StillFails] = forecast(*Values, Starts, *Reached, StringRef(Remark).ends_with("offset"));
-Fails |= Role == CaseRole::Witness;
+    auto [Meant, Fails, StillFails] = forecast(
+        *Values, Starts, *Reached, StringRef(Remark).ends_with("offset"));
+    Fails |= Role == CaseRole::Witness;
     bool IsRefused = Starts.back().Sizes[0] == Refused;
     bool WantsWitnesses =
         Options.Goal == Purpose::Repair || Options.Goal == Purpose::Warning;
-    if (Fails ? !WantsWitnesses || StillFails || Alias.first != Alias.second || Role == CaseRole::Time
+    if (Fails ? !WantsWitnesses || StillFails || Alias.first != Alias.second ||
+                    Role == CaseRole::Time
               : IsRefused || Options.Goal == Purpose::Warning)
       return;
 
     Case Input{Label, Fails ? CaseRole::Witness : Role};
     Placement Pointers = place(*Before, Meant, Input);
-for (auto [Each, Span, Touched] : zip_equal(Memory.arrays(), Meant, *Reached))
-if (Span.End > Touched.End && Each.isAlwaysOverwritten() && Pointers.contains(Each.Index) )
-Input.Buffers[Pointers[Each.Index].Target].WrittenToEnd = true;
+    for (auto [Each, Span, Touched] :
+         zip_equal(Memory.arrays(), Meant, *Reached))
+      if (Span.End > Touched.End && Each.isAlwaysOverwritten() &&
+          Pointers.contains(Each.Index))
+        Input.Buffers[Pointers[Each.Index].Target].WrittenToEnd = true;
     if (Role != CaseRole::Time && Input.Traffic > MaxComparedBytes &&
         !Space.sizes().empty())
       return;
@@ -282,6 +299,18 @@ Input.Buffers[Pointers[Each.Index].Target].WrittenToEnd = true;
            Shift % Unit == 0 ? Each.Type : runtime::ElementType::Int8,
            Lead + alignTo(Span.End, Unit), Shift, Each.Values.Low,
            Each.Values.High});
+    }
+    for (auto [Index, Formal] : enumerate(Original.kernel().Parameters)) {
+      if (!isTexture(Formal))
+        continue;
+      Pointers[Index] = {.Target = static_cast<uint32_t>(Input.Buffers.size())};
+      Input.Buffers.push_back(
+          *makeTexture(Original.kernel(), Memory.longest(Reached)));
+      Input.Buffers.back().Name = parameterName(Formal);
+      // The layout of the program's own texture may give other times.
+      if (Input.Role == CaseRole::Time &&
+          !StringRef(Input.Label).ends_with("texture"))
+        Input.Label += ", made-up texture";
     }
     return Pointers;
   }
@@ -401,7 +430,7 @@ Expected<std::vector<Case>> makeCases(std::vector<LaunchVersions> Launches,
     CaseMaker Maker(Versions, Options, pinnedValues(Versions, Options.Hints),
                     Cases.empty() ? "" : lineSuffix(Original));
     Maker.addWitnesses();
-Maker.addCompared();
+    Maker.addCompared();
     Assignment Given;
     for (const auto &[Name, Size] : Options.Hints.Sizes)
       Given[keyNamed(Original, Name)] = Size;

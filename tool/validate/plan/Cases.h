@@ -11,11 +11,11 @@ struct CaseOptions {
   /// The elements of the longest array in the largest timed case.
   int64_t Largest = 0;
   KernelHints Hints;
-KnownFaults Faults;
-/// The checks find a fault in the new version as well.
-bool StillFaulty = false;
-/// The user made the new version, whose host code may pass other pointers.
-bool IsGiven = false;
+  KnownFaults Faults;
+  /// The checks find a fault in the new version as well.
+  bool StillFaulty = false;
+  /// The user made the new version, whose host code may pass other pointers.
+  bool IsGiven = false;
 };
 
 /// The made-up cases for all \p Launches of one kernel: those to compare, then

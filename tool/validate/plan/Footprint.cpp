@@ -96,9 +96,12 @@ ElementType elementTypeOf(QualType Type, const ASTContext &Context) {
 }
 
 bool Array::isAlwaysOverwritten() const {
-return Stored && !Loaded && llvm::none_of(Accesses, [](const Access *Made) {
-return llvm::any_of(symbolsOf(*Made), [](Term Part) { return llvm::is_contained({SymbolKind::Data, SymbolKind::Opaque}, Part.symbol()->Kind); });
-});
+  return Stored && !Loaded && llvm::none_of(Accesses, [](const Access *Made) {
+           return llvm::any_of(symbolsOf(*Made), [](Term Part) {
+             return llvm::is_contained({SymbolKind::Data, SymbolKind::Opaque},
+                                       Part.symbol()->Kind);
+           });
+         });
 }
 
 Footprint::Footprint(const KernelFacts &Kernel, const KernelHints &Hints)
@@ -207,7 +210,8 @@ Box Footprint::boxOf(const ConcreteLaunch &Start) const {
   }
   for (const Loop &Repeated : Kernel->Loops)
     Known.set(Repeated.Counter, {0, MaxIterations});
-  for (auto [Formal, Value] : llvm::zip_equal(Kernel->Parameters, Start.Arguments))
+  for (auto [Formal, Value] :
+       llvm::zip_equal(Kernel->Parameters, Start.Arguments))
     Known.set(Formal.Symbol, Interval::point(Value));
   for (auto [Data, Values] : DataRanges)
     Known.set(Data, Values);

@@ -23,8 +23,8 @@ struct Array {
   /// In bytes, if the user gave it.
   std::optional<int64_t> Length;
 
-/// It is only written, and no data decides where.
-bool isAlwaysOverwritten() const;
+  /// It is only written, and no data decides where.
+  bool isAlwaysOverwritten() const;
 };
 
 /// The bytes that a launch may touch, counted from the pointer.

@@ -142,9 +142,9 @@ void InputSpace::findSpreads() {
       continue;
     Assignment Values = Start;
     // Large enough for whole vectors, and small beside the grids tried here.
-for (const Variable &Other : Variables)
-if (Other.Plays == Role::Stride || Other.Plays == Role::Size)
-      Values[Other.Key] = FirstGrowingSize;
+    for (const Variable &Other : Variables)
+      if (Other.Plays == Role::Stride || Other.Plays == Role::Size)
+        Values[Other.Key] = FirstGrowingSize;
     Values[Each.Key] = 1 << 11;
     std::optional<Extents> Fewer = measure(Values);
     Values[Each.Key] = 1 << 13;

@@ -183,9 +183,9 @@ std::vector<runtime::ReplayCall> makeReplay(const LaunchVersions &Versions) {
     return spelling(Value, Version) == spelling(Old, Original);
   };
   bool KeepsShape = all_of(Versions, [&](const LaunchModel &Version) {
-    return llvm::equal(Version.shape(), Original.shape(), [&](Term Value, Term Old) {
-      return IsUnchanged(Value, Version, Old);
-    });
+    return llvm::equal(
+        Version.shape(), Original.shape(),
+        [&](Term Value, Term Old) { return IsUnchanged(Value, Version, Old); });
   });
 
   std::vector<runtime::ReplayCall> Calls;

@@ -3,6 +3,7 @@
 #include "tool/validate/plan/Cases.h"
 #include "tool/validate/plan/DeviceOnly.h"
 #include "tool/validate/plan/Replays.h"
+#include "tool/validate/plan/Textures.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -53,8 +54,9 @@ std::string launchText(const LaunchModel &Model) {
 }
 
 std::string fingerprintOf(const KernelVersion &Version) {
-  return digest(Version.Code.Digest +
-                llvm::join(llvm::map_range(Version.Launches, launchText), "\n"));
+  return digest(
+      Version.Code.Digest +
+      llvm::join(llvm::map_range(Version.Launches, launchText), "\n"));
 }
 
 bool isRepair(const Finding *Found) {
@@ -203,9 +205,10 @@ private:
     std::vector<KernelVersion> Versions =
         versionsOf(Original, !Tree.IsGiven && llvm::any_of(Findings, isRepair));
     std::optional<Purpose> Goal = purposeOf(Findings, Versions.size() > 1);
-if (!Goal) return;
-while (*Goal != Purpose::Optimization && Versions.size() > 2)
-Versions.pop_back();
+    if (!Goal)
+      return;
+    while (*Goal != Purpose::Optimization && Versions.size() > 2)
+      Versions.pop_back();
 
     PlannedKernel &Row = Plan.Kernels.emplace_back();
     Row.Name = fullName(Kernel);
@@ -226,22 +229,24 @@ Versions.pop_back();
     addVersions(Row, Versions);
     if (!Options.WithInputs)
       return;
-CaseOptions Wanted{*Goal, Options.Largest, hintsFor(Name, Options.Hints)};
-Wanted.IsGiven = Tree.IsGiven;
-for (const Finding *Found : Findings) {
-if (!findsFaults(Found->Check) || *Goal == Purpose::Resources)
-continue;
-if (*Goal == Purpose::Comparison)
-Wanted.Goal = Purpose::Repair;
-Wanted.StillFaulty |= llvm::any_of(Tree.Remaining, [&](const Finding &Left) {
-return findsFaults(Left.Check) && FixSite::of(Left) == FixSite::of(*Found);
-});
-}
-if (Wanted.Goal == Purpose::Repair || Wanted.Goal == Purpose::Warning)
-Wanted.Faults = KnownFaults(*Units.front(), Original.facts());
-if (llvm::Error Obstacle = addLaunches(Row, Versions, Wanted))
-Row.Obstacle = toString(std::move(Obstacle));
-}
+    CaseOptions Wanted{*Goal, Options.Largest, hintsFor(Name, Options.Hints)};
+    Wanted.IsGiven = Tree.IsGiven;
+    for (const Finding *Found : Findings) {
+      if (!findsFaults(Found->Check) || *Goal == Purpose::Resources)
+        continue;
+      if (*Goal == Purpose::Comparison)
+        Wanted.Goal = Purpose::Repair;
+      Wanted.StillFaulty |=
+          llvm::any_of(Tree.Remaining, [&](const Finding &Left) {
+            return findsFaults(Left.Check) &&
+                   FixSite::of(Left) == FixSite::of(*Found);
+          });
+    }
+    if (Wanted.Goal == Purpose::Repair || Wanted.Goal == Purpose::Warning)
+      Wanted.Faults = KnownFaults(*Units.front(), Original.facts());
+    if (llvm::Error Obstacle = addLaunches(Row, Versions, Wanted))
+      Row.Obstacle = toString(std::move(Obstacle));
+  }
 
   void addVersions(PlannedKernel &Row, ArrayRef<KernelVersion> Versions) {
     for (const KernelVersion &Version : Versions) {
@@ -289,7 +294,8 @@ Row.Obstacle = toString(std::move(Obstacle));
            static_cast<uint32_t>(Each.Pointer->Offset),
            parameterName(*Each.Pointer), Each.Type});
     for (const LaunchVersions &Same : Launches)
-      if (auto Replay = makeReplay(Same); !Replay.empty())
+      if (auto Replay = makeReplay(Same);
+          !Replay.empty() && llvm::none_of(Original.Parameters, isTexture))
         Row.Replays.push_back(std::move(Replay));
 
     while (Launches.size() > MaxMadeUpLaunches)

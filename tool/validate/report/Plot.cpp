@@ -103,9 +103,8 @@ std::string bandwidthPlot(const KernelResult &Kernel,
   std::vector<Timing> Points;
   copy_if(Kernel.Timings, std::back_inserter(Points),
           [](const Timing &Each) { return Each.Traffic > 0; });
-  sort(Points, [](const Timing &A, const Timing &B) {
-    return A.Traffic < B.Traffic;
-  });
+  sort(Points,
+       [](const Timing &A, const Timing &B) { return A.Traffic < B.Traffic; });
   return Points.empty()
              ? ""
              : Plot(std::move(Points), Device.CopyGigabytesPerSecond).svg();
