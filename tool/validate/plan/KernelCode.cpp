@@ -88,9 +88,7 @@ KernelCode::KernelCode(const FunctionDecl &Kernel, Analysis &Unit) {
       llvm::append_range(Pending, Node->children());
     }
   }
-  // A type that changed elsewhere shows only here.
-  for (const Access &Made : Unit.facts(Kernel).Accesses)
-    Out << ' ' << Made.Bytes << ' ' << Made.Alignment;
+
   Digest = digest(Text);
 
   for (const Launch *Form : Unit.launchForms(Kernel))

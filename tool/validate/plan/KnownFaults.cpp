@@ -25,7 +25,7 @@ static Assignment valuesOf(const Witness &Failing, const KernelFacts &Kernel) {
 KnownFaults::KnownFaults(Analysis &Unit, const KernelFacts &Kernel) {
   for (const Misalignment &Fault : Unit.alignment(*Kernel.Function).Refuted)
     Witnesses.push_back(valuesOf(Fault.Failing, Kernel));
-  for (const RemainderFault &Fault : judgeRemainders(Unit, Kernel)) {
+  for (const RemainderFault &Fault : Unit.remainders(*Kernel.Function)) {
     Witnesses.push_back(valuesOf(Fault.Failing, Kernel));
     for (auto [Index, Formal] : enumerate(Kernel.Parameters))
       if (isPointer(Formal.Symbol) &&

@@ -28,6 +28,10 @@ struct KernelVersion {
 
   KernelVersion(uint32_t Origin, Analysis &Unit, const FunctionDecl &Function)
       : Origin(Origin), Unit(&Unit), Function(&Function), Code(Function, Unit) {
+    // A type that changed elsewhere shows only here.
+    for (const Access &Made : facts().Accesses)
+      Code.Digest += " " + std::to_string(Made.Bytes) + " " +
+                     std::to_string(Made.Alignment);
     for (const Launch *Form : Unit.launchForms(Function))
       Launches.emplace_back(Unit, facts(), Form);
     if (Launches.empty())
@@ -196,12 +200,15 @@ private:
            return Wanted.matches(Name);
          })))
       return;
-    KernelVersion Original(0, *Units.front(), Kernel);
-    const KernelCode &Code = Original.Code;
+    KernelCode Code(Kernel, *Units.front());
     std::vector<const Finding *> Findings;
     for (const Finding &Found : Tree.Findings)
       if (Code.isSubjectOf(Found))
         Findings.push_back(&Found);
+    // That spares the tracing of kernels that no fix comes near.
+    if (Findings.empty() && !Tree.IsGiven && Tree.All.size() > 1)
+      return;
+    KernelVersion Original(0, *Units.front(), Kernel);
     std::vector<KernelVersion> Versions =
         versionsOf(Original, !Tree.IsGiven && llvm::any_of(Findings, isRepair));
     std::optional<Purpose> Goal = purposeOf(Findings, Versions.size() > 1);
