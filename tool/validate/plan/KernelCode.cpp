@@ -88,7 +88,6 @@ KernelCode::KernelCode(const FunctionDecl &Kernel, Analysis &Unit) {
       llvm::append_range(Pending, Node->children());
     }
   }
-
   Digest = digest(Text);
 
   for (const Launch *Form : Unit.launchForms(Kernel))

@@ -192,6 +192,15 @@ private:
     return Any(isRepair) ? Purpose::Repair : Purpose::Optimization;
   }
 
+  /// For a kernel with no finding. A fix elsewhere may still reach it, through
+  /// a macro for example.
+  bool needsTracing(const FunctionDecl &Kernel, const KernelCode &Code) const {
+    if (Tree.IsGiven || Units.size() == 1)
+      return true;
+    const FunctionDecl *Later = findIn(*Units[1], Kernel);
+    return Later && KernelCode(*Later, *Units[1]).Digest != Code.Digest;
+  }
+
   void planKernel(const FunctionDecl &Kernel) {
     std::string Name = Kernel.getQualifiedNameAsString();
     if (Kernel.isInvalidDecl() ||
@@ -205,8 +214,7 @@ private:
     for (const Finding &Found : Tree.Findings)
       if (Code.isSubjectOf(Found))
         Findings.push_back(&Found);
-    // That spares the tracing of kernels that no fix comes near.
-    if (Findings.empty() && !Tree.IsGiven && Tree.All.size() > 1)
+    if (Findings.empty() && !needsTracing(Kernel, Code))
       return;
     KernelVersion Original(0, *Units.front(), Kernel);
     std::vector<KernelVersion> Versions =
