@@ -10,31 +10,43 @@ using namespace clang;
 
 namespace cudatidy {
 
-static constexpr unsigned MostVectorsPerThread = 16;
+static constexpr unsigned LargestCount = 16;
 
 VectorizeAccessCheck::VectorizeAccessCheck(StringRef Name,
                                            tidy::ClangTidyContext *Context)
-    : CudaCheck(Name, Context),
+    : CudaCheck(Name, Context), CheckName(Name),
       Rewrites{Options.getLocalOrGlobal("UnsafeFixes", false),
-               Options.get("VectorsPerThread", 1U)} {
-  if (Rewrites.VectorsPerThread - 1 < MostVectorsPerThread)
+               readCount("VectorsPerThread"),
+               Options.get("VectorBytes", VectorBytes),
+               readCount("UnrollFactor")} {
+  if (Rewrites.Bytes == VectorBytes || Rewrites.Bytes == VectorBytes / 2)
     return;
   configurationDiag(
-      "invalid value for option '%0.VectorsPerThread': expected a "
-      "number from 1 to %1")
-      << Name << MostVectorsPerThread;
-  Rewrites.VectorsPerThread = 1;
+      "invalid value for option '%0.VectorBytes': expected %1 or %2")
+      << Name << VectorBytes / 2 << VectorBytes;
+  Rewrites.Bytes = VectorBytes;
+}
+
+unsigned VectorizeAccessCheck::readCount(StringRef Option) {
+  unsigned Count = Options.get(Option, 1U);
+  if (Count >= 1 && Count <= LargestCount)
+    return Count;
+  configurationDiag(
+      "invalid value for option '%0.%1': expected a number from 1 to %2")
+      << CheckName << Option << LargestCount;
+  return 1;
 }
 
 void VectorizeAccessCheck::storeOptions(
     tidy::ClangTidyOptions::OptionMap &Stored) {
   Options.store(Stored, "UnsafeFixes", Rewrites.UnsafeFixes);
   Options.store(Stored, "VectorsPerThread", Rewrites.VectorsPerThread);
+  Options.store(Stored, "VectorBytes", Rewrites.Bytes);
+  Options.store(Stored, "UnrollFactor", Rewrites.UnrollFactor);
 }
 
 /// The first access of \p Work, in the function that holds it.
 static SourceLocation placeOf(const Sweep &Work, const SourceManager &Sources) {
-
   SourceLocation First;
   for (const Stream &Array : Work.Streams)
     for (const Access *Place : Array.Accesses) {

@@ -16,10 +16,12 @@ public:
   void storeOptions(clang::tidy::ClangTidyOptions::OptionMap &Stored) override;
 
 private:
+  unsigned readCount(llvm::StringRef Option);
   void checkUnit(Analysis &Unit) override;
   void report(clang::SourceLocation Place, const Sweep &Best,
               llvm::ArrayRef<const Sweep *> Sweeps, Analysis &Unit);
 
+  std::string CheckName;
   VectorizeOptions Rewrites;
 };
 

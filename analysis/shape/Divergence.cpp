@@ -1,23 +1,25 @@
 #include "analysis/shape/Divergence.h"
 
 #include "analysis/shape/Effects.h"
-#include "clang/AST/Attr.h"
+
 #include "clang/AST/ExprCXX.h"
 
 using namespace clang;
 
 namespace cudatidy {
 
-static bool isPrivate(const VarDecl *Variable) {
-  return Variable && Variable->hasLocalStorage() &&
-         !Variable->hasAttr<CUDASharedAttr>();
-}
-
 Divergence::Divergence(const Sweep &Work, const FunctionSyntax &Syntax,
                        const Stmt *Place, size_t Depth)
     : Work(Work), Syntax(Syntax) {
   if (Depth != 0)
     inheritFromCaller(Depth - 1);
+  // What a caller's team agrees on, other warps need not.
+  Spreads Parameters;
+  if (Depth != 0)
+    for (const ParmVarDecl *Formal : Syntax.function().parameters())
+      Parameters[Formal] = Varying.contains(Formal)
+                               ? Everywhere
+                               : Spread{.ByWarp = Work.Threads.isWithinWarp()};
   forEachNode<DeclRefExpr>(Syntax.body(), [&](const DeclRefExpr *Name) {
     if (isPrivate(variableOf(Name)) && Syntax.useOf(Name) == Use::Escape)
       Escaped.insert(variableOf(Name));
@@ -27,6 +29,7 @@ Divergence::Divergence(const Sweep &Work, const FunctionSyntax &Syntax,
     enter(Outer, Next);
     Outer = Next;
   }
+  forgetAgreed(Place, Parameters);
 }
 
 void Divergence::inheritFromCaller(size_t Depth) {
@@ -34,6 +37,7 @@ void Divergence::inheritFromCaller(size_t Depth) {
   FunctionSyntax CallerSyntax(*Work.functionAt(Depth));
   Divergence Caller(Work, CallerSyntax, Site, Depth);
   Split = Caller.Split;
+  Retires = Caller.Retires;
   ObjectVaries = Caller.findVarying(isa<CXXOperatorCallExpr>(Site)
                                         ? cast<CallExpr>(Site)->getArg(0)
                                         : cast<CallExpr>(Site)->getCallee());
@@ -107,7 +111,9 @@ void Divergence::run(const Stmt *Statement) {
            (isa<BreakStmt, ContinueStmt>(Node) &&
             !Syntax.encloses(Statement, Syntax.target(Node)));
   });
-  if (Exit && !Split && !retiresIdleThreads(Statement))
+  if (Exit && retiresIdleThreads(Statement))
+    Retires = true;
+  else if (Exit && !Split)
     Split = Exit;
 }
 
@@ -126,23 +132,13 @@ void Divergence::markChanged(const Stmt *Code) {
   });
 }
 
-/// Whether \p Node hands all members of a warp one value.
-bool Divergence::isAgreedByCall(const Stmt *Node) const {
-  if (Work.Threads.Scope != TeamScope::Warp)
-    return false;
-  StringRef Name = libraryCallee(Node);
-  if (Name != "reduce")
-    return false;
-  // Groups reduce over a tile, whose size is the first argument of its type.
-  const auto *Call = cast<CallExpr>(Node);
-  const auto *Tile = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
-      Call->getNumArgs() ? Call->getArg(0)->getType()->getAsCXXRecordDecl()
-                         : nullptr);
-  if (!Tile || Tile->getName() != "thread_block_tile")
-    return false;
-  const TemplateArgument &Size = Tile->getTemplateArgs()[0];
-  return Size.getKind() == TemplateArgument::Integral &&
-         Work.Threads.Size.is(Size.getAsIntegral().getExtValue());
+/// Drops the variables that the members have made the same by combining them.
+void Divergence::forgetAgreed(const Stmt *Place, const Spreads &Parameters) {
+  if (Work.Threads.Scope == TeamScope::Grid)
+    return;
+  for (auto [Variable, Found] : spreadsAt(Place, Syntax, Parameters))
+    if (!Found.ByLane && (!Found.ByWarp || Work.Threads.isWithinWarp()))
+      Varying.erase(Variable);
 }
 
 /// Each thread has its own memory behind one local address.
@@ -156,7 +152,7 @@ static bool isFollowed(Term Part) {
 }
 
 const Stmt *Divergence::findVarying(const Stmt *Code) const {
-  if (!Code || isa<UnaryExprOrTypeTraitExpr>(Code) || isAgreedByCall(Code))
+  if (!Code || isa<UnaryExprOrTypeTraitExpr>(Code))
     return nullptr;
   if (const auto *Value = dyn_cast<Expr>(Code)) {
     // A term that is followed in full says more than its syntax does.

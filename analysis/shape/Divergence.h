@@ -1,6 +1,7 @@
 #ifndef CUDA_TIDY_ANALYSIS_SHAPE_DIVERGENCE_H
 #define CUDA_TIDY_ANALYSIS_SHAPE_DIVERGENCE_H
 
+#include "analysis/shape/Agreement.h"
 #include "analysis/shape/Sweep.h"
 #include "analysis/shape/Syntax.h"
 #include "llvm/ADT/DenseSet.h"
@@ -20,6 +21,9 @@ public:
   /// A test that may keep some members from the statement, or null.
   const clang::Stmt *splitAt() const { return Split; }
 
+  /// Members that have no element may have left before it.
+  bool retiresSome() const { return Retires; }
+
   /// The first part of \p Code whose value may differ between members, or null.
   const clang::Stmt *findVarying(const clang::Stmt *Code) const;
   /// Takes \p Variable to be the same in all members.
@@ -37,7 +41,7 @@ private:
   void assign(const clang::VarDecl *Variable, const clang::Expr *Value);
   void markChanged(const clang::Stmt *Code);
   bool retiresIdleThreads(const clang::Stmt *Statement) const;
-  bool isAgreedByCall(const clang::Stmt *Node) const;
+  void forgetAgreed(const clang::Stmt *Place, const Spreads &Parameters);
 
   const Sweep &Work;
   const FunctionSyntax &Syntax;
@@ -48,6 +52,7 @@ private:
   const clang::Stmt *Split = nullptr;
   /// The object that the function is called on may differ.
   bool ObjectVaries = false;
+  bool Retires = false;
 };
 
 } // namespace cudatidy

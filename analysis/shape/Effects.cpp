@@ -1,8 +1,11 @@
 #include "analysis/shape/Effects.h"
 
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 using namespace clang;
 
@@ -49,8 +52,17 @@ constexpr Intrinsic Intrinsics[] = {
     {"cuda", Effect::OpaqueCall},
 };
 
-std::optional<Effect> effectOfGroups(StringRef Name) {
-  if (Name.contains("thread_block::") && Name.ends_with("::sync"))
+bool isBlockGroup(const ParmVarDecl *Formal) {
+  const CXXRecordDecl *Group =
+      Formal->getType().getNonReferenceType()->getAsCXXRecordDecl();
+  return Group && Group->getName() == "thread_block";
+}
+
+std::optional<Effect> effectOfGroups(const FunctionDecl &Callee,
+                                     StringRef Name) {
+  if (Name.ends_with("::sync") &&
+      (Name.contains("thread_block::") ||
+       llvm::any_of(Callee.parameters(), isBlockGroup)))
     return Effect::Barrier;
   for (StringRef Query :
        {"rank", "size", "this_", "tiled_partition", "_index", "num_", "dim_"})
@@ -59,13 +71,70 @@ std::optional<Effect> effectOfGroups(StringRef Name) {
   return Effect::WarpOperation;
 }
 
+StringRef folderOf(const Decl &Declared) {
+  const SourceManager &Sources = Declared.getASTContext().getSourceManager();
+  StringRef Folder = llvm::sys::path::parent_path(
+      Sources.getFilename(Sources.getFileLoc(Declared.getLocation())));
+  Folder.consume_back("/crt");
+  return Folder;
+}
+
+/// A number, or a plain struct of numbers such as `c10::Half`.
+bool isNumber(QualType Type) {
+  Type = Type.getNonReferenceType();
+  const CXXRecordDecl *Record = Type->getAsCXXRecordDecl();
+  if (!Record)
+    return Type->isArithmeticType();
+  return Record->hasDefinition() && Record->isTriviallyCopyable() &&
+         !Record->field_empty() && Record->getNumBases() == 0 &&
+         llvm::all_of(Record->fields(), [](const FieldDecl *Field) {
+           return !Field->getType()->isReferenceType() &&
+                  isNumber(Field->getType());
+         });
+}
+
+/// Whether \p Callee is an operator or a conversion among numbers.
+bool isArithmetic(const FunctionDecl &Callee) {
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Callee);
+  if (Method && Method->isInstance() &&
+      !isNumber(Method->getFunctionObjectParameterType()))
+    return false;
+  bool Converts = isa<CXXConversionDecl>(Callee) ||
+                  (isa<CXXConstructorDecl>(Callee) && !Callee.param_empty());
+  return (Converts || (Callee.isOverloadedOperator() &&
+                       Callee.getOverloadedOperator() != OO_Call)) &&
+         llvm::all_of(Callee.parameters(), [](const ParmVarDecl *Formal) {
+           return isNumber(Formal->getType());
+         });
+}
+
+/// Whether \p Callee comes with the toolkit, the compiler or the standard
+/// library, whose functions with effects are all known by name.
+bool isFamiliar(const FunctionDecl &Callee, StringRef Name) {
+  if (Callee.getBuiltinID() != 0 || Name.starts_with("std::") ||
+      (Callee.isOverloadedOperator() && Name.starts_with("thrust::")))
+    return true;
+  ASTContext &Context = Callee.getASTContext();
+  // The toolkit's folder, Clang's, and that of the intrinsics that Clang lacks.
+  for (StringRef Landmark : {"dim3", "threadIdx", "__ldlu"})
+    for (const NamedDecl *Found : Context.getTranslationUnitDecl()->lookup(
+             &Context.Idents.get(Landmark)))
+      if (llvm::any_of(Callee.redecls(), [&](const FunctionDecl *Declared) {
+            return folderOf(*Declared) == folderOf(*Found);
+          }))
+        return true;
+  return false;
+}
+
 std::optional<Effect> effectOfLibrary(const FunctionDecl &Callee) {
-  if (isa<CXXConstructorDecl>(Callee))
-    return std::nullopt;
   std::string Qualified = Callee.getQualifiedNameAsString();
   StringRef Name = Qualified;
+  // Making a group or a collective only notes the thread's place.
+  if (isa<CXXConstructorDecl>(Callee) &&
+      (Name.starts_with("cooperative_groups::") || Name.starts_with("cub::")))
+    return Effect::ThreadIndex;
   if (Name.starts_with("cooperative_groups::"))
-    return effectOfGroups(Name);
+    return effectOfGroups(Callee, Name);
   if (Name.starts_with("cub::") && Name.contains("Block"))
     return Effect::Barrier;
   if (Name.starts_with("cub::"))
@@ -77,7 +146,9 @@ std::optional<Effect> effectOfLibrary(const FunctionDecl &Callee) {
   for (const Intrinsic &Known : Intrinsics)
     if (Name.starts_with(Known.Prefix))
       return Known.Kind;
-  return std::nullopt;
+  if (isFamiliar(Callee, Name) || isArithmetic(Callee))
+    return std::nullopt;
+  return Effect::OpaqueCall;
 }
 
 std::optional<Effect> effectOfAssembly(const GCCAsmStmt &Assembly) {
@@ -139,9 +210,13 @@ private:
     if (Callee && (Callee->isTrivial() || !Seen.insert(Callee).second))
       return;
     if (Callee && isLibrary(*Callee)) {
-      if (std::optional<Effect> Kind = effectOfLibrary(*Callee))
-        Found(*Kind);
-      return;
+      std::optional<Effect> Kind = effectOfLibrary(*Callee);
+      // The body of a constexpr function is always parsed.
+      if (Kind != Effect::OpaqueCall || !Callee->isConstexpr()) {
+        if (Kind)
+          Found(*Kind);
+        return;
+      }
     }
     const FunctionDecl *Definition = nullptr;
     const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
@@ -159,17 +234,16 @@ private:
 
 } // namespace
 
-/// The rest of the class name of the built-in variable that \p Node reads.
-static StringRef builtinReadBy(const Stmt *Node) {
+StringRef builtinReadBy(const Stmt *Node) {
   const auto *Call = dyn_cast<CallExpr>(Node);
   const auto *Method =
       Call ? dyn_cast_or_null<CXXMethodDecl>(Call->getDirectCallee()) : nullptr;
   StringRef Owner = Method ? Method->getParent()->getName() : "";
-  return Owner.consume_front("__cuda_builtin_") ? Owner : "";
+  return Owner.consume_front("__cuda_builtin_") ? Owner.split('_').first : "";
 }
 
 bool readsBlockShape(const Stmt *Node) {
-  return builtinReadBy(Node).starts_with("blockDim");
+  return builtinReadBy(Node) == "blockDim";
 }
 
 bool readsPlaceInGrid(const Stmt *Node) {

@@ -42,6 +42,8 @@ private:
   std::array<const clang::Stmt *, EffectCount> Places{};
 };
 
+/// The built-in variable, such as `threadIdx`, that \p Node is the call behind.
+llvm::StringRef builtinReadBy(const clang::Stmt *Node);
 /// Whether \p Node is the call behind `threadIdx`, `blockIdx` or `gridDim`.
 bool readsPlaceInGrid(const clang::Stmt *Node);
 /// Whether \p Node is the call behind `blockDim`.

@@ -67,7 +67,29 @@ static bool isFallbackLaunch(const Sweep &Work, const Launch &Start,
          hasWideSibling(Start, Work.largestElement(), Unit);
 }
 
+/// Whether the sweep goes over the lanes of a vector, and the data decide which
+/// of its own elements it accesses.
+static bool picksLanes(const Sweep &Work) {
+  auto IsPicked = [](const Access *Place) {
+    return llvm::any_of(Place->Guard, [](Term Test) {
+      return mentionsKind(Test, SymbolKind::Data) ||
+             mentionsKind(Test, SymbolKind::Opaque);
+    });
+  };
+  return Work.Kind == SweepKind::Serial &&
+         llvm::all_of(Work.Streams,
+                      [&](const Stream &Array) {
+                        return llvm::all_of(Array.Accesses, IsPicked);
+                      }) &&
+         llvm::any_of(Work.Kernel->Accesses, [](const Access &Place) {
+           return Place.Alignment >= VectorBytes / 2 && !Place.Type.isNull() &&
+                  Place.Type->isRecordType() && isInGlobalMemory(Place);
+         });
+}
+
 bool complementsWideCode(const Sweep &Work, Analysis &Unit) {
+  if (picksLanes(Work))
+    return true;
   for (const Stream &Array : Work.Streams)
     if (hasWideAccess(*Work.Kernel, baseOf(Array.Start), Array.ElementBytes))
       return true;
@@ -77,15 +99,33 @@ bool complementsWideCode(const Sweep &Work, Analysis &Unit) {
   });
 }
 
-static int64_t instructionsPerElement(const Sweep &Work) {
-  const Stmt *Code = Work.Iteration ? loopBody(Work.Iteration->Statement)
-                                    : Work.Kernel->Function->getBody();
-  int64_t Total = estimateInstructions(Code, [&](const Stmt *Statement) {
-    for (const Loop &Inner : Work.Kernel->Loops)
-      if (Inner.Statement == Statement)
-        return constantTrips(Inner).value_or(UnknownTrips);
-    return int64_t{1};
+static const Stmt *codeOf(const Sweep &Work) {
+  return Work.Iteration ? loopBody(Work.Iteration->Statement)
+                        : Work.Kernel->Function->getBody();
+}
+
+/// Whether \p Inner runs only where the sweep does not, as its remainder does.
+static bool isAlternative(const Loop &Inner, const Sweep &Work) {
+  const Conditions &Taken = Work.Streams.front().Accesses.front()->Guard;
+  return llvm::any_of(Work.Kernel->Accesses, [&](const Access &Place) {
+    return !Work.contains(Place) && !Place.Loops.empty() &&
+           &Work.Kernel->Loops[Place.Loops.back()] == &Inner &&
+           llvm::any_of(Place.Guard, [&](Term Test) {
+             return llvm::is_contained(Taken, logicalNot(Test));
+           });
   });
+}
+
+static int64_t instructionsPerElement(const Sweep &Work) {
+  int64_t Total =
+      estimateInstructions(codeOf(Work), [&](const Stmt *Statement) {
+        for (const Loop &Inner : Work.Kernel->Loops)
+          if (Inner.Statement == Statement)
+            return isAlternative(Inner, Work)
+                       ? 0
+                       : constantTrips(Inner).value_or(UnknownTrips);
+        return int64_t{1};
+      });
   return Work.Kind == SweepKind::WrittenOut ? Total / *Work.Length.constant()
                                             : Total;
 }
@@ -93,6 +133,12 @@ static int64_t instructionsPerElement(const Sweep &Work) {
 bool isBoundByOtherWork(const Sweep &Work) {
   llvm::SmallDenseSet<Term, 4> Gathered;
   for (const Access *Operand : Work.Operands) {
+    // A team that loads a tile into registers counts on who holds which
+    // element.
+    if (storageOf(*Operand) == Storage::Local &&
+        Work.Kind == SweepKind::Strided &&
+        Operand->Address.Value.mentions(Work.Iteration->Counter))
+      return true;
     if (storageOf(*Operand) == Storage::Local || !Work.gathers(*Operand))
       continue;
     // Neighbouring threads would store a vector's width apart.
@@ -109,15 +155,30 @@ bool isBoundByOtherWork(const Sweep &Work) {
     Transfers += Directions;
     Bytes += Directions * Array.ElementBytes;
   }
-  return Gathered.size() >= Transfers ||
+  bool Samples = findCalledNode(codeOf(Work), [](const Stmt *Node) {
+    return libraryCallee(Node).starts_with("tex");
+  });
+  return Gathered.size() + Samples >= Transfers ||
          instructionsPerElement(Work) > ComputeBoundPerByte * Bytes;
 }
 
-bool isTooShort(const Sweep &Work) {
-  if (!Work.Length)
-    return false;
-  int64_t Width = VectorBytes / Work.largestElement();
+/// The most elements that the tests around the sweep let it have.
+static int64_t longestLength(const Sweep &Work) {
   int64_t Longest = Work.Length.highest();
+  for (Term Test : Work.Streams.front().Accesses.front()->Guard)
+    if (Test.kind() == TermKind::IsNegative)
+      if (std::optional<int64_t> Limit =
+              (Work.Length - Test.operands().front()).constant())
+        Longest = std::min(Longest, *Limit - 1);
+  return Longest;
+}
+
+bool isTooShort(const Sweep &Work) {
+  int64_t Width = VectorBytes / Work.largestElement();
+  if (!Work.Length)
+    return Work.Iteration &&
+           constantTrips(*Work.Iteration).value_or(Width) < Width;
+  int64_t Longest = longestLength(Work);
   if (Work.Threads.Scope == TeamScope::Thread)
     return Longest < Width;
   return Longest < std::max(LongestRemainder * Width,

@@ -164,7 +164,9 @@ static bool isScalarGlobalAccess(const Access &Place) {
 /// Whether \p Start, which changes, is that of a stream that wraps.
 static bool wraps(const Sweep &Work, const Access &Place, Term Start) {
   Term Row = findPart(Start, [&](Term Part) {
-    return isRowNumber(Part) && changesWithin(Work, Place, Part);
+    return isRowNumber(Part) &&
+           (Work.Iteration ? Part.mentions(Work.Iteration->Counter)
+                           : Work.Threads.varies(Part));
   });
   if (!Row || Work.Kind == SweepKind::Serial)
     return false;

@@ -1,6 +1,7 @@
 #include "analysis/shape/Syntax.h"
 
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
@@ -74,6 +75,11 @@ const VarDecl *variableOf(const Stmt *Node) {
   return dyn_cast<VarDecl>(Name->getDecl());
 }
 
+bool isPrivate(const VarDecl *Variable) {
+  return Variable && Variable->hasLocalStorage() &&
+         !Variable->hasAttr<CUDASharedAttr>();
+}
+
 const Stmt *findMention(const Stmt *Root, const VarDecl *Variable) {
   return findNode(Root, [&](const Stmt *Node) {
     return isa<DeclRefExpr>(Node) && variableOf(Node) == Variable;
@@ -84,6 +90,14 @@ Statements statementsOf(const Stmt *Node) {
   if (const auto *Block = dyn_cast<CompoundStmt>(Node))
     return Statements(Block->body());
   return {Node};
+}
+
+std::pair<const Expr *, const Stmt *> branchesOf(const Stmt *Node) {
+  if (const auto *If = dyn_cast<IfStmt>(Node))
+    return {If->getCond(), If->getThen()};
+  if (const auto *Choice = dyn_cast<ConditionalOperator>(Node))
+    return {Choice->getCond(), Choice->getTrueExpr()};
+  return {};
 }
 
 const Stmt *loopBody(const Stmt *Node) {
@@ -133,6 +147,11 @@ StringRef libraryCallee(const Stmt *Node) {
   if (!Callee || !Callee->getIdentifier() || !isLibrary(*Callee))
     return {};
   return Callee->getName();
+}
+
+bool isMinOrMax(StringRef Name) {
+  return llvm::is_contained({"min", "max", "fmin", "fmax", "fminf", "fmaxf"},
+                            Name);
 }
 
 static bool nodeAlwaysEvaluates(const Stmt *Node, Predicate Matches) {
@@ -211,7 +230,7 @@ static bool onlyReadsObject(const FunctionDecl *Callee) {
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
   if (!Method)
     return false;
-  if (Method->isConst() || Method->getParent()->isEmpty())
+  if (Method->isConst() || Method->isStatic() || Method->getParent()->isEmpty())
     return true;
   const FunctionDecl *Definition = Method->getDefinition();
   if (!Definition || !Definition->getBody())

@@ -42,11 +42,16 @@ const clang::Expr *argumentFor(const clang::Expr *Site,
 /// The variable that \p Node names, seen through parentheses and implicit
 /// casts, or null.
 const clang::VarDecl *variableOf(const clang::Stmt *Node);
+/// Whether each thread has its own \p Variable, which may be null.
+bool isPrivate(const clang::VarDecl *Variable);
 /// The first place at or below \p Root that names \p Variable, or null.
 const clang::Stmt *findMention(const clang::Stmt *Root,
                                const clang::VarDecl *Variable);
 /// The statements of a block, or else \p Node alone.
 Statements statementsOf(const clang::Stmt *Node);
+/// The condition of an `if` or a `?:`, and what runs if it holds; else nulls.
+std::pair<const clang::Expr *, const clang::Stmt *>
+branchesOf(const clang::Stmt *Node);
 /// The body of a loop, or null if \p Node is no loop.
 const clang::Stmt *loopBody(const clang::Stmt *Node);
 /// Whether \p Root follows a pointer to a value.
@@ -55,6 +60,9 @@ bool readsMemory(const clang::Stmt *Root);
 bool isLibrary(const clang::FunctionDecl &Function);
 /// The name of the library function that \p Node calls, or nothing.
 llvm::StringRef libraryCallee(const clang::Stmt *Node);
+/// Whether \p Name is that of a library function for the least or greatest of
+/// two.
+bool isMinOrMax(llvm::StringRef Name);
 /// Whether running \p Sequence evaluates, on every path, a node that
 /// \p Matches.
 bool alwaysEvaluates(llvm::ArrayRef<const clang::Stmt *> Sequence,

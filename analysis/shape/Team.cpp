@@ -9,8 +9,6 @@ using namespace clang;
 
 namespace cudatidy {
 
-static constexpr int64_t WarpSize = 32;
-
 /// Whether a symbol of \p Value, or one that those came from, \p Matches.
 static bool anySource(Term Value, llvm::function_ref<bool(Term)> Matches) {
   SmallVector<Term, 16> Pending(Value.symbols());
@@ -40,13 +38,30 @@ bool dependsOnThread(Term Value) {
   });
 }
 
-/// A thread's number within its block, counted over all three axes.
-static Term rankInBlock(TermPool &Pool) {
+/// The number of a thread or block, counted over all three axes.
+static Term rankOf(TermPool &Pool, SymbolKind Place, SymbolKind Extent) {
   Term Rank = Pool.constant(0);
   for (unsigned Axis : {2U, 1U, 0U})
-    Rank = Rank * Pool.builtin(SymbolKind::BlockDim, Axis) +
-           Pool.builtin(SymbolKind::ThreadIdx, Axis);
+    Rank = Rank * Pool.builtin(Extent, Axis) + Pool.builtin(Place, Axis);
   return Rank;
+}
+
+static Term rankInBlock(TermPool &Pool) {
+  return rankOf(Pool, SymbolKind::ThreadIdx, SymbolKind::BlockDim);
+}
+
+static Term volumeOf(TermPool &Pool, SymbolKind Extent) {
+  return Pool.builtin(Extent, 0) * Pool.builtin(Extent, 1) *
+         Pool.builtin(Extent, 2);
+}
+
+/// The ways to number threads such that those of a warp are neighbours.
+static std::array<Term, 3> threadNumbers(TermPool &Pool) {
+  Term Thread = Pool.builtin(SymbolKind::ThreadIdx, 0);
+  return {Thread, rankInBlock(Pool),
+          Pool.builtin(SymbolKind::BlockIdx, 0) *
+                  Pool.builtin(SymbolKind::BlockDim, 0) +
+              Thread};
 }
 
 bool Team::varies(Term Value) const {
@@ -56,17 +71,16 @@ bool Team::varies(Term Value) const {
   if (Scope == TeamScope::Warp) {
     // The warp's number is made from `threadIdx`, yet all members agree on it.
     Substitution Warp;
-    for (Term Thread :
-         {Pool.builtin(SymbolKind::ThreadIdx, 0), rankInBlock(Pool)})
-      if (floorMod(Thread, Size) == Rank)
-        Warp.bind(floorDiv(Thread, Size), Pool.opaque());
+    for (Term Thread : threadNumbers(Pool))
+      Warp.bind(floorDiv(Thread, Size), Pool.opaque());
     Value = Warp(Value);
   }
   return anySource(Value, [&](Term Source) {
     switch (Source.symbol()->Kind) {
     case SymbolKind::ThreadIdx:
-    case SymbolKind::BlockIdx:
       return Rank.mentions(Source);
+    case SymbolKind::BlockIdx:
+      return Scope == TeamScope::Grid && Rank.mentions(Source);
     case SymbolKind::GridDim:
       return Size.mentions(Source);
     default:
@@ -113,16 +127,29 @@ SmallVector<Team, 4> candidateTeams(Term Address, unsigned Bytes, Term Step) {
     Teams.push_back({TeamScope::Block, Thread, Width});
     return Teams;
   }
-  if (Step == Width * Pool.builtin(SymbolKind::BlockDim, 1) *
-                  Pool.builtin(SymbolKind::BlockDim, 2))
+  Term Block = volumeOf(Pool, SymbolKind::BlockDim);
+  if (Step == Block)
     Teams.push_back({TeamScope::Block, rankInBlock(Pool), Step});
+  if (Step == Block * volumeOf(Pool, SymbolKind::GridDim))
+    Teams.push_back(
+        {TeamScope::Grid,
+         rankOf(Pool, SymbolKind::BlockIdx, SymbolKind::GridDim) * Block +
+             rankInBlock(Pool),
+         Step});
   int64_t Fixed = Step.constant().value_or(0);
   if (Fixed <= 1)
     return Teams;
-  Teams.push_back({TeamScope::Block, Thread, Step, 0, Step});
+  for (Term Rank : {Thread, rankInBlock(Pool)})
+    Teams.push_back({TeamScope::Block, Rank, Step, 0, Step});
   if (Fixed <= WarpSize && llvm::isPowerOf2_64(Fixed))
-    for (Term Number : {Thread, rankInBlock(Pool)})
-      Teams.push_back({TeamScope::Warp, floorMod(Number, Step), Step});
+    for (Term Number : threadNumbers(Pool)) {
+      // Each numbering would fit, but the code spells only one of them.
+      Term Lane = floorMod(Number, Step);
+      bool IsSpelled = static_cast<bool>(
+          findPart(Address, [&](Term Part) { return Part == Lane; }));
+      Teams.insert(IsSpelled ? Teams.begin() : Teams.end(),
+                   {TeamScope::Warp, Lane, Step});
+    }
   return Teams;
 }
 

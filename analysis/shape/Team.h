@@ -6,6 +6,8 @@
 
 namespace cudatidy {
 
+inline constexpr int64_t WarpSize = 32;
+
 enum class TeamScope : uint8_t { Thread, Warp, Block, Grid };
 
 /// Threads that share out the elements of an array: the member of rank `r`
@@ -22,6 +24,11 @@ struct Team {
 
   /// Whether \p Value may differ between members, or with the grid's size.
   bool varies(Term Value) const;
+  /// Also true of a row of a block that is one warp wide.
+  bool isWithinWarp() const {
+    return Scope == TeamScope::Warp ||
+           (Scope == TeamScope::Block && Size.is(WarpSize));
+  }
 };
 
 /// The teams, widest first, of which \p Address may be the share of one member,

@@ -8,6 +8,8 @@
 
 enum class Shape { PerThread, GridStride, RowSum, Adjacent };
 
+enum class Loop { RunTimeCount, LargeOnArray, LargeOnMaths, UnsignedStep };
+
 constexpr int Threads = 256;
 constexpr int RowLength = 4096;
 /// How many neighbouring elements a thread of the last shape takes.

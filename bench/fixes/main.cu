@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <functional>
 #include <vector>
 
 #define DECLARE_VERSION(Name)                                                  \
@@ -15,6 +16,13 @@ DECLARE_VERSION(scalar)
 DECLARE_VERSION(fixed)
 DECLARE_VERSION(by_hand)
 DECLARE_VERSION(library)
+
+namespace loops {
+void launchLoop(Loop, const float *, float *, int n, int count);
+}
+namespace unrolled {
+void launchLoop(Loop, const float *, float *, int n, int count);
+}
 
 constexpr int Elements = 1 << 28;
 constexpr int Batches = 9;
@@ -56,7 +64,8 @@ __global__ void countDifferences(const char *left, const char *right,
 
 template <typename T> class Benchmark {
 public:
-  using Version = void (*)(Shape, T *, T *, T *, int);
+  /// Launches a kernel that writes to its argument.
+  using Version = std::function<void(T *)>;
 
   Benchmark() {
     for (T **array : {&a, &b, &c, &expected})
@@ -75,15 +84,14 @@ public:
   }
 
   void printRow(Shape shape, const char *shapeName, const char *typeName) {
-    std::vector<Version> versions{scalar::launch<T>, fixed::launch<T>,
-                                  by_hand::launch<T>};
-    if (shape == Shape::PerThread)
-      versions.push_back(library::launch<T>);
-    if (!agree(shape, versions)) {
-      fprintf(stderr, "%s, %s: the results differ\n", shapeName, typeName);
-      exit(1);
-    }
-    const std::vector<float> time = medianTimes(shape, versions);
+    std::vector<Version> versions;
+    for (auto launch : {scalar::launch<T>, fixed::launch<T>, by_hand::launch<T>,
+                        library::launch<T>})
+      versions.push_back([=](T *out) { launch(shape, a, b, out, Elements); });
+    if (shape != Shape::PerThread)
+      versions.pop_back();
+    requireAgreement(versions, shapeName);
+    const std::vector<float> time = medianTimes(versions);
     const double bytes = (shape == Shape::RowSum ? 1.0 : 3.0) * Bytes;
     printf("| %s | %s | %.0f | %.2f | %.2f | %.1f%% |", shapeName, typeName,
            bytes / time[1] / 1e6, time[0] / time[1], time[0] / time[2],
@@ -93,33 +101,46 @@ public:
     printf(" |\n");
   }
 
+  void printRow(Loop loop, const char *name) {
+    std::vector<Version> versions;
+    for (auto launch : {loops::launchLoop, unrolled::launchLoop})
+      versions.push_back([=](T *out) { launch(loop, a, out, Elements, 6); });
+    requireAgreement(versions, name);
+    const std::vector<float> time = medianTimes(versions);
+    printf("| %s | %.3f | %.3f | %.2f |\n", name, time[0], time[1],
+           time[0] / time[1]);
+  }
+
 private:
   static constexpr size_t Bytes = Elements * sizeof(T);
 
-  bool agree(Shape shape, const std::vector<Version> &versions) {
+  void requireAgreement(const std::vector<Version> &versions,
+                        const char *name) {
     check(cudaMemset(differs, 0, sizeof(int)));
     check(cudaMemset(expected, 0xff, Bytes));
-    versions.front()(shape, a, b, expected, Elements);
-    for (Version version : versions) {
+    versions.front()(expected);
+    for (const Version &version : versions) {
       check(cudaMemset(c, 0xff, Bytes));
-      version(shape, a, b, c, Elements);
+      version(c);
       countDifferences<<<Bytes / Threads, Threads>>>((char *)c,
                                                      (char *)expected, differs);
     }
     int found = 0;
     check(cudaMemcpy(&found, differs, sizeof(int), cudaMemcpyDeviceToHost));
     check(cudaGetLastError());
-    return found == 0;
+    if (found == 0)
+      return;
+    fprintf(stderr, "%s: the results differ\n", name);
+    exit(1);
   }
 
   /// In milliseconds for a launch. The versions take turns, so that a change of
   /// clock reaches them all.
-  std::vector<float> medianTimes(Shape shape,
-                                 const std::vector<Version> &versions) {
+  std::vector<float> medianTimes(const std::vector<Version> &versions) {
     std::vector<std::vector<float>> samples(versions.size());
     for (int batch = 0; batch < Batches; ++batch)
       for (size_t v = 0; v < versions.size(); ++v)
-        samples[v].push_back(timeBatch(shape, versions[v]));
+        samples[v].push_back(timeBatch(versions[v]));
     std::vector<float> medians;
     for (std::vector<float> &times : samples) {
       std::sort(times.begin(), times.end());
@@ -128,11 +149,11 @@ private:
     return medians;
   }
 
-  float timeBatch(Shape shape, Version version) {
-    version(shape, a, b, c, Elements);
+  float timeBatch(const Version &version) {
+    version(c);
     check(cudaEventRecord(start));
     for (int launch = 0; launch < LaunchesPerBatch; ++launch)
-      version(shape, a, b, c, Elements);
+      version(c);
     check(cudaEventRecord(stop));
     check(cudaEventSynchronize(stop));
     float total = 0;
@@ -154,10 +175,18 @@ static void printShape(Shape shape, const char *name) {
 
 int main() {
   printf("%s, %d elements\n\n", device().name, Elements);
-  printf("| Shape | Type | Fixed, GB/s | Fixed, speed-up | By hand, speed-up | "
-         "Fixed, of by hand | Fixed, of CUB |\n|---|---|--:|--:|--:|--:|--:|\n");
+  printf(
+      "| Shape | Type | Fixed, GB/s | Fixed, speed-up | By hand, speed-up | "
+      "Fixed, of by hand | Fixed, of CUB |\n|---|---|--:|--:|--:|--:|--:|\n");
   printShape(Shape::PerThread, "One element per thread");
   printShape(Shape::GridStride, "Grid-stride loop");
   printShape(Shape::RowSum, "Sum of a row per block");
   printShape(Shape::Adjacent, "Adjacent elements");
+
+  printf("\n| Loop | Rolled, ms | Fixed, ms | Speed-up |\n|---|--:|--:|--:|\n");
+  Benchmark<float> rolled;
+  rolled.printRow(Loop::RunTimeCount, "Array, count known at run time");
+  rolled.printRow(Loop::LargeOnArray, "Array, large body that works on it");
+  rolled.printRow(Loop::LargeOnMaths, "Array, large body of maths functions");
+  rolled.printRow(Loop::UnsignedStep, "Unsigned step");
 }

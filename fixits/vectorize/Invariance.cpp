@@ -38,6 +38,15 @@ static bool isInside(const Statements &Sequence, const Stmt *Node,
          });
 }
 
+bool isOnlyInBody(const VarDecl *Variable, const Outline &Shape,
+                  const FunctionSyntax &Syntax) {
+  return isPrivate(Variable) && !Variable->getType()->isReferenceType() &&
+         !findNode(Syntax.body(), [&](const Stmt *Node) {
+           return isa<DeclRefExpr>(Node) && variableOf(Node) == Variable &&
+                  !isInside(Shape.Body, Node, Syntax);
+         });
+}
+
 static bool changesIn(const Statements &Sequence, const VarDecl *Variable,
                       const FunctionSyntax &Syntax) {
   return llvm::any_of(Sequence, [&](const Stmt *Statement) {

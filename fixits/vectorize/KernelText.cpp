@@ -223,6 +223,11 @@ private:
 
   void writeBothLoops() {
     Strings Tests;
+    if (Rewrite.TestsBlockWidth)
+      Tests.push_back("blockDim.x == " +
+                      (Work.Threads.Scope == TeamScope::Block
+                           ? Source.addend(Shape.Step)
+                           : Work.Threads.AssumedWidth.str()));
     if (!Origin.empty() && Shape.End)
       Tests.push_back(Origin + " < " + End);
     std::string Wide = writeTest(Tests);
@@ -294,9 +299,12 @@ private:
   void copyPragma() { Out.paste(Original.pragma(), ""); }
 
   void writeVectorLoop() {
-    if (Original.pragma().empty())
+    if (!Original.pragma().empty())
+      copyPragma();
+    else if (Rewrite.Options.UnrollFactor > 1 && !Rewrite.hasNoRemainder())
+      Out.line("#pragma unroll " + Twine(Rewrite.Options.UnrollFactor));
+    else
       keepRolled();
-    copyPragma();
     Out.open(formatv("for ({0} {1} = {2}; {1} < {3}; {4})", IndexType, Counter,
                      rank(), Packs, advance(Counter)));
     locate(firstOfPack());
@@ -328,8 +336,9 @@ private:
       Start = IndexType + " " + Start;
     std::string Condition = Variable + " < " + End;
     // Under a test of its own, the loop keeps its constant count.
-    bool TestsInside = Shape.Early && Rewrite.hasNoRemainder();
-    if (Shape.Early && !TestsInside)
+    bool Stops = Shape.Early && !Shape.InnerTest;
+    bool TestsInside = Stops && Rewrite.hasNoRemainder();
+    if (Stops && !TestsInside)
       Condition += " && " + earlyTest(Variable, " < ");
     keepRolled();
     Out.open(
@@ -353,10 +362,10 @@ private:
       std::string Place =
           Array.Wraps ? "*" + located(Array) : Array.Row + "[" + Variable + "]";
       std::string Address = Array.Wraps ? located(Array) : "&" + Place;
-      std::string Value = Array.LoadHint.empty() || Rewrite.OrderMatters
+      std::string Value = Array.LoadHint.empty() || Rewrite.PassesElements
                               ? Place
                               : Array.LoadHint.str() + "(" + Address + ")";
-      if (!Array.Stores || !Array.isHinted() || Rewrite.OrderMatters) {
+      if (!Array.Stores || !Array.isHinted() || Rewrite.PassesElements) {
         Arguments.push_back(Value);
         continue;
       }

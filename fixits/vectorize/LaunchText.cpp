@@ -32,6 +32,14 @@ struct BlockCount {
   bool KeepsType = false;
 };
 
+unsigned elementsPerThread(const Plan &Rewrite) {
+  return Rewrite.Options.VectorsPerThread * lanesOf(Rewrite);
+}
+
+unsigned bytesPerThread(const Plan &Rewrite) {
+  return Rewrite.Options.VectorsPerThread * Rewrite.Options.Bytes;
+}
+
 std::string dividedBy(unsigned Divisor, StringRef Count) {
   return formatv("({0} + {1}) / {2}", Count, Divisor - 1, Divisor);
 }
@@ -70,7 +78,6 @@ Error cannotEdit(SourceLocation Where, StringRef Reason, const Plan &Rewrite) {
 /// Of a launch in another file, only the text of its shapes is known.
 llvm::Expected<Edits> rewriteForeignLaunch(const Shrink &Change,
                                            const Plan &Rewrite,
-                                           unsigned VectorsPerThread,
                                            SourceText &Source) {
   const Launch &Form = *Change.Form;
   const WrittenShape &Shape = Form.Written[shrinkingShape(Rewrite)];
@@ -81,20 +88,22 @@ llvm::Expected<Edits> rewriteForeignLaunch(const Shrink &Change,
                       "this launch cannot be edited from the kernel's file",
                       Rewrite);
   unsigned Axis = Rewrite.Work->Threads.Axis;
-  std::string Old = grouped(Source.text({Shape.Begin, Shape.End}));
+  std::string Old = Source.text({Shape.Begin, Shape.End}).str();
+  // An integer is only added to, which binds more loosely than arithmetic.
+  if (Shape.IsDim3 || Old.find_first_of("<>=&|^?") != std::string::npos)
+    Old = grouped(Old);
   return Edits{{Shape.Begin, Shape.End,
                 withExtent(Old, Shape.IsDim3, Axis,
-                           dividedBy(VectorsPerThread * lanesOf(Rewrite),
+                           dividedBy(elementsPerThread(Rewrite),
                                      spellExtent(Old, Shape.IsDim3, Axis)))}};
 }
 
 class LaunchWriter {
 public:
-  LaunchWriter(const Shrink &Change, const Plan &Rewrite,
-               unsigned VectorsPerThread, SourceText &Source)
+  LaunchWriter(const Shrink &Change, const Plan &Rewrite, SourceText &Source)
       : Change(Change), Form(*Change.Form), Rewrite(Rewrite),
-        Axis(Rewrite.Work->Threads.Axis), VectorsPerThread(VectorsPerThread),
-        Source(Source), Site(*launchSite(Form)), Host(*Form.Trace->Root),
+        Axis(Rewrite.Work->Threads.Axis), Source(Source),
+        Site(*launchSite(Form)), Host(*Form.Trace->Root),
         Direct(Form.Calls.empty() ? dyn_cast<CUDAKernelCallExpr>(&Site)
                                   : nullptr) {}
 
@@ -115,7 +124,9 @@ public:
     std::string Text;
     if (BlockCount Count = findBlockCount(); Count.Value) {
       Edited = Count.Value;
-      Text = divided(Source.factor(Edited), Count);
+      Text = divided(ElementSize.empty() ? spellSum({{Edited}}, Source)
+                                         : Source.factor(Edited),
+                     Count);
     } else if (Direct && Change.Blocks == extentOf(*Rewrite.Work, Form) &&
                isPlain(configuration(shrinkingShape(Rewrite)))) {
       Edited = configuration(shrinkingShape(Rewrite));
@@ -135,7 +146,7 @@ private:
   }
 
   const Expr *configuration(unsigned Position) const {
-    return asWritten(Direct->getConfig()->getArg(Position));
+    return asWritten(configurationOf(*Direct)[Position]);
   }
 
   /// Whether it can be evaluated once more.
@@ -163,6 +174,25 @@ private:
                : nullptr;
   }
 
+  /// The template argument that this launch writes for \p Type, or nothing.
+  std::string typeAtLaunch(const ElementType &Type) {
+    const FunctionTemplateDecl *Template = Form.Kernel->getPrimaryTemplate();
+    const auto *Name =
+        cast_or_null<DeclRefExpr>(findNode(&Site, [&](const Stmt *Node) {
+          return isa<DeclRefExpr>(Node) &&
+                 declaresSameEntity(cast<DeclRefExpr>(Node)->getDecl(),
+                                    Form.Kernel);
+        }));
+    if (!Template || !Name || !Rewrite.Work->Calls.empty())
+      return {};
+    for (auto [Formal, Actual] : llvm::zip(*Template->getTemplateParameters(),
+                                           Name->template_arguments()))
+      if (std::optional<Span> Where = Source.find(Actual.getSourceRange());
+          Where && Formal->getName() == Type.Spelling)
+        return Source.text(*Where).str();
+    return {};
+  }
+
   /// Leaves ElementSize empty if a number will do, or has to.
   void spellElementSize() {
     SmallVector<std::string, 2> Sizes;
@@ -176,6 +206,9 @@ private:
       } else if (Actual) {
         Sizes.push_back("sizeof(*" + Source.factor(Actual) + ")");
         SizeOperands.push_back(Actual);
+      } else if (std::string Named = typeAtLaunch(Array->Type);
+                 !Named.empty()) {
+        Sizes.push_back("sizeof(" + Named + ")");
       } else {
         return SizeOperands.clear();
       }
@@ -185,8 +218,8 @@ private:
 
   std::string divided(const std::string &Blocks, BlockCount Count) const {
     if (ElementSize.empty())
-      return dividedBy(VectorsPerThread * lanesOf(Rewrite), Blocks);
-    unsigned Bytes = VectorsPerThread * VectorBytes;
+      return dividedBy(elementsPerThread(Rewrite), Blocks);
+    unsigned Bytes = bytesPerThread(Rewrite);
     std::string Text = formatv("({0} * {1} + {2}) / {3}", Blocks, ElementSize,
                                Bytes - 1, Bytes);
     if (!Count.KeepsType)
@@ -329,7 +362,7 @@ private:
     Changes.push_back(
         {Start, Start,
          formatv("// A thread of {0} takes {1} bytes of each array.\n{2}",
-                 Form.Kernel->getName(), VectorsPerThread * VectorBytes,
+                 Form.Kernel->getName(), bytesPerThread(Rewrite),
                  Source.indentAt(Start))});
   }
 
@@ -337,7 +370,6 @@ private:
   const Launch &Form;
   const Plan &Rewrite;
   unsigned Axis;
-  unsigned VectorsPerThread;
   SourceText &Source;
   const CallExpr &Site;
   FunctionSyntax Host;
@@ -351,11 +383,10 @@ private:
 } // namespace
 
 llvm::Expected<Edits> rewriteLaunch(const Shrink &Change, const Plan &Rewrite,
-                                    unsigned VectorsPerThread,
                                     SourceText &Source) {
   if (!launchSite(*Change.Form))
-    return rewriteForeignLaunch(Change, Rewrite, VectorsPerThread, Source);
-  return LaunchWriter(Change, Rewrite, VectorsPerThread, Source).write();
+    return rewriteForeignLaunch(Change, Rewrite, Source);
+  return LaunchWriter(Change, Rewrite, Source).write();
 }
 
 } // namespace cudatidy

@@ -96,25 +96,6 @@ bool holdsAt(const Launch &Form, Analysis &Unit,
          }));
 }
 
-Error checkBlockWidth(const Sweep &Work, Analysis &Unit) {
-  Term Width = Work.Threads.AssumedWidth;
-  if (!Width)
-    return Error::success();
-  const FunctionDecl &Kernel = *Work.Kernel->Function;
-  ArrayRef<const Launch *> Forms = Unit.launchForms(Kernel);
-  const auto *Other = llvm::find_if_not(Forms, [&](const Launch *Form) {
-    return holdsAt(*Form, Unit, [&](const Launch &Start) {
-      return Start.Block[0] == Width;
-    });
-  });
-  if (!Forms.empty() && Other == Forms.end())
-    return Error::success();
-  SourceLocation Where = Forms.empty() ? SourceLocation() : (*Other)->Location;
-  return refuse(Where.isValid() ? Where : Kernel.getLocation(),
-                "the kernel counts on blocks of " + Width.str() +
-                    " threads, which its launches are not seen to have");
-}
-
 Term coveringBlocks(const Sweep &Work, const Launch &Start) {
   Term Blocks = extentOf(Work, Start);
   if (!Work.Length)
@@ -177,6 +158,17 @@ Error checkOnlyLoopMatters(const Sweep &Work, const Reductions &Carried) {
 
 } // namespace
 
+bool hasAssumedWidth(const Sweep &Work, Analysis &Unit) {
+  Term Width = Work.Threads.AssumedWidth;
+  ArrayRef<const Launch *> Forms = Unit.launchForms(*Work.Kernel->Function);
+  return !Width ||
+         (!Forms.empty() && llvm::all_of(Forms, [&](const Launch *Form) {
+           return holdsAt(*Form, Unit, [&](const Launch &Start) {
+             return Start.Block[0] == Width;
+           });
+         }));
+}
+
 llvm::Expected<std::vector<Shrink>>
 planLaunches(const Plan &Rewrite, const Reductions &Carried, Analysis &Unit) {
   const Sweep &Work = *Rewrite.Work;
@@ -185,8 +177,12 @@ planLaunches(const Plan &Rewrite, const Reductions &Carried, Analysis &Unit) {
   if (Work.Kind == SweepKind::PerThread)
     if (Error Failure = checkAllAreSeen(Kernel, Forms))
       return std::move(Failure);
-  if (Error Failure = checkBlockWidth(Work, Unit))
-    return std::move(Failure);
+  // Only a loop can test the width as it runs.
+  if (Rewrite.TestsBlockWidth && !Work.Iteration)
+    return refuse(Kernel.getLocation(),
+                  "the kernel counts on blocks of " +
+                      Work.Threads.AssumedWidth.str() +
+                      " threads, which its launches are not seen to have");
   std::vector<Shrink> Changes;
   if (Work.Threads.Scope != TeamScope::Grid &&
       Work.Kind != SweepKind::PerThread)

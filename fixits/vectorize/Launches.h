@@ -15,12 +15,15 @@ struct Shrink {
   Term Blocks;
 };
 
+/// Whether every launch has the width of block, if any, that \p Work counts on.
+bool hasAssumedWidth(const Sweep &Work, Analysis &Unit);
+
 /// Checks that every launch suits the rewrite, and finds those that change.
 llvm::Expected<std::vector<Shrink>>
 planLaunches(const Plan &Rewrite, const Reductions &Carried, Analysis &Unit);
 
 llvm::Expected<Edits> rewriteLaunch(const Shrink &Change, const Plan &Rewrite,
-                                    unsigned VectorsPerThread,
+
                                     SourceText &Source);
 
 /// The call that names the kernel: the launch itself, or a wrapper's call.

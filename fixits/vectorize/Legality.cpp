@@ -76,6 +76,7 @@ Error checkEffects(const Sweep &Work) {
   }
   for (const Access *Operand : Work.Operands)
     if (Operand->Kind == AccessKind::Store &&
+        Work.Threads.Scope != TeamScope::Thread &&
         storageOf(*Operand) != Storage::Local)
       return refuse(Work.siteOf(*Operand),
                     "this store is not to the element's own position");

@@ -42,8 +42,11 @@ llvm::Expected<Reductions> findReductions(const Sweep &Work,
 llvm::Error checkAgreement(const Sweep &Work, const Outline &Shape,
                            const FunctionSyntax &Syntax,
                            const Reductions &Carried);
-/// No other access counts on one thread keeping an element that moves.
-llvm::Error checkOwnership(const Sweep &Work);
+/// The barriers to add, so that no other access counts on one thread keeping an
+/// element that moves.
+llvm::Expected<Edits> orderOwners(const Sweep &Work,
+                                  const FunctionSyntax &Syntax,
+                                  SourceText &Source);
 
 /// The function that holds the sweep, if it is no kernel, can be edited.
 llvm::Error checkHolder(const Sweep &Work);

@@ -69,6 +69,8 @@ public:
     if (Error Failure = readFirst())
       return Failure;
     divide(Body);
+    if (Work.Kind == SweepKind::Serial && !Shape.Early)
+      findInnerTest();
     return Error::success();
   }
 
@@ -79,11 +81,7 @@ private:
       return Failure;
     Shape.Rank.clear();
     for (const Addend &Part : Shape.Origin)
-      if (!isInvariant(Part.Value, Shape, Syntax) ||
-          findNode(Part.Value, [&](const Stmt *Node) {
-            return variableOf(Node) &&
-                   Syntax.findChange(Syntax.body(), variableOf(Node));
-          }))
+      if (!neverChanges(Part.Value))
         return refuse(Part.Value, "this part of the index may change");
     return Error::success();
   }
@@ -225,9 +223,34 @@ private:
     return splitFirst(Shape.First);
   }
 
+  /// The parts of \p Sum, where `start` after `start = offset + rank` is two.
+  void flattenSum(const Expr *Sum, Operands &Parts) const {
+    Operands Outer;
+    flatten(Sum, BO_Add, Outer);
+    for (const Expr *Part : Outer) {
+      const VarDecl *Variable = variableOf(Part);
+      Term Value = valueOf(*Work.Kernel, Part);
+      if (Variable && Syntax.declaration(Variable) && Variable->hasInit() &&
+          Value && Work.Threads.varies(Value) && Value != Work.Threads.Rank &&
+          !Work.Threads.varies(Value - Work.Threads.Rank) &&
+          neverChanges(Part) && neverChanges(Variable->getInit()))
+        flattenSum(Variable->getInit(), Parts);
+      else
+        Parts.push_back(Part);
+    }
+  }
+
+  bool neverChanges(const Expr *Value) const {
+    return isInvariant(Value, Shape, Syntax) &&
+           !findNode(Value, [&](const Stmt *Node) {
+             return variableOf(Node) &&
+                    Syntax.findChange(Syntax.body(), variableOf(Node));
+           });
+  }
+
   Error splitFirst(const Expr *First) {
     Operands Parts;
-    flatten(First, BO_Add, Parts);
+    flattenSum(First, Parts);
     Term Rank = Work.Position.pool().constant(0);
     for (const Expr *Part : Parts) {
       Term Value = valueOf(*Work.Kernel, Part);
@@ -300,6 +323,16 @@ private:
     else
       return false;
     return true;
+  }
+
+  /// Finds the test in `v[k] = first + k < n ? x[first + k] : 0`.
+  void findInnerTest() {
+    for (const Stmt *Statement : Shape.Body)
+      forEachNode<Stmt>(Statement, [&](const Stmt *Node) {
+        const Expr *Test = branchesOf(Node).first;
+        if (Test && !Shape.Early && takeBound(Test, false))
+          Shape.InnerTest = Test;
+      });
   }
 
   /// Takes \p Statement as the Guard, if it is one.

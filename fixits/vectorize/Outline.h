@@ -43,6 +43,9 @@ struct Outline {
   /// A second bound, on the elements that one thread takes in a row.
   std::optional<Cutoff> Early;
 
+  /// The condition that Early is read from, if the Body keeps it.
+  const clang::Expr *InnerTest = nullptr;
+
   /// The `if` that holds End or Early, if any.
   const clang::IfStmt *Guard = nullptr;
   /// It leaves when its condition holds, rather than holding the Body.
@@ -67,6 +70,10 @@ llvm::Expected<Outline> outlineRun(const Sweep &Work,
 /// of the Body.
 bool isInvariant(const clang::Expr *Value, const Outline &Shape,
                  const FunctionSyntax &Syntax);
+
+/// Whether \p Variable is a local one that only the Body names.
+bool isOnlyInBody(const clang::VarDecl *Variable, const Outline &Shape,
+                  const FunctionSyntax &Syntax);
 
 /// \p Value as the index plus invariant parts, which it returns. Variables of
 /// the Body are seen through.

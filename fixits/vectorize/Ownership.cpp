@@ -1,6 +1,7 @@
 // Two loops over one array need no barrier between them as long as each element
 // stays with one thread. Once elements move, they do.
 
+#include "analysis/shape/Divergence.h"
 #include "analysis/shape/Effects.h"
 #include "fixits/vectorize/Legality.h"
 
@@ -49,9 +50,9 @@ static Statements statementsBetween(const Stmt *Earlier, const Stmt *Later,
 
 static bool areOrdered(const Access &Earlier, const Access &Later,
                        const Sweep &Work) {
-  TeamScope Scope = Work.Threads.Scope;
-  if (Scope == TeamScope::Grid)
+  if (Work.Threads.Scope == TeamScope::Grid)
     return false;
+  bool OneWarp = Work.Threads.isWithinWarp();
   size_t Depth = sharedDepth(Earlier.Calls, Later.Calls);
   const FunctionDecl *Around =
       Work.functionAt(std::min(Depth, Work.Calls.size()));
@@ -59,8 +60,8 @@ static bool areOrdered(const Access &Earlier, const Access &Later,
       siteAt(Earlier, Depth), siteAt(Later, Depth), FunctionSyntax(*Around));
   if (llvm::any_of(Between, [&](const Stmt *Statement) {
         StringRef Name = libraryCallee(Statement);
-        return Name == "__syncthreads" ||
-               (Name == "__syncwarp" && Scope == TeamScope::Warp);
+        return Name == "__syncthreads" || (Name == "__syncwarp" && OneWarp) ||
+               (Name == "sync" && Effects(Statement).where(Effect::Barrier));
       }))
     return true;
   // A reduction across the team has waited for every member's loads.
@@ -68,7 +69,7 @@ static bool areOrdered(const Access &Earlier, const Access &Later,
   Effects Found(Between);
   return Earlier.Kind == AccessKind::Load &&
          (Found.where(Effect::Barrier) ||
-          (Found.where(Effect::WarpOperation) && Scope == TeamScope::Warp));
+          (Found.where(Effect::WarpOperation) && OneWarp));
 }
 
 /// The loops around the sweep whose iterations may depend on each other. Those
@@ -99,9 +100,66 @@ static bool writesOwnRows(const Sweep &Work, const Loop &Around) {
   });
 }
 
-Error checkOwnership(const Sweep &Work) {
-  if (!Work.Iteration)
-    return Error::success();
+/// Whether they are in the two branches of an `if`. A team takes one as a
+/// whole, since all of it reaches the sweep.
+static bool areAlternatives(const Access &Earlier, const Access &Later,
+                            const Sweep &Work, const FunctionSyntax &Syntax) {
+  for (const Stmt *Outer = Work.siteOf(Earlier); Outer;
+       Outer = Syntax.parent(Outer))
+    if (const auto *If = dyn_cast<IfStmt>(Outer);
+        If && If->getElse() &&
+        Syntax.encloses(If->getThen(), Work.siteOf(Earlier)) &&
+        Syntax.encloses(If->getElse(), Work.siteOf(Later)))
+      return true;
+  return false;
+}
+
+/// The barrier for the team of \p Work, if that is all who would wait at it.
+static StringRef barrierFor(const Sweep &Work) {
+  const Team &Threads = Work.Threads;
+  if (Threads.isWithinWarp())
+    return Threads.Size.is(WarpSize) ? "__syncwarp" : "";
+  TermPool &Pool = Threads.Rank.pool();
+  bool HasRows = llvm::any_of(Work.Kernel->Tests, [&](Term Test) {
+    return dependsOn(Test, Pool.builtin(SymbolKind::ThreadIdx, 1)) ||
+           dependsOn(Test, Pool.builtin(SymbolKind::ThreadIdx, 2));
+  });
+  return Threads.Scope == TeamScope::Block && !HasRows ? "__syncthreads" : "";
+}
+
+/// A barrier right after the statement of \p Earlier, if the whole team gets
+/// there.
+static std::optional<SourceEdit>
+barrierBetween(const Access &Earlier, const Access &Later, const Sweep &Work,
+               const FunctionSyntax &Syntax, SourceText &Source) {
+  const Stmt *Block = Work.siteOf(Earlier);
+  while (Block && !Syntax.encloses(Block, Work.siteOf(Later)))
+    Block = Syntax.parent(Block);
+  if (!isa_and_nonnull<CompoundStmt>(Block) || barrierFor(Work).empty())
+    return std::nullopt;
+  Statements All = statementsOf(Block);
+  const auto *Before =
+      llvm::find(All, Syntax.childTowards(Block, Work.siteOf(Earlier)));
+  Divergence Team(Work, Syntax, *std::next(Before));
+  if (Team.splitAt() || Team.retiresSome())
+    return std::nullopt;
+  const auto *Hinted = dyn_cast<AttributedStmt>(*Before);
+  SourceLocation End = Source.afterComment(Source.statementSpan(*Before).End);
+  return SourceEdit{
+      End, End,
+      ("\n" +
+       Source.indentAt(
+           (Hinted ? Hinted->getSubStmt() : *Before)->getBeginLoc()) +
+       barrierFor(Work) +
+       "(); // From here on, other threads may take these elements.")
+          .str()};
+}
+
+llvm::Expected<Edits> orderOwners(const Sweep &Work,
+                                  const FunctionSyntax &Syntax,
+                                  SourceText &Source) {
+  Edits Barriers;
+
   SmallVector<unsigned, 2> Sequential = findSequentialLoops(Work);
   for (unsigned Index : Sequential)
     if (const Loop &Around = Work.Kernel->Loops[Index];
@@ -109,6 +167,7 @@ Error checkOwnership(const Sweep &Work) {
       return refuse(Around.Statement,
                     "an element could change threads between the iterations of "
                     "this loop");
+  std::optional<SourceEdit> Before, After;
   const std::vector<Access> &All = Work.Kernel->Accesses;
   for (const Access &Inside : All) {
     if (!Work.contains(Inside))
@@ -118,14 +177,30 @@ Error checkOwnership(const Sweep &Work) {
         continue;
       bool Repeats = !Sequential.empty() &&
                      llvm::is_contained(Outside.Loops, Sequential.front());
-      if (Repeats || !areOrdered(*std::min(&Inside, &Outside),
-                                 *std::max(&Inside, &Outside), Work))
+      const Access &Earlier = *std::min(&Inside, &Outside);
+      const Access &Later = *std::max(&Inside, &Outside);
+      if (!Repeats && (areOrdered(Earlier, Later, Work) ||
+                       areAlternatives(Earlier, Later, Work, Syntax)))
+        continue;
+      std::optional<SourceEdit> Barrier =
+          Repeats ? std::nullopt
+                  : barrierBetween(Earlier, Later, Work, Syntax, Source);
+      if (!Barrier)
         return refuse(Work.siteOf(Outside),
                       "elements would move between threads, and no barrier "
                       "separates them from this access");
+      // The nearest barrier on either side serves for all the accesses beyond
+      // it.
+      std::optional<SourceEdit> &Nearest = &Earlier == &Inside ? After : Before;
+      if (!Nearest ||
+          (Barrier->Begin < Nearest->Begin) == (&Earlier == &Inside))
+        Nearest = Barrier;
     }
   }
-  return Error::success();
+  for (const std::optional<SourceEdit> &Barrier : {Before, After})
+    if (Barrier)
+      Barriers.push_back(*Barrier);
+  return Barriers;
 }
 
 } // namespace cudatidy

@@ -20,15 +20,15 @@ std::string plus(StringRef Left, StringRef Right) {
                                        : (Left + " + " + Right).str();
 }
 
-/// The toolkit's 16-byte vector of \p Type, or nothing.
-static StringRef toolkitVector(const ElementType &Type) {
+/// What the names of the toolkit's vectors of \p Type begin with, or nothing.
+static StringRef toolkitStem(const ElementType &Type) {
   return StringSwitch<StringRef>(Type.Fixed ? StringRef(Type.Spelling) : "")
-      .Case("float", "float4")
-      .Cases({"int", "int32_t"}, "int4")
-      .Cases({"unsigned int", "uint32_t", "uint"}, "uint4")
-      .Case("double", "double2")
-      .Case("long long", "longlong2")
-      .Case("unsigned long long", "ulonglong2")
+      .Case("float", "float")
+      .Cases({"int", "int32_t"}, "int")
+      .Cases({"unsigned int", "uint32_t", "uint"}, "uint")
+      .Case("double", "double")
+      .Case("long long", "longlong")
+      .Case("unsigned long long", "ulonglong")
       .Default({});
 }
 
@@ -38,8 +38,8 @@ PackWriter::PackWriter(const Plan &Rewrite, FreshNames &Names, CodeWriter &Out,
   unsigned Bytes = widestStreams(Rewrite).front()->Type.Bytes;
   bool UsesToolkit =
       !Rewrite.isRun() && all_of(Rewrite.Streams, [&](const StreamPlan &Array) {
-        return !Array.Packed || (!toolkitVector(Array.Type).empty() &&
-                                 Array.Type.Bytes == Bytes);
+        return !Array.Packed ||
+               (!toolkitStem(Array.Type).empty() && Array.Type.Bytes == Bytes);
       });
   Width = UsesToolkit || Rewrite.isRun() ? std::to_string(lanesOf(Rewrite))
                                          : Names.take({"width", "lanes"});
@@ -52,7 +52,8 @@ PackWriter::PackWriter(const Plan &Rewrite, FreshNames &Names, CodeWriter &Out,
       Named.Row = Names.take({Root + "_row", Root + "_start"});
     Named.Element = Names.take({Root + "_" + Suffix.str(), Root + "_element"});
     Named.Pack = Names.take({Root + "_pack"});
-    Named.PackType = toolkitVector(Array.Type);
+    if (UsesToolkit)
+      Named.PackType = toolkitStem(Array.Type).str() + Width;
     Streams.push_back(std::move(Named));
   }
 }
@@ -68,9 +69,9 @@ std::string PackWriter::alignmentOf(const ElementType &Type) const {
   // A run may be longer than a vector, and its length no power of two.
   unsigned Group = 1U << countr_zero(lanesOf(Rewrite));
   if (Type.Fixed)
-    return std::to_string(std::min(Group * Type.Bytes, VectorBytes));
+    return std::to_string(std::min(Group * Type.Bytes, Rewrite.Options.Bytes));
   return formatv("{0} * sizeof({1}) < {2} ? {0} * sizeof({1}) : {2}", Group,
-                 Type.Spelling, VectorBytes);
+                 Type.Spelling, Rewrite.Options.Bytes);
 }
 
 void PackWriter::declareTypes() {
@@ -78,8 +79,8 @@ void PackWriter::declareTypes() {
     Strings Sizes;
     for (const StreamPlan *Array : widestStreams(Rewrite))
       Sizes.push_back("sizeof(" + Array->Type.Spelling + ")");
-    Out.line(formatv("constexpr int {0} = {1} / {2};", Width, VectorBytes,
-                     spellLargest(Sizes)));
+    Out.line(formatv("constexpr int {0} = {1} / {2};", Width,
+                     Rewrite.Options.Bytes, spellLargest(Sizes)));
   }
   StringMap<std::string> Declared;
   for (NamedStream &Array : Streams) {
@@ -97,8 +98,9 @@ void PackWriter::declareTypes() {
 }
 
 void PackWriter::declare() {
-  Out.line("// Go 16 bytes at a time where the arrays allow it, else one by "
-           "one.");
+  Out.line(formatv(
+      "// Go {0} bytes at a time where the arrays allow it, else one by one.",
+      Rewrite.Options.Bytes));
   if (!Member.empty())
     declareTypes();
   for (auto [Number, Array] : enumerate(Streams)) {
@@ -192,6 +194,16 @@ StringRef PackWriter::hintedType(const NamedStream &Array) const {
   return BySize[Log2_32(Array.Type.Bytes * lanesOf(Rewrite))];
 }
 
+/// nvcc takes twice the instructions to unpack a struct of bytes as it does for
+/// words. That shows in a loop that only reads.
+bool PackWriter::loadsWords(const NamedStream &Array) const {
+  SmallVector<const StreamPlan *, 2> Widest = widestStreams(Rewrite);
+  return Rewrite.Work->Kind == SweepKind::Strided && !Rewrite.Work->stores() &&
+         Widest.size() == 1 &&
+         Widest.front()->Type.Spelling == Array.Type.Spelling &&
+         (!Array.Type.Fixed || Array.Type.Bytes == 1);
+}
+
 static std::string castTo(const Twine &Type, StringRef Pointer) {
   return ("reinterpret_cast<" + Type + " *>(" + Pointer + ")").str();
 }
@@ -205,13 +217,14 @@ void PackWriter::load(const NamedStream &Array, StringRef Pointer,
   std::string Declared = Array.qualified(Array.PackType) + " " + Array.Pack;
   if (!Array.Loads)
     return Out.line(Declared + ";");
-  if (Array.LoadHint.empty())
+  if (Array.LoadHint.empty() && !loadsWords(Array))
     return Out.line(
         Declared + " = " +
         elementAt(castTo("const " + Array.PackType, Pointer), Number) + ";");
-  std::string Loaded =
-      formatv("{0}({1})", Array.LoadHint,
-              plus(castTo("const " + hintedType(Array), Pointer), Number));
+  std::string Words = castTo("const " + hintedType(Array), Pointer);
+  std::string Loaded = Array.LoadHint.empty() ? elementAt(Words, Number)
+                                              : Array.LoadHint.str() + "(" +
+                                                    plus(Words, Number) + ")";
   if (Member.empty())
     return Out.line(Declared + " = " + Loaded + ";");
   std::string Bits = Names.take({Array.Pack + "_bits"});

@@ -68,6 +68,7 @@ private:
   void addAlignmentTests(Strings &Tests) const;
   void addSeparationTests(Strings &Tests, llvm::StringRef Count);
   std::string declareApart(llvm::StringRef Count);
+  bool loadsWords(const NamedStream &Array) const;
   llvm::StringRef hintedType(const NamedStream &Array) const;
 
   const Plan &Rewrite;

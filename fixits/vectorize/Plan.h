@@ -11,6 +11,7 @@
 
 #include "fixits/SourceText.h"
 #include "fixits/vectorize/Outline.h"
+#include "fixits/vectorize/Vectorize.h"
 
 namespace cudatidy {
 
@@ -75,6 +76,7 @@ struct Multiple {
 
 struct Plan {
   const Sweep *Work = nullptr;
+  VectorizeOptions Options;
   Outline Shape;
   std::vector<StreamPlan> Streams;
   std::vector<Separation> Separations;
@@ -84,10 +86,13 @@ struct Plan {
   Statements Addressing;
   /// The tests under which all elements of a run are accessed.
   Addends WholeIf;
-  /// The accesses of one element must keep their order if arrays coincide.
-  bool OrderMatters = false;
+  /// A single element must be accessed just when the body does so, which costs
+  /// it its cache hint.
+  bool PassesElements = false;
   /// Declarations of the body that only served to address the streams.
   Statements Unneeded;
+  /// The code counts on a width of the block that its launches do not show.
+  bool TestsBlockWidth = false;
   /// The body still needs the element's number.
   bool PassesIndex = false;
   /// The parameter that a kernel bounded only by its grid gains.

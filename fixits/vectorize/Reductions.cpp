@@ -1,8 +1,7 @@
 #include "analysis/shape/Effects.h"
-#include "fixits/vectorize/Legality.h"
+#include "fixits/vectorize/Combining.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/StringSwitch.h"
 
 using namespace clang;
 using llvm::Error;
@@ -79,8 +78,7 @@ std::optional<Fold> foldOfValue(const Expr *Value, const VarDecl &Variable) {
       variableOf(cast<CallExpr>(Value)->getArg(2)) == &Variable)
     return Fold{"+", cast<CallExpr>(Value)->getArg(0), true,
                 cast<CallExpr>(Value)->getArg(1)};
-  if (!llvm::is_contained({"min", "max", "fmin", "fmax", "fminf", "fmaxf"},
-                          Name))
+  if (!isMinOrMax(Name))
     return std::nullopt;
   const auto *Call = cast<CallExpr>(Value);
   if (Call->getNumArgs() != 2)
@@ -143,6 +141,20 @@ std::optional<Reduction> asReduction(const VarDecl &Variable,
   return Found;
 }
 
+/// Whether each element sets \p Variable before it reads it, as with the
+/// temporaries that C declares at the top of a function.
+bool isTemporary(const VarDecl *Variable, const Outline &Shape,
+                 const FunctionSyntax &Syntax) {
+  const auto *Set = dyn_cast<BinaryOperator>(
+      *llvm::find_if(Shape.Body, [&](const Stmt *Statement) {
+        return findMention(Statement, Variable);
+      }));
+  return Set && Set->getOpcode() == BO_Assign &&
+         variableOf(Set->getLHS()) == Variable &&
+         !findMention(Set->getRHS(), Variable) &&
+         isOnlyInBody(Variable, Shape, Syntax);
+}
+
 /// Whether \p Statement hands something to other threads.
 bool shares(const Stmt *Statement, const Sweep &Work,
             const FunctionSyntax &Syntax) {
@@ -157,41 +169,26 @@ bool shares(const Stmt *Statement, const Sweep &Work,
          });
 }
 
-/// Whether an atomic in \p Statement combines the parts in another way than
-/// they were made in, as `atomicMax(out, sum)` does.
-bool combinesOtherwise(const Stmt *Statement, const Reduction &Part) {
-  StringRef Name = libraryCallee(Statement);
-  if (!Name.consume_front("atomic"))
-    return false;
-  StringRef Operation = llvm::StringSwitch<StringRef>(Name.split('_').first)
-                            .Cases({"Add", "Sub"}, "+")
-                            .Case("Min", "min")
-                            .Case("Max", "max")
-                            .Case("And", "&")
-                            .Case("Or", "|")
-                            .Case("Xor", "^")
-                            .Default({});
-  const Expr *Value = cast<CallExpr>(Statement)->getArg(1);
-  return Operation != Part.Operation ||
-         (!Part.Rounds && Operation == "+" &&
-          !variableOf(Value->IgnoreParenCasts()));
-}
-
 /// Whether what follows \p Place, in the function \p Depth calls deep, next
-/// uses
-/// \p Variable to combine it with the other threads' parts.
+/// uses \p Variable to combine it with the other threads' parts.
 bool isCombinedAfter(const Stmt *Place, const VarDecl *Variable, size_t Depth,
                      const Reduction &Part, const Sweep &Work) {
   FunctionSyntax Syntax(*Work.functionAt(Depth));
   Statements Block = statementsOf(Syntax.parent(Place));
-  const auto *Next = std::find_if(
+  auto *Next = std::find_if(
       llvm::find(Block, Place), Block.end(), [&](const Stmt *Later) {
         return Later != Place && findMention(Later, Variable);
       });
-  if (Next == Block.end())
-    return false;
+  if (Next == Block.end()) {
+    // The loop may be one of two branches.
+    const Stmt *Outer = Syntax.parent(Place);
+    return isa_and_nonnull<CompoundStmt, IfStmt>(Outer) &&
+           Syntax.parent(Outer) &&
+           isCombinedAfter(Outer, Variable, Depth, Part, Work);
+  }
   if (shares(*Next, Work, Syntax))
-    return !combinesOtherwise(*Next, Part);
+    return !findMisuse(ArrayRef(Next, Block.end()), Variable, Part,
+                       *Work.Kernel);
   const auto *Return = dyn_cast<ReturnStmt>(*Next);
   if (!Return || Depth == 0 || variableOf(Return->getRetValue()) != Variable)
     return false;
@@ -205,7 +202,8 @@ bool isCombinedAfter(const Stmt *Place, const VarDecl *Variable, size_t Depth,
     return Declaration->isSingleDecl() &&
            isCombinedAfter(User, cast<VarDecl>(Declaration->getSingleDecl()),
                            Depth - 1, Part, Work);
-  return isa<CallExpr>(User) && shares(User, Work, Caller);
+  return isa<CallExpr>(User) && shares(User, Work, Caller) &&
+         !findMisuse(User, Work.Calls[Depth - 1], Part, *Work.Kernel);
 }
 
 /// Each thread's part changes, and only the whole stays the same.
@@ -258,6 +256,8 @@ llvm::Expected<Reductions> findReductions(const Sweep &Work,
 
   Reductions Found;
   for (auto [Variable, Change] : Carried) {
+    if (isTemporary(Variable, Shape, Syntax))
+      continue;
     std::optional<Reduction> Part =
         Shape.Loop && !Variable->getType()->isReferenceType() &&
                 !Variable->getType()->isBooleanType()

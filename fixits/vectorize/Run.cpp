@@ -83,8 +83,9 @@ public:
       if (!Exit)
         continue;
       const auto *If = dyn_cast<IfStmt>(Statement);
-      if (!If || !isa<ReturnStmt>(Exit) || !isDecidedBefore(*If) ||
-          If->getElse() || Syntax.parent(If) != Syntax.body() ||
+      if (!If || !isa<ReturnStmt>(Exit) ||
+          !isInvariant(If->getCond(), Shape, Syntax) || If->getElse() ||
+          Syntax.parent(If) != Syntax.body() ||
           !Function.getReturnType()->isVoidType())
         return refuse(Exit, "the code may leave here, in the middle of the "
                             "accesses");
@@ -106,11 +107,6 @@ public:
   }
 
 private:
-  bool isDecidedBefore(const IfStmt &If) const {
-    return !If.getInit() && !If.getConditionVariable() && !If.isConstexpr() &&
-           isInvariant(If.getCond(), Shape, Syntax);
-  }
-
   /// Whether \p Node evaluates one of \p Uses, under tests that this requires.
   bool reaches(const Stmt *Node, const Statements &Uses) {
     if (!Node)
@@ -119,17 +115,12 @@ private:
           return llvm::is_contained(Uses, Part);
         }))
       return true;
-    auto Under = [&](const Expr *Test, const Stmt *Then) {
-      if (!reaches(Then, Uses))
+    if (auto [Test, Then] = branchesOf(Node); Test) {
+      if (!isInvariant(Test, Shape, Syntax) || !reaches(Then, Uses))
         return false;
       require({Test});
       return true;
-    };
-    if (const auto *If = dyn_cast<IfStmt>(Node))
-      return isDecidedBefore(*If) && Under(If->getCond(), If->getThen());
-    if (const auto *Choice = dyn_cast<ConditionalOperator>(Node))
-      return isInvariant(Choice->getCond(), Shape, Syntax) &&
-             Under(Choice->getCond(), Choice->getTrueExpr());
+    }
     const auto *Binary = dyn_cast<BinaryOperator>(Node);
     return isa<CompoundStmt, DeclStmt, Expr>(Node) &&
            !isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(Node) &&

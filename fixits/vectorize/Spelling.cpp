@@ -159,7 +159,7 @@ unsigned lanesOf(const Plan &Rewrite) {
   unsigned Largest = 1;
   for (const StreamPlan *Array : widestStreams(Rewrite))
     Largest = std::max(Largest, Array->Type.Bytes);
-  return VectorBytes / Largest;
+  return Rewrite.Options.Bytes / Largest;
 }
 
 std::string spellLargest(ArrayRef<std::string> Sizes) {

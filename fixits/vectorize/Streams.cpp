@@ -58,6 +58,7 @@ public:
 
   Error run() {
     collectOperands();
+    Rewrite.PassesElements = Shape.InnerTest != nullptr;
     for (const Stream &Array : Work.Streams) {
       StreamPlan &Planned = Rewrite.Streams.emplace_back();
       Planned.Facts = &Array;
@@ -144,6 +145,10 @@ private:
                           ? "this access is outside the test of the index"
                           : "the array is accessed inside this call");
       StringRef Hint = hintOf(Use);
+      if (!Place->Address.Casts.empty() &&
+          !Place->Address.Casts.back()->GivesType)
+        return refuse(Use, "the array is already accessed through a cast; cast "
+                           "to a 16-byte type instead");
       if (Hint.empty() && !isa<ArraySubscriptExpr, UnaryOperator>(Use))
         return refuse(Use, "the element is not named by a subscript");
       bool IsStore = Place->Kind == AccessKind::Store;
@@ -171,13 +176,21 @@ private:
     return Error::success();
   }
 
+  /// Packs are used only where the outline's InnerTest holds for all elements.
+  bool alwaysTouches(ArrayRef<const Stmt *> Code) const {
+    Term Holds = valueOf(*Work.Kernel, Shape.InnerTest);
+    return alwaysEvaluates(Code, [&](const Stmt *Node) {
+      auto [Test, Then] = branchesOf(Node);
+      return llvm::is_contained(Touches, Node) ||
+             (Holds && valueOf(*Work.Kernel, Test) == Holds &&
+              alwaysTouches(Then));
+    });
+  }
+
   /// A pack may hold only elements that were accessed before: the others need
   /// not exist.
   Error decidePacking(StreamPlan &Array) {
-    Array.Packed =
-        Rewrite.isRun() || alwaysEvaluates(Shape.Body, [&](const Stmt *Node) {
-          return llvm::is_contained(Touches, Node);
-        });
+    Array.Packed = Rewrite.isRun() || alwaysTouches(Shape.Body);
     if (Array.Packed || !Array.Stores)
       return Error::success();
     return refuse(Array.Uses.front(),
@@ -427,7 +440,7 @@ private:
         if (!Written.Stores || W == O || (Other.Stores && O < W))
           continue;
         bool Ordered = Other.Stores || readsLate(Written, Other);
-        Rewrite.OrderMatters |= Ordered;
+        Rewrite.PassesElements |= Ordered;
         bool OneArray =
             baseOf(Written.Facts->Start) == baseOf(Other.Facts->Start);
         // Code does run in place against its own `__restrict__`, so that alone

@@ -24,8 +24,7 @@ static Expected<Reductions> checkMove(const Plan &Rewrite,
     return Carried;
   if (Error Failure = checkAgreement(Work, Rewrite.Shape, Syntax, *Carried))
     return std::move(Failure);
-  if (Error Failure = checkOwnership(Work))
-    return std::move(Failure);
+
   return Carried;
 }
 
@@ -101,14 +100,19 @@ struct Rewritten {
 
 } // namespace
 
-static Expected<Plan> planSweep(const Sweep &Work, const FunctionSyntax &Syntax,
+static Expected<Plan> planSweep(const Sweep &Work,
+                                const VectorizeOptions &Options,
+                                const FunctionSyntax &Syntax,
                                 SourceText &Source) {
+  if (Work.largestElement() >= Options.Bytes)
+    return refuse(Work.holder()->getLocation(),
+                  "the option VectorBytes leaves room for only one element");
   if (Error Failure = checkEffects(Work))
     return std::move(Failure);
   Expected<Outline> Shape = outlineSweep(Work, Syntax);
   if (!Shape)
     return Shape.takeError();
-  Plan Rewrite{&Work, std::move(*Shape)};
+  Plan Rewrite{&Work, Options, std::move(*Shape)};
   if (Error Failure = checkBody(Work, Rewrite.Shape, Syntax, Source))
     return std::move(Failure);
   if (Error Failure = planStreams(Rewrite, Syntax, Source))
@@ -124,12 +128,18 @@ static Expected<Rewritten> rewriteSweep(const Sweep &Work, Analysis &Unit,
                                         const VectorizeOptions &Options) {
   FunctionSyntax Syntax(*Work.holder());
   SourceText Source(Unit.context());
-  Expected<Plan> Rewrite = planSweep(Work, Syntax, Source);
+  Expected<Plan> Rewrite = planSweep(Work, Options, Syntax, Source);
   if (!Rewrite)
     return Rewrite.takeError();
   Expected<Reductions> Carried = checkMove(*Rewrite, Syntax);
   if (!Carried)
     return Carried.takeError();
+  Expected<Edits> Barriers = Work.Kind == SweepKind::Strided
+                                 ? orderOwners(Work, Syntax, Source)
+                                 : Edits();
+  if (!Barriers)
+    return Barriers.takeError();
+  Rewrite->TestsBlockWidth = !hasAssumedWidth(Work, Unit);
   Expected<std::vector<Shrink>> Launches =
       planLaunches(*Rewrite, *Carried, Unit);
   if (!Launches)
@@ -141,9 +151,9 @@ static Expected<Rewritten> rewriteSweep(const Sweep &Work, Analysis &Unit,
 
   Rewritten Result{(Rewrite->isRun() ? rewriteRun : rewriteKernel)(
       *Rewrite, Syntax, Source, Names)};
+  llvm::append_range(Result.Kernel, *Barriers);
   for (const Shrink &Change : *Launches) {
-    Expected<Edits> Changes =
-        rewriteLaunch(Change, *Rewrite, Options.VectorsPerThread, Source);
+    Expected<Edits> Changes = rewriteLaunch(Change, *Rewrite, Source);
     if (!Changes)
       return Changes.takeError();
     llvm::append_range(Result.Launches, *Changes);

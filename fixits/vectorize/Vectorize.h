@@ -13,6 +13,10 @@ struct VectorizeOptions {
   bool UnsafeFixes = false;
   /// How many vectors a thread takes under a grid that is rewritten.
   unsigned VectorsPerThread = 1;
+  /// The size of a vector: 16, or 8.
+  unsigned Bytes = VectorBytes;
+  /// How many vectors a loop takes in one iteration.
+  unsigned UnrollFactor = 1;
 };
 
 /// The edits that widen one piece of source: its kernel and all launches, or a

@@ -123,7 +123,7 @@ public:
 private:
   bool set(const VarDecl *Variable, const Course &Value) {
     bool Known = Value.Shape != Course::Unknown &&
-                 !Variable->getType()->isReferenceType() &&
+                 isOnlyInBody(Variable, Shape, Syntax) &&
                  !Variable->getType()->isBooleanType() &&
                  (Variable->getType()->isIntegerType() ||
                   Variable->getType()->isPointerType());
