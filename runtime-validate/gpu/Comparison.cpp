@@ -28,7 +28,9 @@ public:
     Actual.fillData(Values);
     Actual.fillGuards(Around);
     Expected.fillGuards(Around);
-    Workspace::Launcher(Actual, Code).run();
+    double Seconds = Workspace::Launcher(Actual, Code).run();
+    if (Code.IsOriginal)
+      LaunchSeconds = Seconds;
     for (size_t I = 0; I < Work.Buffers.size(); ++I)
       if (std::optional<int64_t> Index = firstStray(I))
         return Reply::of(
@@ -76,6 +78,7 @@ public:
     if (Answer.Found == Outcome::Equal)
       Answer = judgeCandidate(Values, Second);
     Answer.Wrote = Wrote;
+    Answer.LaunchSeconds = LaunchSeconds;
     return Answer;
   }
 
@@ -154,6 +157,7 @@ private:
   const Job &Work;
   Workspace Actual;
   Workspace Expected;
+  double LaunchSeconds = 0;
 };
 
 bool isConclusive(const Reply &Answer) {

@@ -66,6 +66,8 @@ struct Reply {
   std::string Detail;
   /// The original changed some memory, so the comparison had something to see.
   bool Wrote = false;
+  /// How long the original took, by the host's clock.
+  double LaunchSeconds = 0;
   std::optional<DeviceInfo> Device;
   std::optional<Speedup> Measured;
 
@@ -82,6 +84,7 @@ struct Reply {
     Field("outcome", Found);
     Field("detail", Detail);
     Field("wrote", Wrote);
+    Field("launch_seconds", LaunchSeconds);
     Field("device", Device);
     Field("measured", Measured);
   }

@@ -116,12 +116,15 @@ void Workspace::Launcher::queue() {
                              Addresses.data(), nullptr));
 }
 
-void Workspace::Launcher::run() {
+double Workspace::Launcher::run() {
   Gpu.synchronize();
   Gpu.blame(faultOf(Code));
+  double Start = secondsNow();
   queue();
   Gpu.synchronize();
+  double Seconds = secondsNow() - Start;
   Gpu.blame(Outcome::NotRun);
+  return Seconds;
 }
 
 } // namespace cudatidy::runtime

@@ -36,8 +36,9 @@ public:
   public:
     Launcher(const Workspace &Memory, const Program &Code);
     void queue();
-    /// Waits for the end. A fault is blamed on the program.
-    void run();
+    /// Waits for the end, and returns the seconds until then. A fault is blamed
+    /// on the program.
+    double run();
 
   private:
     Device &Gpu;

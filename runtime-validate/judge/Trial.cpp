@@ -11,6 +11,9 @@ constexpr size_t OriginalVersion = 0;
 constexpr size_t MaxOriginalFaults = 2;
 /// After a launch as long as this, larger made-up sizes are left out.
 constexpr double LongLaunchMicroseconds = 2000;
+/// Timing takes some 60 launches. A made-up size whose launch is longer than
+/// this is only compared, if a smaller one was timed.
+constexpr double LongestTimedSeconds = 0.025;
 
 bool agrees(Outcome Found) {
   return Found == Outcome::Equal || Found == Outcome::Close;
@@ -137,6 +140,7 @@ private:
     bool Witness = Input.Role == CaseRole::Witness;
     Reply Answer = Witness ? tryWitness(Input) : tryOrdinary(Input);
     Found.Cases.push_back({Input.Label, Answer.Found, Answer.Detail});
+    LaunchSeconds = Answer.LaunchSeconds;
     Faults += Answer.Found == Outcome::OriginalFaults;
     Observed |= agrees(Answer.Found) && Answer.Wrote;
     if (Answer.Found != Outcome::Differs && Answer.Found != Outcome::Faults)
@@ -223,10 +227,16 @@ private:
     Found.Timings.clear();
     bool TooLong = false;
     for (const Case *Input : timedCases()) {
-      if (TooLong && !isRecorded(*Input))
-        continue;
-      if (!isRecorded(*Input) && !compareCase(*Input))
-        return false;
+      if (!isRecorded(*Input)) {
+        if (TooLong)
+          continue;
+        if (!compareCase(*Input))
+          return false;
+        TooLong = LaunchSeconds > LongestTimedSeconds && !Found.Timings.empty();
+        if (TooLong)
+          continue;
+      }
+
       auto Compared = std::find_if(
           Found.Cases.rbegin(), Found.Cases.rend(),
           [&](const CaseResult &Ran) { return Ran.Label == Input->Label; });
@@ -306,6 +316,9 @@ private:
   KernelResult &Found;
   size_t Candidate;
   size_t Faults = 0;
+  /// Of the original, in the case that was compared last.
+  double LaunchSeconds = 0;
+
   /// Some case had equal results that the original really wrote.
   bool Observed = false;
   /// How the original failed on a witness.

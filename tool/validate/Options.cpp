@@ -81,6 +81,9 @@ struct Flags {
   cl::list<std::string> Kernels{"kernels", cl::value_desc("GLOBS"),
                                 cl::CommaSeparated,
                                 cl::desc("Only the kernels with these names")};
+  cl::opt<unsigned> Instances{
+      "instances", cl::value_desc("N"), cl::init(UINT_MAX),
+      cl::desc("Only the first N instances of each template")};
   cl::opt<unsigned long long> Size{
       "size", cl::value_desc("ELEMENTS"), cl::init(DefaultSize),
       cl::desc("The longest made-up array that is timed (default: 2^26)")};
@@ -121,8 +124,9 @@ struct Flags {
         return createStringError("--" + Named->ArgStr + " needs a value");
     if (Size == 0 || Size > LargestSize)
       return createStringError("--size must be from 1 to 2^32");
-    if (LaunchTimeout == 0)
-      return createStringError("--launch-timeout must be at least 1");
+    for (const cl::opt<unsigned> *Count : {&LaunchTimeout, &Instances})
+      if (*Count == 0)
+        return createStringError("--" + Count->ArgStr + " must be at least 1");
     for (const std::string &Name : Architectures)
       if (!Regex("^sm_[0-9]+[af]?$").match(Name))
         return createStringError("--arch takes names such as sm_90, not '" +
@@ -152,6 +156,7 @@ struct Flags {
 
   Error readInputs(ValidateOptions &Options) const {
     Options.Planning.Largest = NoTiming ? 0 : Size.getValue();
+    Options.Planning.Instances = Instances;
     for (const std::string &Glob : Kernels) {
       if (Error Failure = GlobPattern::create(Glob).takeError())
         return createStringError("--kernels: " + toString(std::move(Failure)));

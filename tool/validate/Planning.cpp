@@ -44,6 +44,14 @@ void dropRepeats(std::vector<UnitPlan> &Plans) {
     });
 }
 
+void keepFirstInstances(std::vector<UnitPlan> &Plans, size_t Most) {
+  std::map<std::pair<std::string, uint32_t>, size_t> Counts;
+  for (UnitPlan &Plan : Plans)
+    erase_if(Plan.Kernels, [&](const PlannedKernel &Kernel) {
+      return ++Counts[{Kernel.File, Kernel.Line}] > Most;
+    });
+}
+
 } // namespace
 
 std::vector<UnitPlan> planTree(Linter &Source, const Revisions &Tree,
@@ -72,6 +80,7 @@ std::vector<UnitPlan> planTree(Linter &Source, const Revisions &Tree,
           Plan.Failure = Read.message();
       });
   dropRepeats(Plans);
+  keepFirstInstances(Plans, Options.Instances);
   return Plans;
 }
 

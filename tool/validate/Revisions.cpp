@@ -12,23 +12,27 @@ using namespace llvm;
 namespace cudatidy::validate {
 namespace {
 
+constexpr StringLiteral TunedCheck = "cuda-vectorize-access";
+constexpr StringLiteral UnsafeOption = "cuda-vectorize-access.UnsafeFixes";
+
+/// The name and value of an option of that check; unused if the name is empty.
+using Setting = std::pair<StringRef, StringRef>;
+
 struct Variant {
   StringLiteral Label;
-  StringLiteral Option;
-  StringLiteral Value;
+  Setting Settings[2];
 };
 
-constexpr StringLiteral VectorsOption =
-    "cuda-vectorize-access.VectorsPerThread";
-constexpr StringLiteral UnsafeOption = "cuda-vectorize-access.UnsafeFixes";
 constexpr Variant Variants[] = {
-    {"fixed", "", ""},
-    {"2 vectors per thread", VectorsOption, "2"},
-    {"4 vectors per thread", VectorsOption, "4"},
+    {"fixed"},
+    {"8-byte vectors", {{"VectorBytes", "8"}}},
+    {"2 vectors per thread", {{"VectorsPerThread", "2"}}},
+    {"4 vectors per thread", {{"VectorsPerThread", "4"}}},
+    {"4 vectors unrolled", {{"VectorsPerThread", "4"}, {"UnrollFactor", "4"}}},
 };
 
-std::unique_ptr<Linter> linterWith(Linter &Source, StringRef Option,
-                                   StringRef Value, const FileTexts &Files) {
+std::unique_ptr<Linter> linterWith(Linter &Source, ArrayRef<Setting> Settings,
+                                   const FileTexts &Files) {
   Project Part{Source.toolkit()};
   for (const Unit &Each : Source.units()) {
     if (none_of(make_first_range(Files), [&](const std::string &File) {
@@ -36,8 +40,10 @@ std::unique_ptr<Linter> linterWith(Linter &Source, StringRef Option,
         }))
       continue;
     Part.Units.push_back(Each);
-    if (!Option.empty())
-      Part.Units.back().Config.Options[Option.str()] = Value;
+    for (auto [Name, Value] : Settings)
+      if (!Name.empty())
+        Part.Units.back().Config.Options[(TunedCheck + "." + Name).str()] =
+            Value;
   }
   return std::make_unique<Linter>(Source.settings(), std::move(Part));
 }
@@ -48,7 +54,7 @@ std::vector<Finding> unsafeFindings(Linter &Source, const FileTexts &Files) {
       }))
     return {};
   std::unique_ptr<Linter> Safe =
-      linterWith(Source, UnsafeOption, "false", Files);
+      linterWith(Source, Setting("UnsafeFixes", "false"), Files);
   std::vector<Finding> Unsafe;
   for (const Finding &Found : Source.lint().Findings)
     if (!Found.Fix.empty() &&
@@ -107,14 +113,15 @@ Revisions fixedRevisions(Linter &Source, bool Tune) {
                  Source.lint().Findings,
                  unsafeFindings(Source, Fixed),
                  Plan.Remaining.Findings};
+  FileTexts Affected;
+  for (const Finding &Found : Plan.Applied)
+    if (Found.Check == TunedCheck)
+      for (const Edit &Change : Found.Fix)
+        Affected.try_emplace(Change.File);
+  if (!Tune || Affected.empty())
+    return Made;
   for (const Variant &Other : drop_begin(Variants)) {
-    FileTexts Affected;
-    for (const Finding &Found : Plan.Applied)
-      if (Other.Option.starts_with(Found.Check))
-        for (const Edit &Change : Found.Fix)
-          Affected.try_emplace(Change.File);
-    if (!Tune || Affected.empty())
-      continue;
+
     FileTexts Texts =
         planFixes(*variantLinter(Source, Other.Label, Affected)).texts();
     Texts.insert(Fixed.begin(), Fixed.end());
@@ -160,7 +167,7 @@ std::unique_ptr<Linter> variantLinter(Linter &Source, StringRef Label,
                                       const FileTexts &Files) {
   const Variant &Chosen = *find_if(
       Variants, [&](const Variant &Each) { return Each.Label == Label; });
-  return linterWith(Source, Chosen.Option, Chosen.Value, Files);
+  return linterWith(Source, Chosen.Settings, Files);
 }
 
 bool findsFaults(StringRef Check) {

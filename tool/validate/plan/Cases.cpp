@@ -132,10 +132,7 @@ private:
   }
 
   void addInPlace(const Assignment &Values) {
-    const KernelFacts &Later = Versions.back().kernel();
-    if (any_of(Later.Parameters, [](const Parameter &Formal) {
-          return Formal.Type.isRestrictQualified();
-        }))
+    if (any_of(Versions.back().kernel().Parameters, isRestricted))
       return;
     for (const Array &Output : Memory.arrays())
       for (const Array &Input : Memory.arrays())

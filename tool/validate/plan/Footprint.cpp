@@ -315,7 +315,7 @@ bool Footprint::mayCoincide(const Array &First, const Array &Second) {
     return false;
   Term Common;
   for (const Array *Memory : {&First, &Second}) {
-    if (Memory->Accesses.empty() || Memory->Pointer->Type.isRestrictQualified())
+    if (Memory->Accesses.empty() || isRestricted(*Memory->Pointer))
       return false;
     for (const Access *Made : Memory->Accesses) {
       Term Offset = Made->Address.Value - Memory->Pointer->Symbol;

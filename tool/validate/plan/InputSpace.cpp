@@ -17,6 +17,7 @@ constexpr int64_t AmpleSpread = 1 << 24;
 constexpr int64_t UsualRow = 4096;
 constexpr int64_t MaxTotalBytes = int64_t{4} << 30;
 constexpr int64_t FirstGrowingSize = 16;
+constexpr int64_t LargestTile = 256;
 
 bool mentions(ArrayRef<Term> Terms, Term Symbol) {
   return any_of(Terms, [&](Term Each) { return Each.mentions(Symbol); });
@@ -316,17 +317,31 @@ std::vector<Assignment> InputSpace::growTo(ArrayRef<int64_t> Lengths) const {
   }
   std::optional<Assignment> Best = near(Sizes);
   std::optional<Extents> Reached = Best ? measure(*Best) : std::nullopt;
-  if (!Reached)
-    return {};
-
   auto Total = [](const Extents &Spans) {
     return sum_of(map_range(Spans, std::mem_fn(&Extent::bytes)));
   };
+  // A grid that is rounded down is empty until every size fills a tile.
+  if (Reached && Total(*Reached) == 0) {
+    for (int64_t &Value : make_second_range(Sizes))
+      Value = std::max(Value, LargestTile);
+    Best = near(Sizes);
+    Reached = Best ? measure(*Best) : std::nullopt;
+  }
+  if (!Reached)
+    return {};
+
   auto Double = [&](const Variable &Each, int64_t Length) {
     Assignment Trial = Sizes;
-    Trial[Each.Key] = 2 * std::max<int64_t>(Best->at(Each.Key), 1);
-    std::optional<Assignment> Next = near(Trial);
-    std::optional<Extents> Spans = Next ? measure(*Next) : std::nullopt;
+    std::optional<Assignment> Next;
+    std::optional<Extents> Spans;
+    // A size below one tile touches as much as its double does.
+    int64_t &Value = Trial[Each.Key] = std::max<int64_t>(Best->at(Each.Key), 1);
+    do {
+      Value *= 2;
+      Next = near(Trial);
+      Spans = Next ? measure(*Next) : std::nullopt;
+    } while (Spans == Reached && Value < LargestTile * 2);
+
     if (!Spans || Memory.longest(*Spans) > Length ||
         Total(*Spans) <= Total(*Reached) || Total(*Spans) > MaxTotalBytes)
       return false;

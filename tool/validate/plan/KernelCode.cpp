@@ -102,15 +102,18 @@ bool KernelCode::isSubjectOf(const Finding &Found) const {
   auto Holds = [](const LineRange &Range, const Remark &Said) {
     return Range.overlaps(Said.Where.File, Said.Where.Line, Said.Where.Line);
   };
-  return llvm::any_of(Lines,
-                      [&](const LineRange &Range) {
-                        return Holds(Range, Found.Message) ||
-                               llvm::any_of(Found.Fix, [&](const Edit &Change) {
-                                 return Range.overlaps(Change.File,
-                                                       Change.Replaced.Line,
-                                                       Change.Replaced.EndLine);
-                               });
-                      }) ||
+  auto Touches = [&](const LineRange &Range) {
+    return Holds(Range, Found.Message) ||
+           llvm::any_of(Found.Fix, [&](const Edit &Change) {
+             const TextRange &At = Change.Replaced;
+             // A repair's helpers go above whichever kernel comes first.
+             bool IsAbove = Change.Length == 0 && At.Line == Range.First &&
+                            StringRef(Change.Text).ends_with("\n");
+             return !IsAbove &&
+                    Range.overlaps(Change.File, At.Line, At.EndLine);
+           });
+  };
+  return llvm::any_of(Lines, Touches) ||
          llvm::any_of(Found.Notes, [&](const Remark &Note) {
            return Holds(Lines.front(), Note);
          });

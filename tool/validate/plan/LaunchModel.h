@@ -76,6 +76,11 @@ inline bool isPointer(Term Symbol) {
   return Symbol.symbol()->Kind == SymbolKind::Base;
 }
 
+inline bool isRestricted(const Parameter &Formal) {
+  return Formal.Type.isRestrictQualified() ||
+         Formal.Declaration->getType().isRestrictQualified();
+}
+
 inline const std::string &parameterName(const Parameter &Formal) {
   return Formal.Symbol.symbol()->Name;
 }

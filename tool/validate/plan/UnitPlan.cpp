@@ -203,7 +203,9 @@ private:
 
   void planKernel(const FunctionDecl &Kernel) {
     std::string Name = Kernel.getQualifiedNameAsString();
-    if (Kernel.isInvalidDecl() ||
+    size_t &Instances = Planned[Kernel.getLocation()];
+    if (Kernel.isInvalidDecl() || Instances == Options.Instances ||
+
         (!Options.Only.empty() &&
          llvm::none_of(Options.Only, [&](const KernelHints &Wanted) {
            return Wanted.matches(Name);
@@ -225,6 +227,7 @@ private:
     while (*Goal != Purpose::Optimization && Versions.size() > 2)
       Versions.pop_back();
 
+    ++Instances;
     PlannedKernel &Row = Plan.Kernels.emplace_back();
     Row.Name = fullName(Kernel);
     Row.File = displayPath(Code.Lines.front().File);
@@ -339,6 +342,8 @@ private:
   /// One for each revision.
   std::vector<Analysis *> Units;
   std::map<uint32_t, llvm::SetVector<const FunctionDecl *>> Compiled;
+  /// The instances in the plan, by the place of their template.
+  std::map<SourceLocation, size_t> Planned;
   UnitPlan Plan;
 };
 

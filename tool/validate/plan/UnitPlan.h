@@ -15,6 +15,8 @@ struct PlanOptions {
   std::vector<KernelHints> Hints;
   /// Globs of the kernels to validate; empty for all.
   std::vector<KernelHints> Only;
+  /// The most instances of one template, and configurations of one kernel.
+  size_t Instances = SIZE_MAX;
   /// If not, a plan only says which kernels change, and to what.
   bool WithInputs = true;
 };
