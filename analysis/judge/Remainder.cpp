@@ -77,12 +77,36 @@ bool BufferJudge::isKnown(RemainderKind Kind) const {
   });
 }
 
+/// Adds that in `given ? n : 1024` the size is given.
+static void addOverrides(Conditions &Into, Term Value) {
+  findPart(Value, [&](Term Part) {
+    if (Part.kind() != TermKind::Select)
+      return false;
+    const llvm::ArrayRef<Term> Arms = Part.operands();
+    for (const size_t Given : {1, 2})
+      if (Arms[3 - Given].constant() &&
+          isKind(Arms[Given], SymbolKind::Input) &&
+          !Arms[0].mentions(Arms[Given]))
+        Into.push_back(Given == 1 ? Arms[0] : logicalNot(Arms[0]));
+    return false;
+  });
+}
+
 bool BufferJudge::findRoundSizes() {
   Conditions Needed = Accepted;
   llvm::append_range(Needed, Round);
   fillIn(Values, Run.block(), UsualBlock);
   fillIn(Values, Terms, RoundSizes.front());
   fillIn(Values, Needed, RoundSizes.front());
+  Conditions Preferred = Needed;
+  for (Term Value : Terms)
+    addOverrides(Preferred, Value);
+  fillIn(Values, Preferred, RoundSizes.front());
+  const Valuation Start = Values;
+  if (Preferred.size() > Needed.size() &&
+      satisfy(Values, Preferred, RoundSizes))
+    return true;
+  Values = Start;
   return satisfy(Values, Needed, RoundSizes);
 }
 
@@ -180,6 +204,9 @@ void BufferJudge::judge(const Trial &Odd, int64_t RoundSize, bool HasGaps) {
   const Toucher *Culprit = Odd.Measured.Farthest;
   auto Report = [&](RemainderKind Kind, int64_t Bytes) {
     llvm::SmallVector<Term, 4> Chosen(Sizes.getArrayRef());
+    llvm::erase_if(Chosen, [&](Term Size) {
+      return Size != Odd.Size && Size.symbol()->Name.empty();
+    });
     std::ranges::rotate(Chosen, llvm::find(Chosen, Odd.Size));
     Faults.push_back(
         {Kind,

@@ -115,28 +115,45 @@ Term Scenario::extentOf(Term Index) const {
   return {};
 }
 
+/// Whether \p Condition is about the program's surroundings, as that its files
+/// open and are long enough, and says nothing of which sizes it takes.
+static bool isCircumstance(Term Condition) {
+  constexpr size_t MaxPlainSymbols = 3;
+  auto HasInput = [](Term Value) {
+    return mentionsKind(Value, SymbolKind::Input);
+  };
+  auto IsKnown = [](Term Value) {
+    return !mentionsKind(Value, SymbolKind::Data) &&
+           !mentionsKind(Value, SymbolKind::Opaque);
+  };
+  auto RestrictsSize = [&](Term Part) {
+    if (Part.kind() == TermKind::Mod || Part.kind() == TermKind::BitAnd)
+      return HasInput(Part.operands()[0]) ||
+             mentionsKind(Part, SymbolKind::Base);
+    return Part.kind() == TermKind::IsZero && HasInput(Part) &&
+           (Part == Condition ||
+            (IsKnown(Part) && !Part.operands()[0].symbol()));
+  };
+  const bool IsPlain =
+      (IsKnown(Condition) || Condition.symbols().size() <= MaxPlainSymbols) &&
+      !findPart(Condition,
+                [](Term Part) { return Part.kind() == TermKind::Trips; });
+  return !IsPlain && !findPart(Condition, RestrictsSize);
+}
+
 Conditions Scenario::accepted() {
   TermPool &Pool = Grid[0].pool();
-  // How often some loop ran, over files or arguments, is not the launch's
-  // concern.
-  auto IsAboutLoop = [](Term Condition) {
-    return findPart(Condition,
-                    [](Term Part) { return Part.kind() == TermKind::Trips; }) &&
-           !findPart(Condition, [](Term Part) {
-             return (Part.kind() == TermKind::Mod ||
-                     Part.kind() == TermKind::BitAnd) &&
-                    mentionsKind(Part, SymbolKind::Input);
-           });
-  };
   Conditions All = Guaranteed;
-  llvm::erase_if(All, IsAboutLoop);
+  if (Start)
+    for (const Loop &Around : Start->Loops)
+      for (Term Part : conjuncts(Around.Continues))
+        addBegun(All, Around.Counter, Part);
+  llvm::erase_if(All, isCircumstance);
   for (Term Extent : llvm::concat<Term>(Grid, Block))
     All.push_back(less(Pool.constant(0), Extent));
   All.push_back(lessEqual(Block[0] * Block[1] * Block[2],
                           Pool.constant(MaxBlockThreads)));
-  if (Start)
-    for (const Loop &Around : Start->Loops)
-      addBegun(All, Around.Counter, Around.Continues);
+
   llvm::erase(All, Pool.truth(true));
   return All;
 }
