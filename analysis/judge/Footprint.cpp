@@ -119,6 +119,7 @@ public:
 
 private:
   Term withSizes(Term Value);
+  bool isPastTheEnd(size_t Depth);
 
   const Toucher &Source;
   Valuation &Values;
@@ -128,16 +129,31 @@ private:
   llvm::SmallVector<Term, 8> Limits;
   /// The conditions that can be tested once that many levels are entered.
   llvm::SmallVector<Conditions, 8> Tests;
+  /// For each level, the bounds that no larger index meets once they fail, with
+  /// the inner indices at 0.
+  llvm::SmallVector<Conditions, 8> Ends;
 };
 
 } // namespace
+
+/// Whether \p Value never falls when one of its symbols, all indices, rises.
+static bool rises(Term Value) {
+  return llvm::all_of(Value.summands(), [](const Summand &Part) {
+    if (Part.Coefficient < 0)
+      return false;
+    if (Part.Monomial.kind() == TermKind::Div)
+      return Part.Monomial.operands()[1].constant() > 0 &&
+             rises(Part.Monomial.operands()[0]);
+    return llvm::all_of(Part.Monomial.factors(), isIndex);
+  });
+}
 
 /// Putting the sizes in first leaves far less to evaluate for each thread.
 Term Nest::withSizes(Term Value) { return Sizes(Value); }
 
 Nest::Nest(const Toucher &Source, Valuation &Values, Footprint &Touched)
     : Source(Source), Values(Values), Touched(Touched),
-      Tests(Source.Levels.size() + 1) {
+      Tests(Source.Levels.size() + 1), Ends(Source.Levels.size()) {
   auto DepthOf = [&](Term Value) {
     size_t Depth = Source.Levels.size();
     while (Depth > 0 && !Value.mentions(Source.Levels[Depth - 1].Index))
@@ -151,8 +167,26 @@ Nest::Nest(const Toucher &Source, Valuation &Values, Footprint &Touched)
   Offset = withSizes(Source.Offset);
   for (const Toucher::Level &Nested : Source.Levels)
     Limits.push_back(withSizes(Nested.Limit));
-  for (Term Condition : Source.Guard)
-    Tests[DepthOf(withSizes(Condition))].push_back(withSizes(Condition));
+  for (Term Written : Source.Guard) {
+    Term Condition = withSizes(Written);
+    size_t Depth = DepthOf(Condition);
+    Tests[Depth].push_back(Condition);
+    if (Condition.kind() != TermKind::IsNegative ||
+        !rises(Condition.operands()[0]))
+      continue;
+    // Most threads of a large grid have nothing to do at the sizes tried.
+    for (; Depth > 0; Depth = DepthOf(Condition)) {
+      const Term Index = Source.Levels[Depth - 1].Index;
+      if (!isKind(Index, SymbolKind::Counter))
+        Ends[Depth - 1].push_back(Condition);
+      Condition = Substitution(Index, Index.pool().constant(0))(Condition);
+    }
+  }
+}
+
+bool Nest::isPastTheEnd(size_t Depth) {
+  return llvm::any_of(Ends[Depth],
+                      [&](Term Bound) { return Values(Bound) == 0; });
 }
 
 bool Nest::enter(size_t Depth) {
@@ -174,7 +208,7 @@ bool Nest::enter(size_t Depth) {
     const std::optional<int64_t> Limit = Values(Limits[Depth]);
     if (!Limit)
       return false;
-    if (!IsLoop && Value >= *Limit)
+    if (!IsLoop && (Value >= *Limit || isPastTheEnd(Depth)))
       return true;
     if (!enter(Depth + 1))
       return false;

@@ -85,6 +85,23 @@ static Substitution firstIterations(const KernelFacts &Kernel,
   return First;
 }
 
+/// A third of a round size is not round, and the witness must still name it.
+static void nameDecisiveSize(Refutation &Found, Term Residue) {
+  auto IsInput = [](Term Symbol) { return isKind(Symbol, SymbolKind::Input); };
+  if (llvm::any_of(Found.Chosen, IsInput))
+    return;
+  for (Term Size : llvm::make_filter_range(Residue.symbols(), IsInput)) {
+    Valuation Other = Found.Values;
+    for (const int64_t Value : Sizes) {
+      Other.set(Size, Value);
+      if (Other(Residue) == 0) {
+        Found.Chosen.insert(Found.Chosen.begin(), Size);
+        return;
+      }
+    }
+  }
+}
+
 std::optional<Refutation> refute(Scenario &Run, const Access &Made,
                                  Term Residue) {
   Substitution First = firstIterations(Run.kernel(), Made);
@@ -130,6 +147,8 @@ std::optional<Refutation> refute(Scenario &Run, const Access &Made,
   }
   if (blamesData(Run, Found.Values, Residue))
     return std::nullopt;
+  nameDecisiveSize(Found, Residue);
+
   return Found;
 }
 

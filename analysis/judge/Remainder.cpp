@@ -16,6 +16,8 @@ constexpr uint64_t MaxTrialSteps = 600'000;
 constexpr uint64_t MaxConstantSteps = 40'000'000;
 constexpr int64_t UsualBlock = 256;
 constexpr int64_t SmallestSize = 64;
+/// Every distance from a round size is tried up to this, and then its doubles.
+constexpr int64_t FinestSteps = 16;
 constexpr std::array<int64_t, 22> RoundSizes = {
     2,   4,   8,    16,   32,   64,   96,   128,  192,   256,   384,
     512, 768, 1024, 1536, 2048, 3072, 4096, 8192, 16384, 32768, 1};
@@ -192,7 +194,7 @@ llvm::SmallVector<int64_t, 6> BufferJudge::oddSteps(Term Size,
   };
   int64_t Least = 1;
   while (Least < Line.Period && !Add(Least))
-    Least *= 2;
+    Least += Least < FinestSteps ? 1 : Least;
   if (!Steps.empty())
     for (const int64_t Step : {Least * (Lanes - 1), Least * Lanes / 2,
                                Least * Lanes, Line.Period - Least})

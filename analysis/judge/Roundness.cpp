@@ -6,8 +6,9 @@
 
 namespace cudatidy {
 
-/// A step beyond this, as that of a large grid, is never completed in a trial.
+/// A step beyond these, as that of a large grid, is never completed in a trial.
 constexpr int64_t LargestStep = 16384;
+constexpr int64_t LargestGridStep = 1024;
 
 static bool hasIndex(Term Value) {
   return llvm::any_of(Value.symbols(), isIndex);
@@ -22,9 +23,14 @@ static Term boundIsWhole(Term Difference) {
   TermPool &Pool = Difference.pool();
   Term Bound = Pool.constant(0);
   int64_t Step = 1;
+  const bool SpansGrid = mentionsKind(Difference, SymbolKind::BlockIdx);
+
   for (const Summand &Part : Difference.summands()) {
     if (!hasIndex(Part.Monomial))
       Bound = Bound - Part.Monomial * Part.Coefficient;
+    else if (SpansGrid && mentionsKind(Part.Monomial, SymbolKind::Counter) &&
+             Part.Coefficient > LargestGridStep)
+      continue;
     else if (Part.Coefficient >= -LargestStep &&
              Part.Coefficient <= LargestStep &&
              std::lcm(Step, Part.Coefficient) <= LargestStep)

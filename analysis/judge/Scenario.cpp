@@ -240,6 +240,7 @@ bool Scenario::obscures(llvm::ArrayRef<Term> Terms, Term Symbol) {
   // As `n % alignment() == 0` and `n == model->width` do.
   auto EquatesIt = [&](Term Part) {
     return Part.kind() == TermKind::IsZero && Part.mentions(Symbol) &&
+           llvm::none_of(Part.symbols(), isIndex) &&
            llvm::any_of(Part.symbols(),
                         [&](Term Other) { return isHeld(Other); });
   };

@@ -1,4 +1,6 @@
+#include "analysis/domain/Congruence.h"
 #include "analysis/judge/Requirement.h"
+#include "analysis/judge/Scenario.h"
 #include "fixits/repair/Repairs.h"
 #include "fixits/repair/WideAccess.h"
 #include "clang/AST/ExprCXX.h"
@@ -9,6 +11,15 @@
 using namespace clang;
 
 namespace cudatidy {
+
+/// A host that carves its buffer out of bytes may misalign even the elements.
+static bool splitsElements(const Occurrence &Where, unsigned ElementBytes) {
+  if (!Where.Start || !Where.Base || Where.HostCasts.empty())
+    return false;
+  Scenario Run(*Where.Kernel, *Where.Start);
+  return !provablyMultiple(Run.bind(Where.Made->Address.Value) - Where.Base,
+                           ElementBytes, Run.guaranteed());
+}
 
 static llvm::Expected<Edits> addScalarPaths(ArrayRef<Occurrence> Accesses,
                                             Analysis &Unit) {
@@ -26,6 +37,10 @@ static llvm::Expected<Edits> addScalarPaths(ArrayRef<Occurrence> Accesses,
     if (Where.Base && Where.Base.symbol()->Memory.Where == Storage::Local)
       return refuse(Wide->LValue,
                     "the offset into a local array must be changed by hand");
+    if (splitsElements(Where, Wide->ElementBytes)) {
+      Wide->Element = "char";
+      Wide->ElementBytes = 1;
+    }
     Rewritten.push_back(std::move(*Wide));
   }
   llvm::Expected<VectorHelpers> Helpers =

@@ -30,6 +30,12 @@ const ParmVarDecl *parameterFor(Term Value, const KernelFacts &Kernel,
   return nullptr;
 }
 
+bool isNumber(const Expr *Node) {
+  while (isa<ImplicitCastExpr>(Node))
+    Node = cast<ImplicitCastExpr>(Node)->getSubExpr();
+  return isa<IntegerLiteral>(Node) && Node->getBeginLoc().isFileID();
+}
+
 bool isIndexed(Term Value) { return llvm::any_of(Value.symbols(), isIndex); }
 
 /// Takes the constants that are added to \p Side off it, and returns their sum.

@@ -35,6 +35,9 @@ Term valueIn(const KernelFacts &Kernel, const clang::Expr *Node);
 const clang::ParmVarDecl *parameterFor(Term Value, const KernelFacts &Kernel,
                                        const FunctionSyntax &Syntax);
 
+/// Whether \p Node is written as digits, so that no build changes its value.
+bool isNumber(const clang::Expr *Node);
+
 /// Whether \p Value differs between threads or iterations.
 bool isIndexed(Term Value);
 

@@ -3,6 +3,7 @@
 #include "analysis/judge/Scenario.h"
 #include "analysis/judge/Search.h"
 #include "analysis/shape/Syntax.h"
+#include "fixits/repair/Bound.h"
 #include "clang/AST/ExprCXX.h"
 
 using namespace clang;
@@ -155,9 +156,13 @@ llvm::Expected<Edits> roundGridsUp(const KernelFacts &Kernel,
                                      "partial vector; round its grid up");
     for (const BinaryOperator *Division : Divisions) {
       const Span Dividend = Source.span(Division->getLHS());
+      const std::string Added =
+          Division->getOpcode() == BO_Shr || isNumber(Division->getRHS())
+              ? std::to_string(Work.Width - 1)
+              : Source.factor(Division->getRHS()) + " - 1";
       const SourceEdit Change{Dividend.Begin, Dividend.End,
                               "(" + Source.text(Dividend).str() + " + " +
-                                  std::to_string(Work.Width - 1) + ")"};
+                                  Added + ")"};
       if (!llvm::is_contained(Changes, Change))
         Changes.push_back(Change);
     }

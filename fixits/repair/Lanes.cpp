@@ -25,6 +25,7 @@ private:
 
   const PlacedAccess *loadBehind(const Expr *Vector) const;
   std::optional<int64_t> laneOf(const Expr *Value) const;
+  bool isSomeLane(const Expr *Value) const;
   const Expr *onlyValue(const Expr *Name) const;
   void collectLanes(const Stmt *Root, LaneSet &Lanes) const;
   bool vanishes(const Expr *Value, const VarDecl *Sum = nullptr) const;
@@ -105,6 +106,21 @@ std::optional<int64_t> LaneFlow::laneOf(const Expr *Value) const {
          static_cast<int64_t>(Context.getFieldOffset(Field) / Bits);
 }
 
+/// As `pack.values[k]` is, for any `k`.
+bool LaneFlow::isSomeLane(const Expr *Value) const {
+  const auto *Element = dyn_cast<ArraySubscriptExpr>(Value);
+  const auto *Member =
+      Element ? dyn_cast<MemberExpr>(Element->getBase()->IgnoreParenImpCasts())
+              : nullptr;
+  const PlacedAccess *Load = Member && Member->getType()->isArrayType()
+                                 ? loadBehind(Member->getBase())
+                                 : nullptr;
+  return Load && Member->getMemberDecl()
+                         ->getASTContext()
+                         .getTypeSizeInChars(Element->getType())
+                         .getQuantity() == Load->Wide.ElementBytes;
+}
+
 void LaneFlow::collectLanes(const Stmt *Root, LaneSet &Lanes) const {
   const auto *Value = dyn_cast<Expr>(Root);
   if (const std::optional<int64_t> Lane =
@@ -129,8 +145,13 @@ void LaneFlow::collectLanes(const Stmt *Root, LaneSet &Lanes) const {
 /// Whether \p Value is a sum to which a missing lane adds 0, \p Sum aside.
 bool LaneFlow::vanishes(const Expr *Value, const VarDecl *Sum) const {
   Value = Value->IgnoreParenCasts();
-  if (laneOf(Value) || (Sum && variableOf(Value) == Sum))
+  if (laneOf(Value) || isSomeLane(Value) || (Sum && variableOf(Value) == Sum))
     return true;
+  if (const auto *Call = dyn_cast<CXXMemberCallExpr>(Value);
+      Call && isa_and_present<CXXConversionDecl>(Call->getMethodDecl()) &&
+      isLibrary(*Call->getMethodDecl()))
+    return vanishes(Call->getImplicitObjectArgument());
+
   if (const Expr *Only = onlyValue(Value))
     return vanishes(Only);
   if (llvm::is_contained({"fabsf", "fabs", "abs", "__half2float",
@@ -217,6 +238,11 @@ llvm::Error LaneFlow::visit(const Stmt *Statement) {
         return Refused;
     return llvm::Error::success();
   }
+  if (const auto *Loop = dyn_cast<ForStmt>(Statement);
+      Loop && llvm::none_of(Loop->children(), [&](const Stmt *Part) {
+        return Part && Part != Loop->getBody() && findNode(Part, LeavesTrace);
+      }))
+    return visit(Loop->getBody());
   if (const auto *Value = dyn_cast<Expr>(Statement);
       Value && addsNothing(Value->IgnoreImplicit()))
     return llvm::Error::success();

@@ -26,6 +26,10 @@ public:
 private:
   std::optional<int64_t> firstLaneOf(const Access &Made,
                                      unsigned ElementBytes) const;
+  std::string scaleText() const {
+    return ScaleName.empty() ? std::to_string(Scale) : ScaleName;
+  }
+  bool moves(Term Value) const;
   bool isGuarded(const Stmt *Node) const;
   llvm::Error placeAccesses();
   llvm::Error findRegion();
@@ -43,6 +47,9 @@ private:
   std::string LengthText;
   /// The elements for each unit of the bound's index.
   int64_t Scale = 1;
+  /// The same as the kernel names it, if it is not a number there.
+  std::string ScaleName;
+
   /// Whether the bound lets a partial vector through as it is.
   bool AdmitsPartial = false;
   int64_t Width = 0;
@@ -56,20 +63,40 @@ private:
 
 } // namespace
 
+/// Whether \p Value changes with the bounded index. In a loop the thread may
+/// also pick the row, so only the iteration counts.
+bool PartialVector::moves(Term Value) const {
+  const bool Loops = mentionsKind(Guard.IndexValue, SymbolKind::Counter);
+  return llvm::any_of(Guard.IndexValue.symbols(), [&](Term Symbol) {
+    return (Loops ? isKind(Symbol, SymbolKind::Counter) : isIndex(Symbol)) &&
+           Value.mentions(Symbol);
+  });
+}
+
 /// The constant distance from the bounded index to the start of \p Made.
 std::optional<int64_t> PartialVector::firstLaneOf(const Access &Made,
                                                   unsigned ElementBytes) const {
   const Term Rest =
       Made.Address.Value - Guard.IndexValue * (Scale * ElementBytes);
   const int64_t Bytes = Rest.constantPart();
-  if (Bytes < 0 || Bytes % ElementBytes != 0 ||
-      llvm::any_of(
-          Guard.IndexValue.symbols(),
-          [&](Term Symbol) {
-            return isIndex(Symbol) && Rest.mentions(Symbol);
-          }))
+  if (Bytes < 0 || Bytes % ElementBytes != 0 || moves(Rest))
     return std::nullopt;
   return Bytes / ElementBytes;
+}
+
+/// The `Lanes` of `n / Lanes`, which another instantiation may give another
+/// value. Empty if \p Quotient is not written so.
+static std::string namedDivisor(const Expr *Quotient, const KernelFacts &Kernel,
+                                SourceText &Source) {
+  const Term Value = valueIn(Kernel, Quotient);
+  if (const VarDecl *Variable = variableOf(Quotient);
+      Variable && Variable->hasInit())
+    Quotient = Variable->getInit();
+  const auto *Division = dyn_cast<BinaryOperator>(Quotient->IgnoreParenCasts());
+  if (!Division || Division->getOpcode() != BO_Div ||
+      valueIn(Kernel, Division) != Value || isNumber(Division->getRHS()))
+    return {};
+  return Source.factor(Division->getRHS());
 }
 
 bool PartialVector::readBound() {
@@ -88,6 +115,7 @@ bool PartialVector::readBound() {
     Length = Operands[0];
     LengthText = Whole->getName().str();
     Scale = Divisor / Parts[0].Coefficient;
+    ScaleName = namedDivisor(Guard.Limit, Kernel, Source);
   }
   const std::optional<int64_t> Lane =
       firstLaneOf(*Fault.Where.Made, Fault.ElementBytes);
@@ -106,11 +134,8 @@ llvm::Error PartialVector::placeAccesses() {
     const Term Base = baseOf(Made.Address.Value);
     const Expr *Site =
         Made.Calls.empty() ? Made.Expression : Made.Calls.front();
-    const bool Moves =
-        llvm::any_of(Guard.IndexValue.symbols(), [&](Term Symbol) {
-          return isIndex(Symbol) && Made.Address.Value.mentions(Symbol);
-        });
-    if (!Moves || (Base && Base.symbol()->Memory.Where > Storage::Global))
+    if (!moves(Made.Address.Value) ||
+        (Base && Base.symbol()->Memory.Where > Storage::Global))
       continue;
     if (!packingOf(Made)) {
       if (isGuarded(Site))
@@ -118,7 +143,8 @@ llvm::Error PartialVector::placeAccesses() {
                             "need a bound of its own");
       continue;
     }
-    llvm::Expected<WideAccess> Wide = WideAccess::of(Made, Kernel, Syntax);
+    llvm::Expected<WideAccess> Wide =
+        WideAccess::of(Made, Kernel, Syntax, /*ElementsAreAligned=*/true);
     if (!Wide)
       return Wide.takeError();
     const std::optional<int64_t> Lane = firstLaneOf(Made, Wide->ElementBytes);
@@ -172,10 +198,12 @@ llvm::Error PartialVector::findRegion() {
 
 llvm::Error PartialVector::widenBound(Edits &Changes) {
   if (!AdmitsPartial) {
-    const std::string Limit = Scale == 1 ? LengthText
-                                         : "(" + LengthText + " + " +
-                                               std::to_string(Scale - 1) +
-                                               ") / " + std::to_string(Scale);
+    const std::string Limit =
+        Scale == 1 ? LengthText
+                   : "(" + LengthText + " + " +
+                         (ScaleName.empty() ? std::to_string(Scale - 1)
+                                            : ScaleName + " - 1") +
+                         ") / " + scaleText();
     const Span Old = Source.span(Guard.Comparison);
     Changes.push_back(
         {Old.Begin, Old.End,
@@ -199,7 +227,7 @@ llvm::Error PartialVector::widenBound(Edits &Changes) {
 void PartialVector::declareCount(Edits &Changes) {
   const std::string First =
       Scale == 1 ? Source.addend(Guard.Index)
-                 : std::to_string(Scale) + " * " + Source.factor(Guard.Index);
+                 : scaleText() + " * " + Source.factor(Guard.Index);
   // Outside the guard the difference can be negative.
   const bool MayWrap =
       !AllGuarded &&

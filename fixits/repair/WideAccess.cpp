@@ -50,16 +50,20 @@ static bool isPlainData(QualType Type) {
           (Record->hasDefaultConstructor() && Record->hasTrivialDestructor()));
 }
 
-static void nameElement(WideAccess &Wide, const FunctionDecl &Kernel) {
+static void nameElement(WideAccess &Wide, const FunctionDecl &Kernel,
+                        bool ElementsAreAligned) {
   const auto [Written, Actual] = declaredElement(*Wide.Made, Kernel);
-  const Widening *Cast = packingOf(*Wide.Made);
-  if (Written.isNull() || !Cast || !isPlainData(Actual))
+  if (Written.isNull() || !packingOf(*Wide.Made) || !isPlainData(Actual))
     return;
+  const Widening *Cast = ElementsAreAligned ? Wide.Made->Address.Casts.back()
+                                            : packingOf(*Wide.Made);
+
   const ASTContext &Context = Kernel.getASTContext();
   const auto Bytes =
       static_cast<unsigned>(Context.getTypeSizeInChars(Actual).getQuantity());
   // After arithmetic in bytes, not even an element need be aligned.
-  if (Bytes != Cast->FromBytes || Cast != Wide.Made->Address.Casts.front() ||
+  if (Bytes != Cast->FromBytes ||
+      (!ElementsAreAligned && Cast != Wide.Made->Address.Casts.front()) ||
       Wide.Made->Bytes % Bytes != 0)
     return;
   Wide.Element = Written.getAsString(Context.getPrintingPolicy());
@@ -92,7 +96,8 @@ static bool findAssignment(WideAccess &Wide, const FunctionSyntax &Syntax) {
 
 llvm::Expected<WideAccess> WideAccess::of(const Access &Made,
                                           const KernelFacts &Kernel,
-                                          const FunctionSyntax &Syntax) {
+                                          const FunctionSyntax &Syntax,
+                                          bool ElementsAreAligned) {
   if (!Made.Calls.empty())
     return refuse(Made.Calls.front(),
                   "the access is made in a function that other code may share");
@@ -114,7 +119,7 @@ llvm::Expected<WideAccess> WideAccess::of(const Access &Made,
                : Syntax.useOf(LValue) != Use::Read))
     return refuse(LValue,
                   "the vector is not simply read or assigned as a whole");
-  nameElement(Wide, *Kernel.Function);
+  nameElement(Wide, *Kernel.Function, ElementsAreAligned);
   return Wide;
 }
 

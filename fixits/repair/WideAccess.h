@@ -13,9 +13,12 @@ const Widening *packingOf(const Access &Made);
 /// A wide load or store that is written out in a kernel's own body.
 struct WideAccess {
   /// A refusal unless \p Made reads or assigns one whole vector.
+  /// \p ElementsAreAligned: even after arithmetic in bytes, as in a pitched
+  /// row.
   static llvm::Expected<WideAccess> of(const Access &Made,
                                        const KernelFacts &Kernel,
-                                       const FunctionSyntax &Syntax);
+                                       const FunctionSyntax &Syntax,
+                                       bool ElementsAreAligned = false);
 
   const Access *Made = nullptr;
   const clang::Expr *LValue = nullptr;

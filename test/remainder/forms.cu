@@ -51,6 +51,15 @@ __global__ void tailEndsEarly(float *x, float *y, int n) {
   for (int i = n / 4 * 4 + THREAD; i < n - 1; i += THREADS) y[i] = x[i];
 }
 RUN(tailEndsEarly, 4)
+__global__ void largeGrid(float *x, float *y, int n) {
+  for (int q = THREAD; q < n / 4; q += THREADS) WIDE(y, 4 * q) = WIDE(x, 4 * q); // CHECK: [[@LINE]]: 16-byte stores leave 1 element {{.*}}
+}
+RUN(largeGrid, 65535)
+__global__ void middlingGrid(char *y, int n) {
+  for (int q = THREAD; q < n / 16; q += THREADS) ((int4 *)y)[q] = {}; // CHECK: [[@LINE]]: 16-byte stores leave 1 element {{.*}}
+}
+void middling(int n) { middlingGrid<<<16, 256>>>((char *)allocate(n), n); }
+
 __global__ void tailOfWrongWidth(half *y, int n) {
   for (int q = THREAD; q < n / 8; q += THREADS) ((int4 *)y)[q] = {}; // CHECK: [[@LINE]]: 16-byte stores leave 4 elements {{.*}}
   if (THREAD < n % 4) y[n - 1 - THREAD] = 0;

@@ -164,7 +164,10 @@ Expected<ConfigLoader::Loaded> flatten(const Layers &Found,
   for (const auto &[Name, Value] : Given.Options)
     Config.Options[Name] = Value;
   if (Given.UnsafeFixes)
-    Config.Options["cuda-vectorize-access.UnsafeFixes"] = "true";
+    for (const std::string Check :
+         {"cuda-misaligned-access", "cuda-unproven-alignment",
+          "cuda-vectorize-access"})
+      Config.Options[Check + ".UnsafeFixes"] = "true";
   if (Error Failure =
           selectChecks(Given.Checks, Globs).moveInto(Config.Enabled))
     return Failure;
