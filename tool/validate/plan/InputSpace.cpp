@@ -39,6 +39,22 @@ int64_t strideUnit(Term Formal, const Array &Memory) {
   return 0;
 }
 
+/// What \p Passed is divided by, if the program always gives that one value.
+std::optional<int64_t> fixedDivisor(Term Passed) {
+  if (Passed.kind() != TermKind::Div)
+    return std::nullopt;
+  Term Divisor = Passed.operands()[1];
+  return Divisor.symbol() ? Divisor.symbol()->Typical : Divisor.constant();
+}
+
+/// How much \p Symbol must grow for \p Passed to grow by one, as in
+/// `pitch / sizeof(float)`; 0 if it is not of that form.
+int64_t stepOf(Term Symbol, Term Passed) {
+  std::optional<int64_t> Divisor = fixedDivisor(Passed);
+  return Divisor > 0 && Passed.operands()[0] == Symbol ? *Divisor
+                                                       : Passed == Symbol;
+}
+
 void addConstants(Term Value, SetVector<int64_t> &Found) {
   if (Value.kind() == TermKind::Constant || Value.kind() == TermKind::Sum)
     if (int64_t Size = std::abs(std::max(Value.constantPart(), -INT64_MAX));
@@ -91,8 +107,11 @@ InputSpace::Role InputSpace::roleOf(Term Symbol) const {
   for (const Parameter &Formal : Model.kernel().Parameters) {
     if (!Model.argument(Formal).mentions(Symbol))
       continue;
+    if (Term Passed = Model.argument(Formal);
+        fixedDivisor(Passed) && Passed.operands()[1] == Symbol)
+      return Role::Pinned;
     Limits |= limitsWork(Formal, Memory);
-    Strides |= Model.argument(Formal) == Symbol &&
+    Strides |= stepOf(Symbol, Model.argument(Formal)) > 0 &&
                any_of(Memory.arrays(), [&](const Array &Each) {
                  return strideUnit(Formal.Symbol, Each) > 0;
                });
@@ -255,10 +274,11 @@ void InputSpace::separateRows(Assignment &Values, const Variable &Stride,
     return;
   for (const Parameter &Formal : Model.kernel().Parameters)
     for (auto [Each, Row] : zip_equal(Memory.arrays(), *Rows))
-      if (int64_t Unit = strideUnit(Formal.Symbol, Each);
-          Unit > 0 && Model.argument(Formal) == Stride.Symbol)
+      if (int64_t Unit = strideUnit(Formal.Symbol, Each); Unit > 0)
         Value = std::max<int64_t>(
-            Value, divideCeil(Row.bytes() + Padded * Each.ElementBytes, Unit));
+            Value,
+            stepOf(Stride.Symbol, Model.argument(Formal)) *
+                divideCeil(Row.bytes() + Padded * Each.ElementBytes, Unit));
 }
 
 std::optional<Assignment> InputSpace::near(const Assignment &Wanted,
