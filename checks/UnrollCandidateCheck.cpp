@@ -37,13 +37,15 @@ void UnrollCandidateCheck::report(const SpilledArray &Array) {
   const RolledLoop &First = Array.Loops.front();
   SourceLocation Place = First.Statement->getForLoc();
   llvm::Expected<Edits> Fix = unrollLoops(Array);
-  diag(Place, "this loop stays rolled because %select{it is large|its count is "
-              "not a constant}0, which keeps %1 (%2 bytes per thread) in local "
-              "memory")
-      << First.NeedsBound << Array.Variable << Array.Bytes << hintsOf(Fix);
+  diag(Place,
+       "this loop stays rolled because %select{it is large|its count is "
+       "not a constant}0, so %1 (%2 bytes per thread) is indexed at run time"
+       "%select{|; expect little gain, as the loop only reads it}3")
+      << First.NeedsBound << Array.Variable << Array.Bytes
+      << (!First.NeedsBound && !First.Writes) << hintsOf(Fix);
   diag(Array.Variable->getLocation(),
-       "with %select{|at most }0%1 iterations unrolled, %2 would live in "
-       "registers",
+       "that takes local memory or a chain of comparisons; with %select{|at "
+       "most }0%1 iterations unrolled, each element of %2 is a register",
        DiagnosticIDs::Note)
       << First.NeedsBound << First.Trips << Array.Variable;
   for (const RolledLoop &Other : llvm::drop_begin(Array.Loops))

@@ -1,6 +1,7 @@
 #ifndef CUDA_TIDY_ANALYSIS_SHAPE_CONTRACTION_H
 #define CUDA_TIDY_ANALYSIS_SHAPE_CONTRACTION_H
 
+#include "analysis/shape/Sweep.h"
 #include "analysis/shape/Syntax.h"
 
 namespace cudatidy {
@@ -11,6 +12,13 @@ namespace cudatidy {
 /// and the sum rounds twice.
 const clang::Expr *findSharedProduct(const clang::FunctionDecl &Function,
                                      const clang::VarDecl *Index);
+
+/// A sum of two products in \p Body, of which nvcc might fuse the other once
+/// the streams \p Packed are loaded in front of it; or null. Its choice follows
+/// the order of the loads, and the number of operations since.
+const clang::Expr *findRivalProducts(llvm::ArrayRef<const clang::Stmt *> Body,
+                                     const Sweep &Work,
+                                     llvm::ArrayRef<const Stream *> Packed);
 
 } // namespace cudatidy
 

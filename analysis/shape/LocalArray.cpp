@@ -190,6 +190,10 @@ private:
     RolledLoop Rolled{For, holderOf(Iteration, Kernel),
                       Trips.value_or(Array.Elements), !Trips,
                       Asked == Pragma::Full};
+    Rolled.Writes = llvm::any_of(Array.Accesses, [&](const Access *Place) {
+      return Place->Kind == AccessKind::Store &&
+             llvm::is_contained(Place->Loops, &Iteration - Kernel.Loops.data());
+    });
     Rolled.Instructions = std::min(Rolled.Trips, MostInstructions + 1) *
                           bodySize(Iteration, Array);
     return Rolled;

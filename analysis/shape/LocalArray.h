@@ -2,7 +2,7 @@
 //
 // Such an array lives in registers only if every index is a constant, which a
 // loop's counter becomes once the loop is fully unrolled. Otherwise it lives in
-// local memory.
+// local memory, or ptxas compares the index with each constant in turn.
 
 #ifndef CUDA_TIDY_ANALYSIS_SHAPE_LOCALARRAY_H
 #define CUDA_TIDY_ANALYSIS_SHAPE_LOCALARRAY_H
@@ -27,6 +27,8 @@ struct RolledLoop {
   bool NeedsBound = false;
   /// It has a bare `#pragma unroll`, which cannot work without a bound.
   bool HasPragma = false;
+  /// It stores to the array.
+  bool Writes = false;
   /// Roughly its length when unrolled.
   int64_t Instructions = 0;
 };

@@ -139,7 +139,7 @@ SmallVector<Team, 4> candidateTeams(Term Address, unsigned Bytes, Term Step) {
   int64_t Fixed = Step.constant().value_or(0);
   if (Fixed <= 1)
     return Teams;
-  for (Term Rank : {Thread, rankInBlock(Pool)})
+  for (Term Rank : {rankInBlock(Pool), Thread})
     Teams.push_back({TeamScope::Block, Rank, Step, 0, Step});
   if (Fixed <= WarpSize && llvm::isPowerOf2_64(Fixed))
     for (Term Number : threadNumbers(Pool)) {

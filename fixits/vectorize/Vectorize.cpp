@@ -37,6 +37,14 @@ static Error checkRounding(const Plan &Rewrite, const Reductions &Carried) {
                                      "' would take its elements in another "
                                      "order" +
                                      Advice);
+  SmallVector<const Stream *, 4> Packed;
+  for (const StreamPlan &Array : Rewrite.Streams)
+    if (Array.Packed)
+      Packed.push_back(Array.Facts);
+  if (const Expr *Sum =
+          findRivalProducts(Rewrite.Shape.Body, *Rewrite.Work, Packed))
+    return refuse(Sum->getExprLoc(),
+                  "nvcc may fuse the other product with this sum" + Advice);
   // A loop that strides has had such a product moved out of it all along.
   if (Rewrite.Work->Kind == SweepKind::Strided || Rewrite.isRun())
     return Error::success();

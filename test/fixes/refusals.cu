@@ -2,7 +2,7 @@
 // RUN: %exits 1 cuda-tidy --checks=-*,cuda-vectorize-access %s 2>%t.summary \
 // RUN:   | FileCheck --implicit-check-not='no fix' %s
 // RUN: FileCheck --check-prefix=SUMMARY %s <%t.summary
-// SUMMARY: findings;
+// SUMMARY: findings (1 with a fix);
 
 #define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
 #define GRID_LOOP for (int i = THREAD; i < n; i += gridDim.x * blockDim.x)
@@ -59,6 +59,19 @@ __global__ void rounds(const float *x, float *total, int n) {
   // CHECK: :[[@LINE+1]]:{{.*}} no fix: 'sum' would take its elements in another order, {{.*}} --unsafe-fixes
   GRID_LOOP sum += x[i];
   atomicAdd(total, sum);
+}
+
+__global__ void twoProducts(const float *g, float *m, float *v, float b, int n) {
+  GRID_LOOP {
+    m[i] = b * m[i] + 0.1f * g[i];
+    // CHECK: :[[@LINE+1]]:21: note: no fix: nvcc may fuse the other product with this sum, {{.*}} --unsafe-fixes
+    v[i] = b * v[i] + 0.1f * g[i];
+  }
+}
+
+// Here the packs are loaded in the order that the elements were.
+__global__ void twoProductsInOrder(const float *x, float *y, float a, int n) {
+  GRID_LOOP y[i] = a * x[i] + 0.1f * y[i];
 }
 
 __global__ void sumPerThread(const int *x, int *sums, int n) {

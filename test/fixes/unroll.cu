@@ -14,7 +14,7 @@ __global__ void large(const float *table, float *y) {
   for (int k = 0; k < 8; ++k)
     weight[k] = 1 / (1 + fabsf(THREAD * 0.1f - k));
   float sum = 0;
-  // CHECK-FOUND: :[[@LINE+1]]:3: warning: this loop stays rolled because it is large, which keeps 'weight' (32 bytes per thread) in local memory
+  // CHECK-FOUND: :[[@LINE+1]]:3: warning: this loop stays rolled because it is large, so 'weight' (32 bytes per thread) is indexed at run time; expect little gain, as the loop only reads it
   for (int row = 0; row < 8; ++row) {
 #pragma unroll
     for (int col = 0; col < 8; ++col) {

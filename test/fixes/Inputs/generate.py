@@ -43,6 +43,8 @@ BODIES = [
     "$c = ($C)((float)$a + (float)$b);",
     "$c = ($C)(0.3f * (float)$a + (float)$c);",
     "$c = ($C)((float)$a * (float)$b + 0.7f * (float)$c);",
+    "$c = ($C)(0.3f * (float)$a + 0.7f * (float)$c);",
+    "{ float x = (float)$a; $c = ($C)(x * x * 0.3f + 0.7f * tanhf(x)); }",
     "$c = ($C)(float)($i % 11);",
     "$c = ($C)clamped((float)$a);",
     "$c = ($C)Blend{0.7f}($a, $b);",
