@@ -134,20 +134,46 @@ static bool isCircumstance(Term Condition) {
            (Part == Condition ||
             (IsKnown(Part) && !Part.operands()[0].symbol()));
   };
+  // What ties a pointer to an unknown is the test that an allocation worked.
   const bool IsPlain =
-      (IsKnown(Condition) || Condition.symbols().size() <= MaxPlainSymbols) &&
+      (IsKnown(Condition) || (Condition.symbols().size() <= MaxPlainSymbols &&
+                              !mentionsKind(Condition, SymbolKind::Base))) &&
       !findPart(Condition,
                 [](Term Part) { return Part.kind() == TermKind::Trips; });
   return !IsPlain && !findPart(Condition, RestrictsSize);
 }
 
+/// A host loop that repeats one launch adds nothing but its history.
+std::optional<Conditions> Scenario::inFirstIteration(llvm::ArrayRef<Term> All,
+                                                     const Loop &Around) {
+  auto Counts = [&](Term Value) { return Value.mentions(Around.Counter); };
+  if (llvm::any_of(llvm::concat<Term>(Grid, Block), Counts) ||
+      llvm::any_of(Kernel->Parameters, [&](const Parameter &Formal) {
+        return Counts(bind(Formal.Symbol));
+      }))
+    return std::nullopt;
+  Substitution First(Around.Counter, Around.Counter.pool().constant(0));
+  Conditions Left;
+  for (Term Condition : All)
+    llvm::append_range(Left, conjuncts(nonZero(First(Condition))));
+  if (llvm::any_of(Left, [](Term Condition) { return Condition.is(0); }))
+    return std::nullopt;
+  return Left;
+}
+
 Conditions Scenario::accepted() {
   TermPool &Pool = Grid[0].pool();
   Conditions All = Guaranteed;
-  if (Start)
-    for (const Loop &Around : Start->Loops)
-      for (Term Part : conjuncts(Around.Continues))
-        addBegun(All, Around.Counter, Part);
+  for (const Loop &Around :
+       Start ? llvm::ArrayRef(Start->Loops) : llvm::ArrayRef<Loop>()) {
+    if (std::optional<Conditions> First = inFirstIteration(All, Around)) {
+      All = std::move(*First);
+      continue;
+    }
+    for (Term Part : conjuncts(Around.Continues))
+      addBegun(All, Around.Counter, Part);
+  }
+
   llvm::erase_if(All, isCircumstance);
   for (Term Extent : llvm::concat<Term>(Grid, Block))
     All.push_back(less(Pool.constant(0), Extent));

@@ -66,6 +66,8 @@ public:
 
 private:
   explicit Scenario(const KernelFacts &Kernel);
+  std::optional<Conditions> inFirstIteration(llvm::ArrayRef<Term> All,
+                                             const Loop &Around);
 
   const KernelFacts *Kernel;
   const Launch *Start = nullptr;

@@ -125,3 +125,16 @@ void nativeVectors(int n) {
   cudaMalloc(&y, n * sizeof(float4));
   countsVectors<<<n / 256 + 1, 256>>>(y, n);
 }
+
+// What a loop and an allocator test on the way says nothing of the size.
+__global__ void everyStep(float *y, int n) { if (4 * THREAD < n) WIDE(y, 4 * THREAD) = {}; } // CHECK: [[@LINE]]: 16-byte store runs 3 elements {{.*}}
+int stepsFor(int n);
+void train(int n, int every) {
+  float *y = allocate(n);
+  int last = -1;
+  for (int step = 0; step < 100; ++step) {
+    everyStep<<<(n + 1023) / 1024, 256>>>(y, n);
+    if (step % every == 1 && stepsFor(n) == last)
+      return;
+  }
+}
