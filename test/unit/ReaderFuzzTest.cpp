@@ -1,5 +1,7 @@
 // Damaged input is refused with a reason, or is read and can then be used.
 
+#include "runtime-validate/format/Recording.h"
+#include "runtime-validate/report/Terminal.h"
 #include "test/unit/Mutator.h"
 #include "tool/compile/ClangCommand.h"
 #include "tool/compile/Database.h"
@@ -7,8 +9,11 @@
 #include "tool/lint/Shards.h"
 #include "tool/report/Baseline.h"
 #include "tool/report/Formats.h"
+#include "tool/validate/report/Reports.h"
+#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Path.h"
 #include "gtest/gtest.h"
+#include <fstream>
 
 using namespace cudatidy;
 
@@ -32,6 +37,30 @@ void fuzz(const std::string &Valid,
   }
   EXPECT_GT(Refused, Rounds / 50);
   EXPECT_GT(Rounds - Refused, Rounds / 50);
+}
+
+/// The same for the validator's readers, which take a file's name.
+template <typename Content>
+void fuzzFile(const std::string &Valid,
+              runtime::Result<Content> (*Read)(const std::string &),
+              void (*Use)(const Content &)) {
+  llvm::SmallString<128> Path;
+  ASSERT_FALSE(llvm::sys::fs::createTemporaryFile("fuzz", "", Path));
+  llvm::FileRemover Remover(Path);
+  fuzz(Valid, [&](const std::string &Text) -> llvm::Error {
+    // Emptying a file, or replacing it, would wait for the disk.
+    llvm::sys::fs::remove(Path);
+    std::ofstream(Path.c_str()) << Text;
+    runtime::Result<Content> Found = Read(Path.c_str());
+    if (!Found)
+      return llvm::createStringError(Found.message());
+    Use(*Found);
+    return llvm::Error::success();
+  });
+}
+
+runtime::KernelCall callWithPointer() {
+  return {.Arguments = {{.Hex = "0000000000000000", .Pointers = {{}}}}};
 }
 
 void expectUsable(const CompileFlags &Flags) {
@@ -141,6 +170,60 @@ TEST(ReaderFuzz, Shard) {
     }
     return llvm::Error::success();
   });
+}
+
+TEST(ReaderFuzz, Manifest) {
+  runtime::KernelPlan Kernel;
+  Kernel.Versions.resize(2);
+  Kernel.Cases = {{.Buffers = {{.Bytes = 16}},
+                   .Calls = {callWithPointer(), callWithPointer()}}};
+  fuzzFile<runtime::Manifest>(
+      runtime::manifestText({.Units = {{}}, .Kernels = {Kernel}}),
+      runtime::readManifest, [](const runtime::Manifest &Plan) {
+        for (const runtime::KernelPlan &Each : Plan.Kernels) {
+          for (const runtime::Version &Code : Each.Versions)
+            EXPECT_LT(Code.UnitIndex, Plan.Units.size());
+          for (const runtime::Case &Input : Each.Cases)
+            EXPECT_EQ(Input.Calls.size(), Each.Versions.size());
+        }
+      });
+}
+
+TEST(ReaderFuzz, Results) {
+  runtime::KernelResult Kernel;
+  Kernel.Judged = runtime::Verdict::Faster;
+  Kernel.Resources = {{.After = runtime::ResourceUse()}};
+  Kernel.Cases.resize(1);
+  runtime::Speedup Twice{2, 1.9, 2.1, 20, 10, 9};
+  Kernel.Timings = {{"small", 1024, Twice, Twice},
+                    {"large", 4096, Twice, Twice}};
+  fuzzFile<runtime::Results>(
+      runtime::resultsText(
+          {.Device = runtime::DeviceInfo{.CopyGigabytesPerSecond = 1},
+           .Kernels = {Kernel}}),
+      runtime::readResults, [](const runtime::Results &Found) {
+        for (auto Print : {runtime::terminalReport, validate::markdownReport,
+                           validate::htmlReport})
+          EXPECT_NE(Print(Found), "");
+      });
+}
+
+TEST(ReaderFuzz, Recording) {
+  auto Line = [](const runtime::RecordingEntry &Entry) {
+    return runtime::toJson(Entry).str() + "\n";
+  };
+  fuzzFile<runtime::Recording>(
+      R"({"format":"cuda-tidy recording","version":1})"
+      "\n" +
+          Line({.Launch = {{"copy", callWithPointer(), {4}}}}) + "1234" +
+          Line({.Time = {{"copy", 9}}}) + Line({.End = true}),
+      runtime::readRecording, [](const runtime::Recording &Read) {
+        for (const runtime::RecordedLaunch &Launch : Read.Launches) {
+          EXPECT_TRUE(Launch.Call.fits(Launch.Allocations.size()));
+          for (uint64_t Bytes : Launch.Allocations)
+            EXPECT_LE(Launch.ContentAt + Bytes, Read.Bytes);
+        }
+      });
 }
 
 TEST(ReaderFuzz, RespellingKeepsEveryOffset) {
