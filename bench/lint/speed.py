@@ -7,14 +7,15 @@ fails counts with the time that the failure took, which favours the peer.
 
 import argparse
 import json
+import math
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 from measure import BUILT_PROGRAM, Run, measure
@@ -22,37 +23,26 @@ from measure import BUILT_PROGRAM, Run, measure
 TRIVIAL_CHECK = "--config={Checks: '-*,misc-unused-alias-decls'}"
 
 
-@dataclass(frozen=True)
-class Tally:
-    runs: list[Run]
-    wall_seconds: float
-    note: str
-
-    def cpu_seconds(self) -> float:
-        return sum(run.cpu_seconds for run in self.runs)
-
-    def row(self, name: str, first: Run) -> str:
-        return (f"| {name} | {self.wall_seconds:.2f} | {self.wall_seconds / first.wall_seconds:.3g}"
-                f" | {self.cpu_seconds():.2f} | {self.cpu_seconds() / first.cpu_seconds:.3g}"
-                f" | {max(run.peak_mib for run in self.runs):.0f} | {self.note} |")
+def row(name: str, cost: Run, first: Run, note: str) -> str:
+    return (f"| {name} | {cost.wall_seconds:.2f} | {cost.wall_seconds / first.wall_seconds:.3g}"
+            f" | {cost.cpu_seconds:.2f} | {cost.cpu_seconds / first.cpu_seconds:.3g}"
+            f" | {cost.peak_mib:.0f} | {note} |")
 
 
-def run_peer(commands: list[list[str]], jobs: int, cpu_budget: float) -> Tally:
-    runs: list[Run] = []
-
-    def run_within_budget(command: list[str]) -> None:
-        if sum(run.cpu_seconds for run in runs) < cpu_budget:
-            runs.append(measure(command))
-
-    # Shuffled, so that a peer that is stopped has had a fair sample.
-    shuffled = random.Random(0).sample(commands, len(commands))
+def run_peer(commands: list[list[str]], jobs: int, sample: int) -> tuple[Run, str]:
+    """The cost of all commands, estimated from at most `sample` of them, and a note."""
+    chosen = random.Random(0).sample(commands, min(sample, len(commands)))
     start = time.perf_counter()
     with ThreadPoolExecutor(jobs) as pool:
-        list(pool.map(run_within_budget, shuffled))
-    stopped = "stopped after " if len(runs) < len(commands) else ""
-    failed = sum(run.status != 0 for run in runs)
-    return Tally(runs, time.perf_counter() - start,
-                 f"{stopped}{len(runs)} of {len(commands)} files, {failed} failed")
+        runs = list(pool.map(measure, chosen))
+    scale = len(commands) / len(chosen)
+    seconds = [run.cpu_seconds for run in runs]
+    note = f"{len(runs)} of {len(commands)} files, {sum(run.status != 0 for run in runs)} failed"
+    if scale > 1:
+        error = statistics.stdev(seconds) * math.sqrt((1 - 1 / scale) / len(runs))
+        note += f"; scaled up, standard error {error / statistics.mean(seconds):.0%}"
+    return Run(0, "", scale * (time.perf_counter() - start), scale * sum(seconds),
+               max(run.peak_mib for run in runs)), note
 
 
 def clang_tidy_commands(program: str, files: list[str], scratch: Path) -> list[list[str]]:
@@ -69,20 +59,22 @@ def nvcc_commands(program: str, files: list[str], scratch: Path) -> list[list[st
             for number, entry in enumerate(entries)]
 
 
-def compare(program: str, files: list[str], jobs: int, patience: float, scratch: Path) -> None:
-    lint = [program, f"-j{jobs}", "--profile", f"--cache-dir={scratch / 'cache'}", *files]
-    first = measure(lint)
+def compare(given: argparse.Namespace, scratch: Path) -> None:
+    files = [str(given.tree), *(["-p", given.p] if given.p else [])]
+    lint = [given.program, f"-j{given.jobs}", "--profile", f"--cache-dir={scratch / 'cache'}"]
+    first = measure(lint + files)
     if first.analysis_seconds() == 0:
         sys.exit(f"error: cuda-tidy analysed nothing:\n{first.output}")
-    second = measure(lint)
+    second = measure(lint + files)
     share = f"analysis is {first.analysis_seconds() / first.cpu_seconds:.1%} of the CPU time"
     print(f"{first.summary()}\n")
     print("| Run | Wall, s | Ratio | CPU, s | Ratio | Peak, MiB | |\n|---|--:|--:|--:|--:|--:|---|")
-    print(Tally([first], first.wall_seconds, share).row("cuda-tidy, empty cache", first))
-    print(Tally([second], second.wall_seconds, "").row("cuda-tidy, again", first), flush=True)
-    for name, commands in (("clang-tidy", clang_tidy_commands), ("nvcc -c", nvcc_commands)):
-        tally = run_peer(commands(program, files, scratch), jobs, patience * first.cpu_seconds)
-        print(tally.row(name, first), flush=True)
+    print(row("cuda-tidy, empty cache", first, first, share))
+    print(row("cuda-tidy, again", second, first, ""), flush=True)
+    for name, commands, sample in (("clang-tidy", clang_tidy_commands, given.tidy_sample),
+                                   ("nvcc -c", nvcc_commands, given.nvcc_sample)):
+        cost, note = run_peer(commands(given.program, files, scratch), given.jobs, sample)
+        print(row(name, cost, first, note), flush=True)
 
 
 def main() -> None:
@@ -91,14 +83,14 @@ def main() -> None:
     parser.add_argument("-p", metavar="BUILD", help="the folder of compile_commands.json")
     parser.add_argument("--program", default=str(BUILT_PROGRAM), help="the cuda-tidy to time")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--patience", type=float, default=float("inf"), metavar="N",
-                        help="stop a peer once it has used N times cuda-tidy's CPU time")
+    for peer in "tidy", "nvcc":
+        parser.add_argument(f"--{peer}-sample", type=int, default=sys.maxsize, metavar="N",
+                            help="run this peer on a seeded sample of N files, and scale up")
     given = parser.parse_args()
-    if given.patience <= 0 or given.jobs <= 0:
-        parser.error("--patience and --jobs must be positive")
-    files = [str(given.tree), *(["-p", given.p] if given.p else [])]
+    if given.jobs < 1 or min(given.tidy_sample, given.nvcc_sample) < 2:
+        parser.error("--jobs must be at least 1, and a sample at least 2")
     with tempfile.TemporaryDirectory() as scratch:
-        compare(given.program, files, given.jobs, given.patience, Path(scratch))
+        compare(given, Path(scratch))
 
 
 if __name__ == "__main__":
