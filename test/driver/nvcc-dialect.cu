@@ -36,3 +36,9 @@ template <class T = int> __global__ void badDefault(T *Out) { Out->Member = 0; }
 __global__ void loads(const long *In, long *Out) { *Out = __ldcs(In); }
 
 void launch() { counts<1> << <max(1, 2), 32 >> >(); }
+
+#define SQUARE(Side) {Side, Side}
+template <int Step> void launchBraced(int Rows) {
+  counts<Step><<<{max(Rows, 1), 2}, SQUARE(4), 0>>>();
+}
+template void launchBraced<1>(int);

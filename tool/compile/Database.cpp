@@ -142,10 +142,19 @@ std::vector<std::string> usualPlaces(StringRef Folder) {
   return Places;
 }
 
+/// Joining the fragments of Clang's `-MJ` leaves one, and Clang's tools take
+/// it.
+std::string withoutLastComma(StringRef Json) {
+  StringRef Entries = Json.rtrim();
+  if (Entries.consume_back("]") && Entries.rtrim().ends_with(","))
+    return (Entries.rtrim().drop_back() + "]").str();
+  return Json.str();
+}
+
 } // namespace
 
 Error Database::parse(StringRef Json, StringRef Folder) {
-  Expected<json::Value> Root = parseJson(Json);
+  Expected<json::Value> Root = parseJson(withoutLastComma(Json));
   if (!Root)
     return Root.takeError();
   const json::Array *Entries = Root->getAsArray();

@@ -5,6 +5,7 @@
 #include "clang/Basic/DiagnosticAST.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
 
@@ -27,6 +28,35 @@ bool maySkipBody(const Decl &Function) {
     return false;
   return Function.getASTContext().getSourceManager().isInSystemHeader(
       Function.getLocation());
+}
+
+/// Hands the parser `dim3`, at the same place, ahead of \p Brace.
+static void putTypeBefore(Token &Brace, Preprocessor &Reader) {
+  auto Later = std::make_unique<Token[]>(1);
+  Later[0] = Brace;
+  Reader.EnterTokenStream(std::move(Later), 1, /*DisableMacroExpansion=*/true,
+                          /*IsReinject=*/true);
+  Brace.setKind(tok::identifier);
+  Brace.setIdentifierInfo(Reader.getIdentifierInfo("dim3"));
+}
+
+void acceptBracedShapes(Preprocessor &Reader) {
+  Reader.setTokenWatcher([&Reader, InLaunch = false, StartsShape = false,
+                          Depth = 0](const Token &Next) mutable {
+    bool LacksType = StartsShape && Next.is(tok::l_brace);
+    Depth += Next.isOneOf(tok::l_paren, tok::l_brace) -
+             Next.isOneOf(tok::r_paren, tok::r_brace);
+    if (Next.isOneOf(tok::lesslessless, tok::greatergreatergreater,
+                     tok::semi)) {
+      InLaunch = Next.is(tok::lesslessless);
+      Depth = 0;
+    }
+    StartsShape =
+        InLaunch && Depth == 0 && Next.isOneOf(tok::lesslessless, tok::comma);
+    // The watcher is shown the very token that the parser is about to get.
+    if (LacksType && !Reader.isBacktrackEnabled())
+      putTypeBefore(const_cast<Token &>(Next), Reader);
+  });
 }
 
 } // namespace cudatidy

@@ -5,6 +5,7 @@
 
 namespace clang {
 class Decl;
+class Preprocessor;
 } // namespace clang
 
 namespace cudatidy {
@@ -15,6 +16,10 @@ bool isHarmless(unsigned Id);
 
 /// Whether neither Clang nor the analysis needs the body of \p Function.
 bool maySkipBody(const clang::Decl &Function);
+
+/// Makes the parser read `<<<{x, y}, n>>>` as `<<<dim3{x, y}, n>>>`. It takes
+/// the preprocessor's only token watcher.
+void acceptBracedShapes(clang::Preprocessor &Reader);
 
 } // namespace cudatidy
 

@@ -1,6 +1,7 @@
 #include "tool/lint/Census.h"
 
 #include "analysis/Analysis.h"
+#include "tool/lint/InactiveKernels.h"
 #include "tool/lint/UnitResult.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -132,6 +133,8 @@ Census::Census(ParsedUnit &Parsed, Locator &Places, Analysis &Facts) {
           Facts, !Parsed.errors().empty());
     Kernels.push_back(Status);
   }
+  llvm::append_range(Kernels, findInactiveKernels(Parsed, Places));
+  dropInactiveTwins(Kernels);
   for (std::vector<KernelStatus> *List : {&Kernels, &Functions})
     llvm::sort(*List, [](const KernelStatus &A, const KernelStatus &B) {
       return std::tie(A.Where, A.Name) < std::tie(B.Where, B.Name);

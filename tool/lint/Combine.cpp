@@ -1,6 +1,7 @@
 // Several units may see one header. Its findings are shown once, and a fix for
 // one of its kernels must suit every unit that launches that kernel.
 
+#include "tool/lint/InactiveKernels.h"
 #include "tool/lint/UnitResult.h"
 #include "tool/project/PathFilter.h"
 #include "tool/support/Files.h"
@@ -81,6 +82,7 @@ private:
       if (!isExcluded(Kernel.Where.File, Excludes))
         Whole.Kernels.push_back(std::move(Kernel));
     }
+    dropInactiveTwins(Whole.Kernels);
   }
 
   std::set<size_t> launchersAround(const Sightings &Seen) const {

@@ -66,9 +66,15 @@ static std::map<std::string, std::string> ownFiles(ParsedUnit &Parsed,
 }
 
 static void addCauses(UnitResult &Result, ParsedUnit &Parsed, Locator &Places) {
-  if (!Result.MissingHeaders.empty())
+  constexpr size_t MaxNamed = 4;
+  if (ArrayRef<std::string> Missing = Result.MissingHeaders; !Missing.empty()) {
     Result.Causes.push_back("cannot find '" +
-                            llvm::join(Result.MissingHeaders, "', '") + "'");
+                            llvm::join(Missing.take_front(MaxNamed), "', '") +
+                            "'");
+    if (Missing.size() > MaxNamed)
+      Result.Causes.back() +=
+          llvm::formatv(" and {0} more", Missing.size() - MaxNamed);
+  }
   if (size_t Count = Parsed.errors().size()) {
     Result.Causes.push_back(describe(Parsed.errors().front(), Parsed, Places));
     if (Count > 1)
@@ -95,7 +101,7 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed,
 
   ASTContext &Context = Parsed.context();
   TidyHost Host(Source.Config);
-    Host.begin(Context, Source.File);
+  Host.begin(Context, Source.File);
   std::shared_ptr<SharedAnalysis> Shared = SharedAnalysis::of(Host.context());
   Shared->ForeignLaunches = Foreign;
   runChecks(Host, Context);

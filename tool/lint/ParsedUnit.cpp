@@ -87,6 +87,21 @@ private:
   llvm::StringSet<> Included;
 };
 
+class SkipCollector : public PPCallbacks {
+public:
+  SkipCollector(const SourceManager &Sources, std::vector<SourceRange> &Skipped)
+      : Sources(Sources), Skipped(Skipped) {}
+
+  void SourceRangeSkipped(SourceRange Range, SourceLocation) override {
+    if (!Sources.isInSystemHeader(Range.getBegin()))
+      Skipped.push_back(Range);
+  }
+
+private:
+  const SourceManager &Sources;
+  std::vector<SourceRange> &Skipped;
+};
+
 /// Skips the bodies of functions in system headers.
 struct BodySkipper : ASTConsumer {
   bool shouldSkipFunctionBody(Decl *Declared) override {
@@ -257,9 +272,12 @@ Error ParsedUnit::begin(const ClangCommand &Command, const std::string &File,
                                Compiler->getFrontendOpts().Inputs.front()))
     return llvm::createStringError(Errors.empty() ? "Clang cannot open it"
                                                   : Errors.front().Message);
-  Compiler->getPreprocessor().addPPCallbacks(
-      std::make_unique<MissingHeaderSkipper>(Compiler->getPreprocessor(),
-                                             Missing));
+  Preprocessor &Reader = Compiler->getPreprocessor();
+  Reader.addPPCallbacks(
+      std::make_unique<MissingHeaderSkipper>(Reader, Missing));
+  Reader.addPPCallbacks(
+      std::make_unique<SkipCollector>(Reader.getSourceManager(), Skipped));
+  acceptBracedShapes(Reader);
   return Error::success();
 }
 

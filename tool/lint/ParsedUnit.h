@@ -60,6 +60,11 @@ public:
   /// As they are spelled.
   const std::vector<std::string> &missingHeaders() const { return Missing; }
 
+  /// What `#if` and its like leave out of the user's files, from the directive.
+  const std::vector<clang::SourceRange> &skippedRanges() const {
+    return Skipped;
+  }
+
   bool wentOnFromOpening() const { return Paused != nullptr; }
 
 private:
@@ -75,6 +80,7 @@ private:
   llvm::IntrusiveRefCntPtr<SourceFiles> Files;
   std::vector<ParseError> Errors;
   std::vector<std::string> Missing;
+  std::vector<clang::SourceRange> Skipped;
   ClassNames RefusedShared;
   std::unique_ptr<clang::CompilerInstance> Compiler;
   std::unique_ptr<clang::FrontendAction> Action;

@@ -70,6 +70,8 @@ enum class Coverage : uint8_t {
   Skipped,
   /// A kernel template that nothing instantiates, so that there is no code.
   Unused,
+  /// A kernel that the preprocessor leaves out. The directive is the cause.
+  Inactive,
 };
 
 /// A kernel as it is written; a template counts once.

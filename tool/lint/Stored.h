@@ -15,7 +15,8 @@ inline llvm::json::Value encode(Coverage Covered) {
 
 inline bool decode(const llvm::json::Value &Json, Coverage &Covered) {
   unsigned Number = 0;
-  if (!decode(Json, Number) || Number > static_cast<unsigned>(Coverage::Unused))
+  if (!decode(Json, Number) ||
+      Number > static_cast<unsigned>(Coverage::Inactive))
     return false;
   Covered = static_cast<Coverage>(Number);
   return true;

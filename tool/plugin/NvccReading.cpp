@@ -91,6 +91,7 @@ NvccReading::CreateASTConsumer(CompilerInstance &Compiler, StringRef) {
     respell(Sources, *Main);
   Compiler.getPreprocessor().addPPCallbacks(
       std::make_unique<HeaderRespeller>(Sources));
+  acceptBracedShapes(Compiler.getPreprocessor());
   return std::make_unique<DefaultKernelInstantiator>();
 }
 

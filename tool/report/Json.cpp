@@ -10,8 +10,8 @@ using namespace llvm;
 namespace cudatidy {
 
 static constexpr DocumentKind ReportKind = {"cuda-tidy report", 1};
-static constexpr StringLiteral CoverageNames[] = {"analysed", "partial",
-                                                  "skipped", "unused"};
+static constexpr StringLiteral CoverageNames[] = {
+    "analysed", "partial", "skipped", "unused", "inactive"};
 
 static StringRef keyOf(Coverage Covered) {
   return CoverageNames[static_cast<size_t>(Covered)];
@@ -75,19 +75,20 @@ template <typename T> static json::Array toArray(const std::vector<T> &Items) {
 }
 
 template <typename Status>
-static json::Object tally(const std::vector<Status> &All, size_t Kinds) {
+static json::Object tally(const std::vector<Status> &All, Coverage Last) {
   json::Object Json;
-  for (StringRef Name : ArrayRef(CoverageNames).take_front(Kinds))
+  for (StringRef Name :
+       ArrayRef(CoverageNames).take_front(static_cast<size_t>(Last) + 1))
     Json[Name] = count_if(
         All, [&](const Status &Each) { return keyOf(Each.Covered) == Name; });
   return Json;
 }
 
 void printJson(const Report &Whole, raw_ostream &Out) {
-  constexpr size_t Kinds = std::size(CoverageNames);
+
   json::Object Summary{{"findings", Whole.Findings.size()},
-                       {"files", tally(Whole.Files, Kinds - 1)},
-                       {"kernels", tally(Whole.Kernels, Kinds)}};
+                       {"files", tally(Whole.Files, Coverage::Skipped)},
+                       {"kernels", tally(Whole.Kernels, Coverage::Inactive)}};
   printIndented(
       ReportKind.wrap(json::Object{{"findings", toArray(Whole.Findings)},
                                    {"files", toArray(Whole.Files)},

@@ -4,6 +4,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/WithColor.h"
+#include <map>
 
 using namespace llvm;
 
@@ -52,7 +53,7 @@ void printText(ArrayRef<Finding> Findings, raw_ostream &Out) {
 
 static StringRef nameOf(Coverage Covered) {
   constexpr StringLiteral Names[] = {"analysed", "partly analysed", "skipped",
-                                     "unused"};
+                                     "unused", "inactive"};
   return Names[static_cast<size_t>(Covered)];
 }
 
@@ -81,8 +82,9 @@ std::string counted(size_t Count, StringRef Noun) {
 template <typename Status>
 static std::string tally(const std::vector<Status> &All, StringRef Noun) {
   std::vector<std::string> Parts;
-  for (Coverage Covered : {Coverage::Analysed, Coverage::Partial,
-                           Coverage::Skipped, Coverage::Unused}) {
+  for (Coverage Covered :
+       {Coverage::Analysed, Coverage::Partial, Coverage::Skipped,
+        Coverage::Unused, Coverage::Inactive}) {
     size_t Count = count_if(
         All, [&](const Status &Each) { return Each.Covered == Covered; });
     if (Covered == Coverage::Analysed)
@@ -93,7 +95,25 @@ static std::string tally(const std::vector<Status> &All, StringRef Noun) {
   return join(Parts, ", ");
 }
 
+/// Names the directives that hide the most kernels.
+static void printInactive(const Report &Whole, raw_ostream &Out) {
+  constexpr size_t MaxDirectives = 3;
+  std::map<StringRef, size_t> Counts;
+  for (const KernelStatus &Kernel : Whole.Kernels)
+    if (Kernel.Covered == Coverage::Inactive)
+      ++Counts[Kernel.Cause];
+  std::vector<std::pair<StringRef, size_t>> Ranked(Counts.begin(),
+                                                   Counts.end());
+  sort(Ranked, [](auto A, auto B) {
+    return std::tie(B.second, A.first) < std::tie(A.second, B.first);
+  });
+  for (auto [Directive, Count] : ArrayRef(Ranked).take_front(MaxDirectives))
+    Out << "note: '" << Directive << "' leaves out " << counted(Count, "kernel")
+        << "; macros can be given after '--'\n";
+}
+
 void printSummary(const Report &Whole, raw_ostream &Out) {
+  printInactive(Whole, Out);
   Out << counted(Whole.Findings.size(), "finding");
   if (size_t Fixable = count_if(Whole.Findings, [](const Finding &Each) {
         return !Each.Fix.empty();

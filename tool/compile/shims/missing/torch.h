@@ -16,6 +16,8 @@
 #include <type_traits>
 #include <vector>
 
+struct cublasContext;
+
 namespace c10 {
 
 #define __CUDA_TIDY_FLOAT(Name, Bits, Extra)                                   \
@@ -109,9 +111,13 @@ constexpr ScalarType kByte = ScalarType::Byte, kUInt8 = kByte,
 std::ostream &operator<<(std::ostream &, ScalarType);
 
 template <ScalarType> struct __element;
+template <class> struct CppTypeToScalarType;
 #define __CUDA_TIDY_ELEMENT(Name, Type)                                        \
   template <> struct __element<ScalarType::Name> {                             \
     using type = Type;                                                         \
+  };                                                                           \
+  template <> struct CppTypeToScalarType<Type> {                               \
+    static constexpr ScalarType value = ScalarType::Name;                      \
   };
 __CUDA_TIDY_ELEMENT(Byte, uint8_t)
 __CUDA_TIDY_ELEMENT(Char, int8_t)
@@ -192,6 +198,7 @@ namespace cuda {
 using namespace c10::cuda;
 cudaDeviceProp *getDeviceProperties(int);
 int warp_size();
+cublasContext *getCurrentCUDABlasHandle();
 } // namespace cuda
 
 template <class T> struct numeric_limits {
@@ -273,6 +280,11 @@ struct Tensor {
   Tensor operator[](int64_t) const;
 };
 
+using TensorList = std::vector<Tensor>;
+size_t elementSize(ScalarType);
+int64_t numel(const Tensor &);
+Tensor from_blob(void *, IntArrayRef, TensorOptions = {});
+Tensor from_blob(void *, IntArrayRef, IntArrayRef, TensorOptions = {});
 Device device_of(const Tensor &);
 Tensor max(const Tensor &);
 std::tuple<Tensor, Tensor> max(const Tensor &, int64_t, bool = false);
@@ -322,6 +334,7 @@ namespace py = pybind11;
 #define AT_ERROR(...) __builtin_trap()
 #define AT_CUDA_CHECK(Call) static_cast<void>(Call)
 #define C10_CUDA_CHECK AT_CUDA_CHECK
+#define TORCH_CUDABLAS_CHECK AT_CUDA_CHECK
 #define C10_CUDA_KERNEL_LAUNCH_CHECK() static_cast<void>(0)
 #define C10_DEVICE __device__
 #define C10_HOST_DEVICE __host__ __device__
