@@ -102,6 +102,21 @@ static bool hostLoopsOverRest(const Trial &Odd, Valuation &Round) {
          });
 }
 
+bool isGivenShorterLength(const Trial &Odd, Valuation &Round) {
+  if (!Odd.Size || Odd.Buffer.Touchers.size() == Odd.Buffer.WideCount)
+    return false;
+  bool IsGiven = false;
+  for (const Parameter &Formal : Odd.Run.kernel().Parameters) {
+    const Term Passed = Odd.Run.bind(Formal.Symbol);
+    if (!isKind(Formal.Symbol, SymbolKind::Input) || !Passed.mentions(Odd.Size))
+      continue;
+    if (Round(Passed) != Round(Odd.Size) || Odd.Values(Passed) != Round(Passed))
+      return false;
+    IsGiven = true;
+  }
+  return IsGiven;
+}
+
 bool restIsTakenElsewhere(Analysis &Unit, const Trial &Odd, Valuation &Round) {
   if (!Odd.Run.launch())
     return false;

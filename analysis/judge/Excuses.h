@@ -24,6 +24,10 @@ struct Trial {
 /// The length of the buffer in this trial, if its allocation is seen.
 std::optional<int64_t> allocatedBytes(const Trial &Odd);
 
+/// Whether the host rounds the length down for a kernel that has a remainder,
+/// so that what is left out is not lost to the vectors.
+bool isGivenShorterLength(const Trial &Odd, Valuation &Round);
+
 /// Whether another launch, a copy or a host loop takes the missing elements.
 bool restIsTakenElsewhere(Analysis &Unit, const Trial &Odd, Valuation &Round);
 

@@ -16,6 +16,8 @@ constexpr uint64_t MaxTrialSteps = 600'000;
 constexpr uint64_t MaxConstantSteps = 40'000'000;
 constexpr int64_t UsualBlock = 256;
 constexpr int64_t SmallestSize = 64;
+/// Keeps the rows of a trial from overlapping.
+constexpr int64_t WidePitch = 16384;
 /// Every distance from a round size is tried up to this, and then its doubles.
 constexpr int64_t FinestSteps = 16;
 constexpr std::array<int64_t, 22> RoundSizes = {
@@ -94,10 +96,30 @@ static void addOverrides(Conditions &Into, Term Value) {
   });
 }
 
+/// The inputs that set rows apart and bound nothing.
+static std::vector<Term> pitchesOf(const Traffic &Buffer) {
+  SymbolSet Pitches;
+  for (const Toucher &Each : Buffer.Touchers)
+    for (const Summand &Part : Each.Offset.summands())
+      if (llvm::any_of(Part.Monomial.symbols(), isIndex))
+        Pitches.insert_range(Part.Monomial.symbols());
+  Pitches.remove_if([&](Term Symbol) {
+    return !isKind(Symbol, SymbolKind::Input) ||
+           llvm::any_of(Buffer.Touchers, [&](const Toucher &Each) {
+             return llvm::any_of(Each.terms(), [&](Term Value) {
+               return Value != Each.Offset && Value.mentions(Symbol);
+             });
+           });
+  });
+  return {Pitches.begin(), Pitches.end()};
+}
+
 bool BufferJudge::findRoundSizes() {
   Conditions Needed = Accepted;
   llvm::append_range(Needed, Round);
   fillIn(Values, Run.block(), UsualBlock);
+  fillIn(Values, pitchesOf(Buffer), WidePitch);
+
   fillIn(Values, Terms, RoundSizes.front());
   fillIn(Values, Needed, RoundSizes.front());
   Conditions Preferred = Needed;
@@ -233,7 +255,8 @@ void BufferJudge::judge(const Trial &Odd, int64_t RoundSize, bool HasGaps) {
   Valuation AtRoundSize = Odd.Values;
   if (Odd.Size)
     AtRoundSize.set(Odd.Size, RoundSize);
-  if (!restIsTakenElsewhere(Unit, Odd, AtRoundSize))
+  if (!isGivenShorterLength(Odd, AtRoundSize) &&
+      !restIsTakenElsewhere(Unit, Odd, AtRoundSize))
     Report(RemainderKind::Dropped, Missing);
 }
 

@@ -69,6 +69,10 @@ __global__ void eachRow(float *y, int cols, int ld) {
   for (int q = threadIdx.x; q < cols / 4; q += blockDim.x) WIDE(y, blockIdx.x * ld + 4 * q) = {}; // CHECK: [[@LINE]]: 16-byte stores leave {{.*}}
 }
 void rows(int cols) { int ld = (cols + 3) / 4 * 4; eachRow<<<8, 64>>>(allocate(8 * ld), cols, ld); }
+__global__ void freePitch(float *y, int cols, int ld) {
+  for (int q = threadIdx.x; q < cols / 4; q += blockDim.x) WIDE(y, blockIdx.x * 4 * ld + 4 * q) = {}; // CHECK: [[@LINE]]: 16-byte stores leave 8 elements {{.*}} (ld = 16384) {{.*}}
+}
+void pitched(int cols, int ld) { freePitch<<<8, 64>>>(allocate(32 * ld), cols, ld); }
 __global__ void constantSize(float *y, int n) { if (THREAD < n / 4) WIDE(y, 4 * THREAD) = {}; } // CHECK: [[@LINE]]: 16-byte stores leave 2 elements of 'y' unwritten, which has 1002 {{.*}}
 void constant() { constantSize<<<1, 256>>>(allocate(1002), 1002); }
 
@@ -78,6 +82,8 @@ __global__ void loopAfter(float *x, float *y, int n) {
   for (int i = n - n % 4 + THREAD; i < n; i += THREADS) y[i] = x[i];
 }
 RUN(loopAfter, 4)
+void wholeBlocksOnly(int n) { loopAfter<<<4, 256>>>(allocate(n), allocate(n), n / 256 * 256); }
+
 __global__ void peelBefore(float *x, float *y, int n) {
   if (THREAD == 0) for (int i = n; i % 4; --i) y[i - 1] = x[i - 1];
   for (int q = n / 4 - 1 - THREAD; q >= 0; q -= THREADS) WIDE(y, 4 * q) = WIDE(x, 4 * q);
