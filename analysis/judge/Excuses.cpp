@@ -110,7 +110,8 @@ bool isGivenShorterLength(const Trial &Odd, Valuation &Round) {
     const Term Passed = Odd.Run.bind(Formal.Symbol);
     if (!isKind(Formal.Symbol, SymbolKind::Input) || !Passed.mentions(Odd.Size))
       continue;
-    if (Round(Passed) != Round(Odd.Size) || Odd.Values(Passed) != Round(Passed))
+    if (Round(Passed) != Round(Odd.Size) ||
+        Odd.Values(Passed) >= Odd.Values(Odd.Size))
       return false;
     IsGiven = true;
   }
