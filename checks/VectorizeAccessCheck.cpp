@@ -103,7 +103,7 @@ void VectorizeAccessCheck::checkUnit(Analysis &Unit) {
     for (const Sweep *Work : Sweeps)
       if ((!Best || bestSpeedUp(*Work) > bestSpeedUp(*Best)) &&
           !isTooShort(*Work) && !isBoundByOtherWork(*Work) &&
-          !complementsWideCode(*Work, Unit))
+          !lacksTeam(*Work, Unit) && !complementsWideCode(*Work, Unit))
         Best = Work;
     if (Best)
       report(Place, *Best, Sweeps, Unit);

@@ -74,6 +74,16 @@ static const Access *findIndependentLoad(const KernelFacts &Kernel,
   return Found;
 }
 
+/// Whether the kernel has been at the array of \p Load before its loop, so that
+/// the loads hit the cache, or the loop only takes what another left over.
+static bool revisits(const KernelFacts &Kernel, const Access &Load) {
+  return llvm::any_of(
+      ArrayRef(Kernel.Accesses.data(), &Load), [&](const Access &Earlier) {
+        return !Earlier.Loops.empty() && Earlier.Loops != Load.Loops &&
+               baseOf(Earlier.Address.Value) == baseOf(Load.Address.Value);
+      });
+}
+
 static bool isKnownToBeShort(const KernelFacts &Kernel, const Loop &Iteration,
                              Analysis &Unit) {
   ArrayRef<const Launch *> Starts = Unit.launches(*Kernel.Function);
@@ -97,7 +107,8 @@ std::vector<StalledLoop> findStalledLoops(const KernelFacts &Kernel,
       continue;
     std::optional<StalledLoop> Stalled =
         readUnsignedStep(Iteration.Statement, FunctionSyntax(*Holder));
-    if (!Stalled || isKnownToBeShort(Kernel, Iteration, Unit) ||
+    if (!Stalled || revisits(Kernel, *Load) ||
+        isKnownToBeShort(Kernel, Iteration, Unit) ||
         llvm::any_of(findSweeps(Kernel), [&](const Sweep &Work) {
           return Work.Iteration == &Iteration &&
                  (complementsWideCode(Work, Unit) || isTooShort(Work) ||

@@ -185,6 +185,17 @@ bool isTooShort(const Sweep &Work) {
                             Work.Threads.Size.constant().value_or(0) * Width);
 }
 
+bool lacksTeam(const Sweep &Work, Analysis &Unit) {
+  Term Width = Work.Threads.AssumedWidth;
+  if (!Width || !Work.Iteration)
+    return false;
+  ArrayRef<const Launch *> Starts = Unit.launches(*Work.Kernel->Function);
+  return !Starts.empty() && llvm::all_of(Starts, [&](const Launch *Start) {
+    Term Threads = Start->Block[0] * Start->Block[1] * Start->Block[2];
+    return Threads.constant() && Threads != Width && Start->Block[0] != Width;
+  });
+}
+
 double bestSpeedUp(const Sweep &Work) {
   // Measured on an H200, for elements of 1, 2, 4 and 8 bytes.
   static constexpr double PerThread[] = {3.7, 2.1, 1.3, 1.0};

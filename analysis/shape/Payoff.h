@@ -18,6 +18,10 @@ bool isBoundByOtherWork(const Sweep &Work);
 /// The sweep has too few elements to fill a vector for each member of its team.
 bool isTooShort(const Sweep &Work);
 
+/// The step of the loop only looks like the size of a team: every launch has
+/// blocks of another size.
+bool lacksTeam(const Sweep &Work, Analysis &Unit);
+
 /// The speed-up of a hand-written vector kernel of this shape on large arrays.
 double bestSpeedUp(const Sweep &Work);
 /// The number of elements, if every launch passes a constant too small to gain.

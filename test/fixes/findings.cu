@@ -75,6 +75,14 @@ __global__ void product(const float *a, const float *b, float *c, int n) {
   c[row * n + col] = sum;
 }
 
+// The step is the length of a row, not the size of the block.
+__global__ void columns(const int *x, int *total, int rows) {
+  int sum = 0;
+  for (int row = 0; row < rows; ++row)
+    sum += x[row * 1024 + threadIdx.x];
+  atomicMax(total, sum);
+}
+
 __global__ void computeBound(float *x, int n) {
   int i = THREAD;
   if (i >= n) return;
@@ -99,7 +107,8 @@ __global__ void flags(volatile int *x, int n) {
   if (i < n) x[i] = 0;
 }
 
-void launch(float *x, int n) {
+void launch(float *x, int *k, int n) {
+  columns<<<1, 256>>>(k, k + 1, n);
   small<<<4, 256>>>(x, 1000);
   if ((size_t)x % 16 == 0 && n % 4 == 0)
     fastPath<<<(n / 4 + 255) / 256, 256>>>((float4 *)x, n / 4);

@@ -60,3 +60,13 @@ __global__ void waits(const float *x, float *y, int rows) {
   }
   atomicAdd(y, sum);
 }
+
+__global__ void leftOver(const float *x, float *y, int rows) {
+  float sum = 0;
+  int row = threadIdx.y;
+  for (; row + blockDim.y < rows; row += 2 * blockDim.y)
+    sum += x[row * 512] + x[(row + blockDim.y) * 512];
+  for (; row < rows; row += blockDim.y)
+    sum += x[row * 512];
+  atomicAdd(y, sum);
+}
