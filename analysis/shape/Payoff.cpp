@@ -155,8 +155,10 @@ bool isBoundByOtherWork(const Sweep &Work) {
     Transfers += Directions;
     Bytes += Directions * Array.ElementBytes;
   }
-  bool Samples = findCalledNode(codeOf(Work), [](const Stmt *Node) {
-    return libraryCallee(Node).starts_with("tex");
+  size_t Samples = 0;
+  findCalledNode(codeOf(Work), [&](const Stmt *Node) {
+    Samples += libraryCallee(Node).starts_with("tex");
+    return false;
   });
   return Gathered.size() + Samples >= Transfers ||
          instructionsPerElement(Work) > ComputeBoundPerByte * Bytes;

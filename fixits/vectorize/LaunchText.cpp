@@ -193,6 +193,14 @@ private:
     return {};
   }
 
+  /// Whether the launch can name the types that the kernel's parameters do.
+  bool sharesKernelsScope() const {
+    return !Form.Kernel->isTemplateInstantiation() &&
+           Rewrite.Work->Calls.empty() &&
+           Form.Kernel->getDeclContext()->Encloses(
+               Host.function().getDeclContext());
+  }
+
   /// Leaves ElementSize empty if a number will do, or has to.
   void spellElementSize() {
     SmallVector<std::string, 2> Sizes;
@@ -201,7 +209,8 @@ private:
       return;
     for (const StreamPlan *Array : Widest) {
       const Expr *Actual = argumentOf(*Array);
-      if (Array->Type.Fixed) {
+      if (Array->Type.Fixed ||
+          (sharesKernelsScope() && Actual && !variableOf(Actual))) {
         Sizes.push_back("sizeof(" + Array->Type.Spelling + ")");
       } else if (Actual) {
         Sizes.push_back("sizeof(*" + Source.factor(Actual) + ")");

@@ -215,6 +215,13 @@ private:
     return Parts;
   }
 
+  /// An array that is updated may also be read through a pointer to const.
+  static bool serves(const StreamPlan &Array, const Addends &Parts) {
+    QualType Pointer = Parts.front().Value->getType();
+    return !Array.Mutable || !Pointer->isPointerType() ||
+           !Pointer->getPointeeType().isConstQualified();
+  }
+
   std::optional<ElementType> takePointer(StreamPlan &Array,
                                          const Addends &Parts) {
     Array.Root = rootOf(Parts.front().Value);
@@ -238,7 +245,7 @@ private:
         return IsNumber(Part) &&
                cast<IntegerLiteral>(Part.Value)->getValue() == 0;
       });
-      if (Lane == 0)
+      if (Lane == 0 && serves(Array, *Parts))
         First = Parts;
       llvm::erase_if(*Parts, IsNumber);
       std::string Text = spellSum(*Parts, Source);
@@ -285,7 +292,8 @@ private:
       return takeRunPointer(Array);
     if (!Array.Wraps) {
       for (const Expr *Use : Array.Uses)
-        if (std::optional<Addends> Parts = splitAddress(Use))
+        if (std::optional<Addends> Parts = splitAddress(Use);
+            Parts && serves(Array, *Parts))
           return takePointer(Array, *Parts);
       if (std::optional<ElementType> Type = takeParameter(Array))
         return Type;

@@ -6,6 +6,7 @@
 #include "fixits/vectorize/Legality.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 using llvm::Error;
@@ -86,6 +87,41 @@ static Error checkLocalArrays(const Plan &Rewrite) {
   return Error::success();
 }
 
+/// Removes the pointers that only served to name an array a second time, since
+/// nvcc warns of a variable that is never used.
+static Edits dropAliases(const Plan &Rewrite, const SourceEdit &NewCode,
+                         const FunctionSyntax &Syntax, SourceText &Source) {
+  Edits Removals;
+  Span Whole = Source.span(Syntax.body());
+  for (const StreamPlan &Array : Rewrite.Streams)
+    for (const Expr *Use : Array.Uses) {
+      const VarDecl *Alias =
+          variableOf(findNode(Use, llvm::IsaPred<DeclRefExpr>));
+      const DeclStmt *Declaration = Syntax.declaration(Alias);
+      if (!Declaration || !Declaration->isSingleDecl() ||
+          !isPureDeclaration(Declaration, Syntax) ||
+          !Source.find(Declaration->getSourceRange()) ||
+          !isa<CompoundStmt>(Syntax.parent(Declaration)) ||
+          !isOnlyInBody(Alias, Rewrite.Shape, Syntax))
+        continue;
+      Span Old = Source.span(Declaration);
+      if (Old.End > NewCode.Begin ||
+          Source.countWord({Whole.Begin, NewCode.Begin}, Alias->getName()) +
+                  Source.countWord({NewCode.End, Whole.End},
+                                   Alias->getName()) !=
+              1 ||
+          llvm::Regex("(^|[^[:alnum:]_])" +
+                      llvm::Regex::escape(Alias->getName()) + "[^[:alnum:]_]")
+              .match(NewCode.Text))
+        continue;
+      StringRef Rest = Source.text({Old.End, NewCode.Begin});
+      Removals.push_back(
+          {Old.Begin,
+           Old.End.getLocWithOffset(Rest.size() - Rest.ltrim().size()), ""});
+    }
+  return Removals;
+}
+
 static Error checkLanguage(const Plan &Rewrite) {
   const FunctionDecl &Kernel = *Rewrite.Work->Kernel->Function;
   const LangOptions &Language = Kernel.getASTContext().getLangOpts();
@@ -159,6 +195,8 @@ static Expected<Rewritten> rewriteSweep(const Sweep &Work, Analysis &Unit,
 
   Rewritten Result{(Rewrite->isRun() ? rewriteRun : rewriteKernel)(
       *Rewrite, Syntax, Source, Names)};
+  llvm::append_range(Result.Kernel, dropAliases(*Rewrite, Result.Kernel.front(),
+                                                Syntax, Source));
   llvm::append_range(Result.Kernel, *Barriers);
   for (const Shrink &Change : *Launches) {
     Expected<Edits> Changes = rewriteLaunch(Change, *Rewrite, Source);

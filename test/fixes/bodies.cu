@@ -144,6 +144,14 @@ __global__ void groups(const float *x, float *y, int cols) {
     y[row * cols + c] = x[row * cols + c] / peak;
 }
 
+// CHECK-LABEL: .entry {{.*}}constView
+// CHECK: st.global.v4
+__global__ void constView(float *x, int cols) {
+  const float *row = x + blockIdx.x * cols;
+  for (int c = threadIdx.x; c < cols; c += blockDim.x)
+    x[blockIdx.x * cols + c] = row[c] / 3;
+}
+
 struct Square {
   template <typename T> __device__ T operator()(const T &x) const {
     return x * x;

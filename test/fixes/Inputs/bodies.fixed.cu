@@ -402,6 +402,30 @@ __global__ void groups(const float *x, float *y, int cols) {
   }
 }
 
+__global__ void constView(float *x, int cols) {
+  auto element = [&](float &x_c) {
+    x_c = x_c / 3;
+  };
+
+  // Go 16 bytes at a time where the arrays allow it, else one by one.
+  float *x_row = x + blockIdx.x * cols;
+  const bool wide = (size_t)x_row % sizeof(float4) == 0;
+  const int packs = wide ? cols / 4 : 0;
+  #pragma unroll 1
+  for (int p = threadIdx.x; p < packs; p += blockDim.x) {
+    float4 x_pack = reinterpret_cast<const float4 *>(x_row)[p];
+    element(x_pack.x);
+    element(x_pack.y);
+    element(x_pack.z);
+    element(x_pack.w);
+    reinterpret_cast<float4 *>(x_row)[p] = x_pack;
+  }
+  #pragma unroll 1
+  for (int c = packs * 4 + threadIdx.x; c < cols; c += blockDim.x) {
+    element(x_row[c]);
+  }
+}
+
 struct Square {
   template <typename T> __device__ T operator()(const T &x) const {
     return x * x;
