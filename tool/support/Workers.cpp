@@ -5,6 +5,7 @@
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/raw_ostream.h"
 #include <array>
@@ -24,6 +25,7 @@ namespace cudatidy {
 namespace {
 
 constexpr int OutOfMemoryStatus = 77;
+constexpr int OutOfStackStatus = 78;
 
 struct Worker {
   size_t Task;
@@ -33,6 +35,29 @@ struct Worker {
 };
 
 [[noreturn]] void exitOutOfMemory() { ::_exit(OutOfMemoryStatus); }
+
+/// Tells a fault at the end of the stack from any other, which goes on to end
+/// the process.
+void watchStack() {
+  constexpr uintptr_t Margin = 1 << 20;
+  static std::array<char, 1 << 16> SpareStack;
+  static uintptr_t StackEnd;
+  rlimit Size{};
+  ::getrlimit(RLIMIT_STACK, &Size);
+  StackEnd =
+      reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - Size.rlim_cur;
+  stack_t Spare{.ss_sp = SpareStack.data(), .ss_size = SpareStack.size()};
+  ::sigaltstack(&Spare, nullptr);
+  struct sigaction OnFault{};
+  OnFault.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
+  OnFault.sa_sigaction = [](int Signal, siginfo_t *Fault, void *) {
+    if (AbsoluteDifference(reinterpret_cast<uintptr_t>(Fault->si_addr),
+                           StackEnd) < Margin)
+      ::_exit(OutOfStackStatus);
+    ::raise(Signal);
+  };
+  ::sigaction(SIGSEGV, &OnFault, nullptr);
+}
 
 void lowerLimit(int Resource, rlim_t Value) {
   rlimit Limit{};
@@ -50,6 +75,7 @@ void confine(const WorkerLimits &Limits) {
   remove_bad_alloc_error_handler();
   install_bad_alloc_error_handler(
       [](void *, const char *, bool) { exitOutOfMemory(); });
+  watchStack();
   std::signal(SIGALRM, SIG_DFL);
   ::alarm(Limits.Seconds);
 }
@@ -103,6 +129,9 @@ Expected<std::string> finish(Worker &Ended, const WorkerLimits &Limits) {
         formatv("it needs more memory than it may use (see --memory-limit, "
                 "which is {0} MiB)",
                 Limits.MemoryMiB));
+  if (WEXITSTATUS(Status) == OutOfStackStatus)
+    return createStringError(
+        "it nests too deeply for the stack (see 'ulimit -s')");
   if (WEXITSTATUS(Status) != 0)
     return createStringError(
         formatv("the worker exited with status {0}", WEXITSTATUS(Status)));
