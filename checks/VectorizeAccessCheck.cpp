@@ -2,6 +2,7 @@
 
 #include "analysis/shape/Payoff.h"
 #include "checks/Offer.h"
+#include "fixits/vectorize/KernelUses.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -98,6 +99,7 @@ void VectorizeAccessCheck::checkUnit(Analysis &Unit) {
   for (const Sweep &Work : All)
     ByPlace[placeOf(Work, Unit.context().getSourceManager())].push_back(&Work);
 
+  KernelUses Uses(Unit);
   for (const auto &[Place, Sweeps] : ByPlace) {
     const Sweep *Best = nullptr;
     for (const Sweep *Work : Sweeps)
@@ -106,14 +108,14 @@ void VectorizeAccessCheck::checkUnit(Analysis &Unit) {
           !lacksTeam(*Work, Unit) && !complementsWideCode(*Work, Unit))
         Best = Work;
     if (Best)
-      report(Place, *Best, Sweeps, Unit);
+      report(Place, *Best, Sweeps, Unit, Uses);
   }
 }
 
 void VectorizeAccessCheck::report(SourceLocation Place, const Sweep &Best,
                                   ArrayRef<const Sweep *> Sweeps,
-                                  Analysis &Unit) {
-  llvm::Expected<Edits> Fix = vectorize(Sweeps, Unit, Rewrites);
+                                  Analysis &Unit, KernelUses &Uses) {
+  llvm::Expected<Edits> Fix = vectorize(Sweeps, Unit, Uses, Rewrites);
   std::string Gain = describeGain(Best, Unit);
   diag(Place, "contiguous %0-byte accesses to %1 could be %2 bytes wide; %3")
       << Best.largestElement() << nameStreams(Best) << VectorBytes << Gain

@@ -19,7 +19,8 @@ private:
   unsigned readCount(llvm::StringRef Option);
   void checkUnit(Analysis &Unit) override;
   void report(clang::SourceLocation Place, const Sweep &Best,
-              llvm::ArrayRef<const Sweep *> Sweeps, Analysis &Unit);
+              llvm::ArrayRef<const Sweep *> Sweeps, Analysis &Unit,
+              KernelUses &Uses);
 
   std::string CheckName;
   VectorizeOptions Rewrites;

@@ -3,6 +3,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "llvm/Support/FormatVariadic.h"
+#include <cstring>
 
 using namespace clang;
 
@@ -114,15 +115,20 @@ llvm::Expected<VectorHelpers> helpersFor(const FunctionDecl &Kernel,
                   "the kernel's file is included inside a namespace");
   const StringRef Text = Sources.getBufferData(File);
 
+  // Several times as fast as StringRef::contains(), and each repair asks.
+  auto Mentions = [&](StringRef Word) {
+    return ::memmem(Text.data(), Text.size(), Word.data(), Word.size()) !=
+           nullptr;
+  };
   std::string Suffix = "vector";
   auto Guard = [&] { return "LOAD_AND_STORE_" + StringRef(Suffix).upper(); };
   auto IsTaken = [&](const std::string &Name) {
     IdentifierInfo &Word = Context.Idents.get(Name);
-    return Text.contains(Name) || Word.hadMacroDefinition() ||
+    return Mentions(Name) || Word.hadMacroDefinition() ||
            !Context.getTranslationUnitDecl()->lookup(&Word).empty();
   };
   while (!Context.Idents.get(Guard()).hadMacroDefinition() &&
-         !Text.contains(Guard()) &&
+         !Mentions(Guard()) &&
          (IsTaken("load_" + Suffix) || IsTaken("store_" + Suffix)))
     Suffix.insert(0, "checked_");
   VectorHelpers Helpers{"load_" + Suffix, "store_" + Suffix};
@@ -138,11 +144,17 @@ llvm::Expected<VectorHelpers> helpersFor(const FunctionDecl &Kernel,
        Place = Text.find(Opening, Place + 1))
     if (IsVisible(Place))
       return Helpers;
-  for (const FunctionDecl *Other : Unit.kernels())
+  const SourceLocation Top = Sources.getLocForStartOfFile(File);
+  for (const FunctionDecl *Other : Unit.kernels()) {
+    // Most are later ones, which this finds cheaply.
+    if (Other->getLocation().isFileID() &&
+        Top.getLocWithOffset(static_cast<int>(Offset)) < Other->getLocation())
+      continue;
     if (const auto [OtherFile, Place] =
             Sources.getDecomposedLoc(outermostStart(*Other));
         OtherFile == File && Place < Offset && IsVisible(Place))
       Offset = Place;
+  }
 
   // Tools merge equal replacements, but repeat equal insertions.
   const size_t Start = aboveComment(Text.take_front(Offset));

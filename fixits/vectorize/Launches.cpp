@@ -4,7 +4,6 @@
 #include "analysis/shape/Coverage.h"
 
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"
 
@@ -25,50 +24,8 @@ const CallExpr *launchSite(const Launch &Form) {
 
 namespace {
 
-/// Looks for a mention of a kernel that is neither a known launch nor a query.
-class EscapeFinder : public DynamicRecursiveASTVisitor {
-public:
-  EscapeFinder(const FunctionDecl &Kernel, ArrayRef<const Launch *> Forms)
-      : Kernel(Kernel), Forms(Forms) {
-    ShouldVisitTemplateInstantiations = true;
-  }
-
-  SourceLocation Found;
-
-  bool TraverseDecl(Decl *Declaration) override {
-    const SourceManager &Sources = Kernel.getASTContext().getSourceManager();
-    const auto *Function = dyn_cast_or_null<FunctionDecl>(Declaration);
-    return !Declaration ||
-           Sources.isInSystemHeader(Declaration->getLocation()) ||
-           (Function && Function->isDependentContext()) ||
-           DynamicRecursiveASTVisitor::TraverseDecl(Declaration);
-  }
-
-  bool TraverseCallExpr(CallExpr *Call) override {
-    StringRef Name = libraryCallee(Call);
-    return Name.starts_with("cudaFunc") || Name.starts_with("cudaOccupancy") ||
-           DynamicRecursiveASTVisitor::TraverseCallExpr(Call);
-  }
-
-  bool VisitDeclRefExpr(DeclRefExpr *Name) override {
-    if (Name->getDecl()->getCanonicalDecl() != Kernel.getCanonicalDecl() ||
-        llvm::any_of(Forms, [&](const Launch *Form) {
-          const CallExpr *Site = launchSite(*Form);
-          return Site &&
-                 findNode(Site, [&](const Stmt *Node) { return Node == Name; });
-        }))
-      return true;
-    Found = Name->getLocation();
-    return false;
-  }
-
-private:
-  const FunctionDecl &Kernel;
-  ArrayRef<const Launch *> Forms;
-};
-
 Error checkAllAreSeen(const FunctionDecl &Kernel,
-                      ArrayRef<const Launch *> Forms) {
+                      ArrayRef<const Launch *> Forms, KernelUses &Uses) {
   StringRef Advice = "; to gain, each launch needs a smaller grid";
   if (Kernel.isExternC())
     return refuse(Kernel.getLocation(),
@@ -76,10 +33,8 @@ Error checkAllAreSeen(const FunctionDecl &Kernel,
   if (Forms.empty())
     return refuse(Kernel.getLocation(),
                   "no launch of this kernel is seen" + Advice);
-  EscapeFinder Finder(Kernel, Forms);
-  Finder.TraverseAST(Kernel.getASTContext());
-  if (Finder.Found.isValid())
-    return refuse(Finder.Found, "the kernel's address is taken here" + Advice);
+  if (SourceLocation Escape = Uses.escapeOf(Kernel); Escape.isValid())
+    return refuse(Escape, "the kernel's address is taken here" + Advice);
   return Error::success();
 }
 
@@ -108,22 +63,6 @@ Term coveringBlocks(const Sweep &Work, const Launch &Start) {
                     : Blocks.pool().constant(1);
   return coversLength(Groups, Start.Block[0], Length, Start.Guard) ? Blocks
                                                                    : Term();
-}
-
-/// A launch site that also starts other kernels must keep its grid.
-bool servesOtherKernel(const Launch &Form, Analysis &Unit) {
-  const SourceManager &Sources = Unit.context().getSourceManager();
-  auto PlaceOf = [&](const Launch &Start) {
-    const CallExpr *Site = launchSite(Start);
-    return Site ? Sources.getSpellingLoc(Site->getRParenLoc())
-                : SourceLocation();
-  };
-  return llvm::any_of(Unit.kernels(), [&](const FunctionDecl *Other) {
-    return patternOf(*Other) != patternOf(*Form.Kernel) &&
-           llvm::any_of(Unit.launchForms(*Other), [&](const Launch *Start) {
-             return PlaceOf(*Start) == PlaceOf(Form);
-           });
-  });
 }
 
 bool startsNeutral(const Reduction &Part) {
@@ -169,13 +108,15 @@ bool hasAssumedWidth(const Sweep &Work, Analysis &Unit) {
          }));
 }
 
-llvm::Expected<std::vector<Shrink>>
-planLaunches(const Plan &Rewrite, const Reductions &Carried, Analysis &Unit) {
+llvm::Expected<std::vector<Shrink>> planLaunches(const Plan &Rewrite,
+                                                 const Reductions &Carried,
+                                                 Analysis &Unit,
+                                                 KernelUses &Uses) {
   const Sweep &Work = *Rewrite.Work;
   const FunctionDecl &Kernel = *Work.Kernel->Function;
   ArrayRef<const Launch *> Forms = Unit.launchForms(Kernel);
   if (Work.Kind == SweepKind::PerThread)
-    if (Error Failure = checkAllAreSeen(Kernel, Forms))
+    if (Error Failure = checkAllAreSeen(Kernel, Forms, Uses))
       return std::move(Failure);
   // Only a loop can test the width as it runs.
   if (Rewrite.TestsBlockWidth && !Work.Iteration)
@@ -201,7 +142,7 @@ planLaunches(const Plan &Rewrite, const Reductions &Carried, Analysis &Unit) {
       return refuse(
           Form->Location,
           "this launch is not seen to have a thread for every element");
-    if (launchSite(*Form) && servesOtherKernel(*Form, Unit))
+    if (Uses.isShared(*Form))
       return refuse(Form->Location, "other kernels share this launch; to gain, "
                                     "this one needs a smaller grid");
     Changes.push_back({Form, Blocks});

@@ -1,6 +1,7 @@
 #ifndef CUDA_TIDY_FIXITS_VECTORIZE_LAUNCHES_H
 #define CUDA_TIDY_FIXITS_VECTORIZE_LAUNCHES_H
 
+#include "fixits/vectorize/KernelUses.h"
 #include "fixits/vectorize/Legality.h"
 #include "fixits/vectorize/Plan.h"
 
@@ -19,8 +20,10 @@ struct Shrink {
 bool hasAssumedWidth(const Sweep &Work, Analysis &Unit);
 
 /// Checks that every launch suits the rewrite, and finds those that change.
-llvm::Expected<std::vector<Shrink>>
-planLaunches(const Plan &Rewrite, const Reductions &Carried, Analysis &Unit);
+llvm::Expected<std::vector<Shrink>> planLaunches(const Plan &Rewrite,
+                                                 const Reductions &Carried,
+                                                 Analysis &Unit,
+                                                 KernelUses &Uses);
 
 llvm::Expected<Edits> rewriteLaunch(const Shrink &Change, const Plan &Rewrite,
 

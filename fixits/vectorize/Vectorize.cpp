@@ -169,6 +169,7 @@ static Expected<Plan> planSweep(const Sweep &Work,
 }
 
 static Expected<Rewritten> rewriteSweep(const Sweep &Work, Analysis &Unit,
+                                        KernelUses &Uses,
                                         const VectorizeOptions &Options) {
   FunctionSyntax Syntax(*Work.holder());
   SourceText Source(Unit.context());
@@ -185,7 +186,7 @@ static Expected<Rewritten> rewriteSweep(const Sweep &Work, Analysis &Unit,
     return Barriers.takeError();
   Rewrite->TestsBlockWidth = !hasAssumedWidth(Work, Unit);
   Expected<std::vector<Shrink>> Launches =
-      planLaunches(*Rewrite, *Carried, Unit);
+      planLaunches(*Rewrite, *Carried, Unit, Uses);
   if (!Launches)
     return Launches.takeError();
   FreshNames Names(Syntax.function(), Source);
@@ -243,13 +244,13 @@ static Sweep withValues(const Sweep &Work, Analysis &Unit) {
 }
 
 Expected<Edits> vectorize(ArrayRef<const Sweep *> Sweeps, Analysis &Unit,
-                          const VectorizeOptions &Options) {
+                          KernelUses &Uses, const VectorizeOptions &Options) {
   Edits All;
   for (const Sweep *Work : Sweeps) {
     if (Error Failure = checkHolder(*Work))
       return std::move(Failure);
     Expected<Rewritten> One =
-        rewriteSweep(withValues(*Work, Unit), Unit, Options);
+        rewriteSweep(withValues(*Work, Unit), Unit, Uses, Options);
     if (!One)
       return One.takeError();
     for (const SourceEdit &Change :

@@ -7,6 +7,7 @@
 namespace cudatidy {
 
 class Analysis;
+class KernelUses;
 
 struct VectorizeOptions {
   /// Allows rewrites after which results may round differently.
@@ -22,7 +23,7 @@ struct VectorizeOptions {
 /// The edits that widen one piece of source: its kernel and all launches, or a
 /// Refusal. \p Sweeps are that source in each kernel that is made from it.
 llvm::Expected<Edits> vectorize(llvm::ArrayRef<const Sweep *> Sweeps,
-                                Analysis &Unit,
+                                Analysis &Unit, KernelUses &Uses,
                                 const VectorizeOptions &Options);
 
 } // namespace cudatidy
