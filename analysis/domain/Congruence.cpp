@@ -11,6 +11,7 @@
 #include "analysis/domain/Logic.h"
 #include "analysis/domain/Substitution.h"
 #include "analysis/domain/TermNode.h"
+#include "llvm/ADT/APInt.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"

@@ -4,6 +4,7 @@
 #include "analysis/judge/Excuses.h"
 #include "analysis/judge/Roundness.h"
 #include "analysis/judge/Search.h"
+#include "llvm/ADT/Sequence.h"
 
 namespace cudatidy {
 

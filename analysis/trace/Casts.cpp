@@ -66,7 +66,7 @@ Scalar Tracer::toBaseClass(Scalar Object, const CastExpr &Cast) {
 
 /// A cast of something that a missing header left without a type.
 Scalar Tracer::convertUnresolved(const CastExpr &Cast) {
-  const Scalar Value = read(Cast.getSubExpr());
+  Scalar Value = read(Cast.getSubExpr());
   const QualType From = Cast.getSubExpr()->getType();
   const QualType To = Cast.getType();
   if (!isTracked(From) || Cast.isGLValue())

@@ -34,7 +34,7 @@ Scalar Tracer::evaluate(const Expr *Node) {
 }
 
 Scalar Tracer::read(const Expr *Node) {
-  const Scalar Result = evaluate(Node);
+  Scalar Result = evaluate(Node);
   if (!Node || !Node->isGLValue() || isAggregate(Node->getType()) ||
       Node->getType()->isFunctionType())
     return Result;

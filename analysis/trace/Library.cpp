@@ -47,7 +47,7 @@ Tracer::Modelled Tracer::modelArithmetic(const Call &Made, StringRef Name) {
     return std::nullopt;
   if (Made.Site->isPRValue())
     return Scalar{Result};
-  const Scalar Temporary = newObject(Made.Site->getType());
+  Scalar Temporary = newObject(Made.Site->getType());
   setContent(Temporary.Value, Made.Site->getType(), {Result});
   return Temporary;
 }

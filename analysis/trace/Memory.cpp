@@ -158,7 +158,7 @@ Scalar Tracer::unwritten(Term Address, unsigned Version, QualType Type,
   if (!Base || Written.contains(Base) || Type.isVolatileQualified())
     return Make();
   const std::pair Key(Address, Version);
-  const Scalar Known = Unwritten.lookup(Key);
+  Scalar Known = Unwritten.lookup(Key);
   if (Known.Value &&
       (Known.Value.symbol()->Kind == SymbolKind::Base) == isAddress(Type))
     return Known;

@@ -62,7 +62,7 @@ Scalar Tracer::evaluateUnary(const UnaryOperator &Unary) {
   }
   if (Unary.getOpcode() == UO_AddrOf || Unary.getOpcode() == UO_Extension)
     return evaluate(Operand);
-  const Scalar Value = read(Operand);
+  Scalar Value = read(Operand);
   if (!isTracked(Type) || !Value.Value)
     return {};
   switch (Unary.getOpcode()) {

@@ -2,6 +2,7 @@
 
 #include "analysis/domain/Logic.h"
 #include "clang/AST/Attr.h"
+#include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;

@@ -19,6 +19,7 @@
 #include "analysis/trace/Types.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/Stmt.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include <deque>
 #include <map>
 

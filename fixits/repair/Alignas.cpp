@@ -1,6 +1,8 @@
 #include "fixits/SourceText.h"
 #include "fixits/repair/Repairs.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
+#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 

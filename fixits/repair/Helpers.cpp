@@ -2,6 +2,7 @@
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
+#include "clang/Basic/SourceManager.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cstring>
 
@@ -10,7 +11,7 @@ using namespace clang;
 namespace cudatidy {
 
 /// The guard lets a header and the file that includes it both be repaired.
-constexpr llvm::StringLiteral Definitions = R"(#ifndef {0}
+constexpr const char *Definitions = R"(#ifndef {0}
 #define {0}
 // Reads at most `count` elements of a vector and leaves the rest 0. A whole,
 // aligned vector takes one load.
@@ -77,7 +78,7 @@ static SmallVector<const char *, 4> openBranches(StringRef Text) {
     if (!Open.empty() && (Line.starts_with("el") || Line.starts_with("endif")))
       Open.pop_back();
     if (Line.starts_with("if") || Line.starts_with("el"))
-      Open.push_back(Line.data());
+      Open.push_back(Line.begin());
   }
   return Open;
 }
@@ -160,12 +161,12 @@ llvm::Expected<VectorHelpers> helpersFor(const FunctionDecl &Kernel,
   const size_t Start = aboveComment(Text.take_front(Offset));
   const SourceLocation Begin = Sources.getComposedLoc(File, Start);
   const bool StartsLine = Start == 0 || Text[Start - 1] == '\n';
-  Helpers.Definition = {{Begin, Begin.getLocWithOffset(1),
-                         (StartsLine ? "" : "\n") +
-                             llvm::formatv(Definitions.data(), Guard(),
-                                           Helpers.Load, Helpers.Store)
-                                 .str() +
-                             Text[Start]}};
+  Helpers.Definition = {
+      {Begin, Begin.getLocWithOffset(1),
+       (StartsLine ? "" : "\n") +
+           llvm::formatv(Definitions, Guard(), Helpers.Load, Helpers.Store)
+               .str() +
+           Text[Start]}};
   return Helpers;
 }
 

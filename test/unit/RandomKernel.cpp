@@ -66,7 +66,7 @@ RandomKernel::RandomKernel(std::mt19937 &Engine) {
 }
 
 std::string RandomKernel::source(const std::string &Name) const {
-  constexpr llvm::StringLiteral Program = R"(
+  constexpr const char *Program = R"(
 __global__ void {0}(float *x, int n, int shift, int stride) {{
   int row = blockIdx.y, thread = blockIdx.x * blockDim.x + threadIdx.x;
   float *line = x + row * stride;
@@ -86,7 +86,7 @@ void run_{0}(int n, int shift) {{
 }
 )";
   return llvm::formatv(
-      Program.data(), Name, Bound.Text, Dispatch.Text, Loops ? "" : "break;",
+      Program, Name, Bound.Text, Dispatch.Text, Loops ? "" : "break;",
       HasTail ? "if (thread < n % 4) line[n - 1 - thread] = 0;" : "",
       Accepts.Text, Stride.Text, Start.Text, Rows - 1, Grid.Text, BlockThreads);
 }
