@@ -63,8 +63,17 @@ std::string equalCases(const KernelResult &Kernel) {
   };
   if (Kernel.Cases.empty() || Kernel.Goal == Purpose::Warning)
     return "";
+  // On a witness there is nothing to be equal to.
+  size_t Witnesses =
+      Kernel.Goal == Purpose::Repair || Kernel.Judged == Verdict::Repaired
+          ? Count(Outcome::OriginalFaults) + Count(Outcome::Clean)
+          : 0;
   std::string Text =
-      format("%td/%zu", Count(Outcome::Equal), Kernel.Cases.size());
+      format("%td/%zu", Count(Outcome::Equal), Kernel.Cases.size() - Witnesses);
+  if (Witnesses > 0)
+    Text +=
+        format(", %zu %s", Witnesses, Witnesses == 1 ? "witness" : "witnesses");
+
   if (Count(Outcome::Close) > 0)
     Text += format(", %td close", Count(Outcome::Close));
   return Text;
