@@ -22,6 +22,12 @@ def output(*command: str) -> str:
     return subprocess.check_output(command, text=True)
 
 
+def plain(symbol: str) -> str:
+    """A name on which Clang and nvcc agree."""
+    name = re.sub(r"_INTERNAL_\w+::", "", output("c++filt", symbol))
+    return re.sub(r"&\(([\w:]+)\([^()]*\)\)", r"&\1", name)
+
+
 def sections(heading: str, text: str) -> dict[str, str]:
     """The text after each match of the heading, by the heading's group."""
     parts = re.split(heading, text)
@@ -35,7 +41,7 @@ def moved(instruction: str, listing: str) -> int:
 
 
 def dumped(folder: Path) -> dict[str, Figures]:
-    """The figures of one compilation, by kernel. Clang and nvcc mangle differently."""
+    """The figures of one compilation, by kernel."""
     cubin = str(folder / "unit.cubin")
     usage = re.findall(r"(\S+):\s+REG:(\d+) STACK:(\d+)", output("cuobjdump", "-res-usage", cubin))
     listings = sections(r"Function : (\S+)", output("cuobjdump", "-sass", cubin))
@@ -46,7 +52,7 @@ def dumped(folder: Path) -> dict[str, Figures]:
         if not re.search(r"\.local|\bcall\b", entries.get(symbol, ".local")):
             figures["spill_store_bytes"] = moved("STL", listings[symbol])
             figures["spill_load_bytes"] = moved("LDL", listings[symbol])
-        found[output("c++filt", symbol)] = figures
+        found[plain(symbol)] = figures
     return found
 
 
@@ -68,7 +74,7 @@ def compare(bundle: Path, counts: Counter[str]) -> None:
             use = row["resources"][0].get(side) if row["resources"] else None
             if use is None:
                 continue
-            wanted = dumps[version["unit"]][output("c++filt", version["symbol"])]
+            wanted = dumps[version["unit"]][plain(version["symbol"])]
             counts["compiled kernels"] += 1
             counts["with spills"] += use["spill_store_bytes"] > 0
             counts["with spills that the listing shows"] += wanted.get("spill_store_bytes", 0) > 0

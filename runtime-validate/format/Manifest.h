@@ -17,7 +17,7 @@ inline EnumNames enumNames(ElementType) {
 
 /// One translation unit. Paths are relative to the bundle.
 struct Unit {
-  /// Lines of `#define` and `#undef` that come first.
+  /// Directives that come first.
   std::string Macros;
   /// The forced headers, then the main file.
   std::vector<std::string> Sources;

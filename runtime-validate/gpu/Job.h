@@ -62,6 +62,8 @@ struct Reply {
   bool Final = true;
   /// The worker exits after this reply.
   bool Spent = false;
+  /// It gave no reply in time. Not sent.
+  bool TimedOut = false;
   Outcome Found = Outcome::Equal;
   std::string Detail;
   /// The original changed some memory, so the comparison had something to see.

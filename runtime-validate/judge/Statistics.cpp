@@ -9,6 +9,8 @@ constexpr double ErrorRate = 0.01;
 constexpr double SmallestChange = 1.02;
 /// A wider interval says too little for the verdict "no gain".
 constexpr double WidestUsefulInterval = 1.05;
+/// Unless it is this narrow in time: events cannot tell launches further apart.
+constexpr double TimerMicroseconds = 0.5;
 constexpr double TargetInterval = 1.005;
 constexpr size_t UsualPairs = 24;
 /// A launch of a few microseconds never gets there, but the timer's own step is
@@ -71,7 +73,9 @@ Verdict judgeSpeedup(const Speedup &Measured) {
     return Verdict::Faster;
   if (Measured.High < 1 / SmallestChange)
     return Verdict::Slower;
-  return Measured.High <= Measured.Low * WidestUsefulInterval
+  double Span = (Measured.High - Measured.Low) * Measured.AfterMicroseconds;
+  return Measured.High <= Measured.Low * WidestUsefulInterval ||
+                 Span <= TimerMicroseconds
              ? Verdict::NoGain
              : Verdict::Inconclusive;
 }

@@ -15,6 +15,9 @@ constexpr double LongLaunchMicroseconds = 2000;
 /// this is only compared, if a smaller one was timed.
 constexpr double LongestTimedSeconds = 0.025;
 
+/// The sanitizer makes a launch up to a hundred times as long.
+constexpr double LongestSanitizedSeconds = 0.003;
+
 bool agrees(Outcome Found) {
   return Found == Outcome::Equal || Found == Outcome::Close;
 }
@@ -68,10 +71,11 @@ private:
 
   /// Finds the reads outside a buffer that leave no trace in the results.
   Reply sanitize(const Case &Input, size_t Index) {
-    if (!Place.Sanitizer || Input.Role == CaseRole::Time)
+    if (!Place.Sanitizer || Input.Role == CaseRole::Time || TooSlowToSanitize)
       return {};
     Reply Answer = ask(Task::Sanitize, Input, {Index});
-    if (Answer.Found == Outcome::NotRun)
+    TooSlowToSanitize = Answer.TimedOut;
+    if (Answer.Found == Outcome::NotRun || Answer.TimedOut)
       return {};
     Found.Sanitized = true;
     return Answer;
@@ -84,7 +88,7 @@ private:
 
   Reply compare(const Case &Input) {
     Reply Answer = ask(Task::Compare, Input, {OriginalVersion, Candidate});
-    if (!agrees(Answer.Found))
+    if (!agrees(Answer.Found) || Answer.LaunchSeconds > LongestSanitizedSeconds)
       return Answer;
     if (Reply Strict = sanitize(Input, Candidate); !agrees(Strict.Found)) {
       Reply Before = sanitize(Input, OriginalVersion);
@@ -96,12 +100,13 @@ private:
   /// On a witness, the original's result is no reference. The candidate only
   /// has to run cleanly.
   Reply tryWitness(const Case &Input) {
-    if (Faults >= MaxOriginalFaults) {
+    if (Faults >= MaxOriginalFaults || (Shown && Observed)) {
       Reply Alone = probe(Input, Candidate);
       return agrees(Alone.Found) ? Reply::of(Outcome::Clean) : Alone;
     }
     Reply Answer = compare(Input);
-    if (Answer.Found == Outcome::Faults || Answer.Found == Outcome::NotRun)
+    if (Answer.Found == Outcome::Faults || Answer.Found == Outcome::NotRun ||
+        Answer.TimedOut)
       return Answer;
     if (Answer.Found != Outcome::OriginalFaults) {
       if (Reply Alone = probe(Input, OriginalVersion);
@@ -129,7 +134,7 @@ private:
   /// A repair may also mend an input that was not expected to fail.
   Reply tryOrdinary(const Case &Input) {
     Reply Answer = compare(Input);
-    if (Answer.Found == Outcome::OriginalFaults &&
+    if (Answer.Found == Outcome::OriginalFaults && !Answer.TimedOut &&
         Kernel.Goal == Purpose::Repair && agrees(probe(Input, Candidate).Found))
       return noteRepair(Input, Answer);
     return Answer;
@@ -141,6 +146,8 @@ private:
     Reply Answer = Witness ? tryWitness(Input) : tryOrdinary(Input);
     Found.Cases.push_back({Input.Label, Answer.Found, Answer.Detail});
     LaunchSeconds = Answer.LaunchSeconds;
+    Hung |= Answer.TimedOut;
+
     Faults += Answer.Found == Outcome::OriginalFaults;
     Observed |= agrees(Answer.Found) && Answer.Wrote;
     if (Answer.Found != Outcome::Differs && Answer.Found != Outcome::Faults)
@@ -156,7 +163,8 @@ private:
     for (const Case &Input : Kernel.Cases) {
       bool Spent = Input.Role == CaseRole::Compare && !Observed &&
                    Faults >= 2 * MaxOriginalFaults;
-      if (Spent || (Input.Role == CaseRole::Time && !isRecorded(Input)))
+      if (Spent || (Hung && !isRecorded(Input)) ||
+          (Input.Role == CaseRole::Time && !isRecorded(Input)))
         continue;
       if (!compareCase(Input))
         return false;
@@ -228,7 +236,7 @@ private:
     bool TooLong = false;
     for (const Case *Input : timedCases()) {
       if (!isRecorded(*Input)) {
-        if (TooLong)
+        if (TooLong || Hung)
           continue;
         if (!compareCase(*Input))
           return false;
@@ -316,6 +324,9 @@ private:
   KernelResult &Found;
   size_t Candidate;
   size_t Faults = 0;
+  /// The original did not end on a made-up input, so it gets no more of them.
+  bool Hung = false;
+  bool TooSlowToSanitize = false;
   /// Of the original, in the case that was compared last.
   double LaunchSeconds = 0;
 

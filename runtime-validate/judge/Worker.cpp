@@ -90,8 +90,13 @@ Reply WorkerProcess::awaitReply() {
   while (true) {
     if (Read Got = readLine(Line, Deadline); Got != Read::Line) {
       int State = stop();
-      if (Got == Read::TimedOut)
-        return Reply::of(Blamed, format("still running after %g s", Limit));
+      if (Got == Read::TimedOut) {
+        Reply Late =
+            Reply::of(Blamed, format("still running after %g s", Limit));
+        Late.TimedOut = true;
+        return Late;
+      }
+
       return Reply::of(Blamed,
                        Sanitizer.empty() ? describeDeath(State) : Sanitizer);
     }

@@ -87,8 +87,32 @@ std::string demangled(const std::string &Symbol) {
   return Name;
 }
 
+/// Where a template argument is a static function, Clang's symbol spells
+/// `&(f(int))` and nvcc's `&_INTERNAL_file::f`. This makes both `&f`.
+static std::string comparableName(const std::string &Symbol) {
+  std::string Name = demangled(Symbol);
+  for (size_t At; (At = Name.find("_INTERNAL_")) != std::string::npos;) {
+    size_t End = Name.find("::", At);
+    if (End == std::string::npos)
+      break;
+    Name.erase(At, End + 2 - At);
+  }
+  for (size_t At = 0; (At = Name.find("&(", At)) != std::string::npos; ++At) {
+    size_t Parameters = 0;
+    size_t End = At + 2;
+    for (int Depth = 1; Depth > 0 && End < Name.size(); ++End) {
+      if (Name[End] == '(' && Depth++ == 1)
+        Parameters = End;
+      Depth -= Name[End] == ')';
+    }
+    if (Parameters > 0)
+      Name.erase(Parameters, End - Parameters).erase(At + 1, 1);
+  }
+  return Name;
+}
+
 bool sameKernel(const std::string &Left, const std::string &Right) {
-  return Left == Right || demangled(Left) == demangled(Right);
+  return Left == Right || comparableName(Left) == comparableName(Right);
 }
 
 std::string plainName(const std::string &Symbol) {

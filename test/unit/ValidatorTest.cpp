@@ -126,6 +126,23 @@ TEST(Trial, ShowsTheOriginalFailingAndTheRepairNot) {
   EXPECT_EQ(judge(Purpose::Warning, 1, Clean).Judged, Verdict::Inconclusive);
 }
 
+TEST(Trial, GivesUpOnAnOriginalThatHangs) {
+  unsigned Jobs = 0;
+  KernelResult Found = judge(Purpose::Repair, 2, [&](const Job &) {
+    ++Jobs;
+    Reply Late = Reply::of(Outcome::OriginalFaults);
+    Late.TimedOut = true;
+    return Late;
+  });
+  EXPECT_EQ(Found.Judged, Verdict::NotValidated);
+  EXPECT_EQ(Jobs, 1U);
+}
+
+TEST(Statistics, AWideIntervalOfAShortLaunchIsNoGain) {
+  EXPECT_EQ(judgeSpeedup({1, 0.96, 1.04, 4, 4}), Verdict::NoGain);
+  EXPECT_EQ(judgeSpeedup({1, 0.96, 1.04, 40, 40}), Verdict::Inconclusive);
+}
+
 TEST(WorkerProcess, BlamesTheRunningKernelForACrashOrAHang) {
   Reply Notice = Reply::of(Outcome::Faults);
   Notice.Final = false;

@@ -183,7 +183,7 @@ private:
       Copy += "-reduced" + std::to_string(Source.indexOf(Each));
 
     runtime::Unit &Added = Made.Units.emplace_back();
-    Added.Macros = macroLines(Each.Flags.Macros);
+    Added.Macros = macroLines(Each.Flags.Macros) + Wanted.Prologue;
     for (const std::string &File : Read.Forced)
       Added.Sources.push_back(placeOf(Copy, File));
     Added.Sources.push_back(placeOf(Copy, Each.File));

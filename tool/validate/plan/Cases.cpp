@@ -197,12 +197,13 @@ private:
   };
 
   Forecast forecast(const Assignment &Values, ArrayRef<ConcreteLaunch> Starts,
-                    const Extents &Reached, bool Shifted) const {
+                    const Extents &Reached, bool Named) const {
     Forecast Seen{Reached, Memory.misaligns(Starts.front())};
     bool Runs = Versions.size() > 1 && Starts.back().Sizes[0] != Refused;
-    // No repair has to allow for a pointer that the program never passes.
+    // A repair that is meant to be whole must pass the inputs that the warnings
+    // name, but no pointer or stride that the program never passes.
     Seen.NewOneFails = Runs &&
-                       (Options.StillFaulty || Options.IsGiven || Shifted) &&
+                       (Options.StillFaulty || Options.IsGiven || !Named) &&
                        Repaired.misaligns(Starts.back());
     if (!isRagged(Values))
       return Seen;
@@ -242,8 +243,8 @@ private:
     if (Starts.empty())
       return;
 
-    auto [Meant, Fails, StillFails] = forecast(
-        *Values, Starts, *Reached, StringRef(Remark).ends_with("offset"));
+    auto [Meant, Fails, StillFails] =
+        forecast(*Values, Starts, *Reached, Role == CaseRole::Witness);
     Fails |= Role == CaseRole::Witness;
     bool IsRefused = Starts.back().Sizes[0] == Refused;
     bool WantsWitnesses =

@@ -10,8 +10,11 @@
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+#include <set>
 
 using namespace clang;
 
@@ -38,20 +41,36 @@ bool isHostOnly(const Decl &Declared) {
          !Function->hasAttr<CUDAGlobalAttr>();
 }
 
+std::vector<FileID> filesRead(const SourceManager &Sources) {
+  std::vector<FileID> Read;
+  for (unsigned I = 0; I < Sources.local_sloc_entry_size(); ++I)
+    if (const SrcMgr::SLocEntry &Entry = Sources.getLocalSLocEntry(I);
+        Entry.isFile())
+      Read.push_back(Sources.getFileID(
+          SourceLocation::getFromRawEncoding(Entry.getOffset())));
+  return Read;
+}
+
 class Reducer {
 public:
   Reducer(const ASTContext &Context, const UnitResult &Linted)
       : Context(Context), Sources(Context.getSourceManager()), Linted(Linted) {}
 
   FileTexts run(ArrayRef<const FunctionDecl *> Kernels) {
-    for (unsigned I = 0; I < Sources.local_sloc_entry_size(); ++I)
-      if (const SrcMgr::SLocEntry &Entry = Sources.getLocalSLocEntry(I);
-          Entry.isFile())
-        read(Sources.getFileID(
-            SourceLocation::getFromRawEncoding(Entry.getOffset())));
+    std::vector<FileID> Read = filesRead(Sources);
+    for (FileID Id : Read)
+      read(Id);
+    for (FileID Id : Read)
+      dropIfIncomplete(Id);
+
     addDeclarations(*Context.getTranslationUnitDecl());
-    for (const FunctionDecl *Kernel : Kernels)
-      Used.insert(Kernel->getNameAsString());
+        for (const FunctionDecl *Kernel : Kernels) {
+      // Its template arguments may be named nowhere else.
+      std::string Name = fullName(*Kernel);
+      SmallVector<StringRef> Parts;
+      llvm::SplitString(Name, Parts, " <>,&*:()[]");
+      Used.insert_range(Parts);
+    }
     for (bool Grew = true; std::exchange(Grew, false);)
       for (Piece &Next : Pieces)
         if (llvm::any_of(Next.Names,
@@ -98,6 +117,28 @@ private:
         addDirective(Rest.take_front(Length));
       Rest = Rest.drop_front(Length);
     }
+  }
+
+  /// A header of the system may itself include a missing one, as the toolkit's
+  /// for OpenGL does.
+  void dropIfIncomplete(FileID Id) {
+    StringRef Text = Sources.getBufferDataOrNone(Id).value_or("");
+    if (ById.contains(Id) ||
+        llvm::none_of(Linted.MissingHeaders, [&](const std::string &Name) {
+          return Text.contains("include <" + Name + ">");
+        }))
+      return;
+    SourceLocation Name = Sources.getIncludeLoc(Id);
+    while (Name.isValid() && !ById.contains(Sources.getFileID(Name)))
+      Name = Sources.getIncludeLoc(Sources.getFileID(Name));
+    if (Name.isInvalid())
+      return;
+    auto [Includer, Offset] = Sources.getDecomposedLoc(Name);
+    LexedFile &File = *ById.lookup(Includer);
+    size_t Begin = File.Text.rfind('\n', Offset) + 1;
+    size_t End = File.Text.find('\n', Offset);
+    for (Word &Next : File.Words)
+      Next.Kept &= Next.Offset < Begin || Next.Offset >= End;
   }
 
   void addDirective(MutableArrayRef<Word> Line) {
@@ -222,6 +263,20 @@ private:
 FileTexts deviceOnly(ArrayRef<const FunctionDecl *> Kernels,
                      const UnitResult &Linted) {
   return Reducer(Kernels.front()->getASTContext(), Linted).run(Kernels);
+}
+
+std::string standardIncludes(const SourceManager &Sources) {
+  std::set<StringRef> Names = {"cfloat", "cstdint"};
+  for (FileID Id : filesRead(Sources))
+    if (OptionalFileEntryRef File = Sources.getFileEntryRefForID(Id))
+      if (StringRef Name = llvm::sys::path::filename(File->getName());
+          llvm::is_contained({"cuda_bf16.h", "cuda_fp16.h", "cuda_fp8.h"},
+                             Name))
+        Names.insert(Name);
+  std::string Lines;
+  for (StringRef Name : Names)
+    Lines += ("#include <" + Name + ">\n").str();
+  return Lines;
 }
 
 std::string mentionOf(const FunctionDecl &Kernel) {

@@ -12,6 +12,9 @@ namespace cudatidy::validate {
 FileTexts deviceOnly(llvm::ArrayRef<const clang::FunctionDecl *> Kernels,
                      const UnitResult &Linted);
 
+/// Includes for the numeric types that a missing header would have brought.
+std::string standardIncludes(const clang::SourceManager &Sources);
+
 /// A declaration that makes nvcc emit \p Kernel though nothing launches it.
 std::string mentionOf(const clang::FunctionDecl &Kernel);
 

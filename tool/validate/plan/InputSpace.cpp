@@ -50,9 +50,11 @@ std::optional<int64_t> fixedDivisor(Term Passed) {
 /// How much \p Symbol must grow for \p Passed to grow by one, as in
 /// `pitch / sizeof(float)`; 0 if it is not of that form.
 int64_t stepOf(Term Symbol, Term Passed) {
+  ArrayRef<Term> Parts = Passed.operands();
+  if (Passed.kind() == TermKind::Select)
+    return std::max(stepOf(Symbol, Parts[1]), stepOf(Symbol, Parts[2]));
   std::optional<int64_t> Divisor = fixedDivisor(Passed);
-  return Divisor > 0 && Passed.operands()[0] == Symbol ? *Divisor
-                                                       : Passed == Symbol;
+  return Divisor > 0 ? *Divisor * stepOf(Symbol, Parts[0]) : Passed == Symbol;
 }
 
 void addConstants(Term Value, SetVector<int64_t> &Found) {

@@ -107,8 +107,8 @@ bool KernelCode::isSubjectOf(const Finding &Found) const {
            llvm::any_of(Found.Fix, [&](const Edit &Change) {
              const TextRange &At = Change.Replaced;
              // A repair's helpers go above whichever kernel comes first.
-             bool IsAbove = Change.Length == 0 && At.Line == Range.First &&
-                            StringRef(Change.Text).ends_with("\n");
+             bool IsAbove =
+                 Change.Length <= 1 && At.Line == Range.First && At.Column == 1;
              return !IsAbove &&
                     Range.overlaps(Change.File, At.Line, At.EndLine);
            });

@@ -326,9 +326,12 @@ private:
     for (uint32_t Origin = 0; Origin < Units.size(); ++Origin) {
       Compilation &Added = Plan.Compilations.emplace_back(Origin);
       ArrayRef<const FunctionDecl *> Kernels = Compiled[Origin].getArrayRef();
-      if (!Kernels.empty() && !Linted.MissingHeaders.empty())
+      if (!Kernels.empty() && !Linted.MissingHeaders.empty()) {
         for (auto &[File, Text] : deviceOnly(Kernels, Linted))
           Added.Reduced.push_back({File, std::move(Text)});
+        Added.Prologue =
+            standardIncludes(Units[Origin]->context().getSourceManager());
+      }
       for (const FunctionDecl *Kernel : Kernels)
         if (!Added.Reduced.empty() || !Units[Origin]->isNamed(*Kernel))
           Added.Epilogue += mentionOf(*Kernel);

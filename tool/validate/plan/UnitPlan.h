@@ -71,11 +71,13 @@ struct ReducedFile {
 struct Compilation {
   uint32_t Origin = 0;
   std::vector<ReducedFile> Reduced;
+  std::string Prologue;
   std::string Epilogue;
 
   template <typename Visitor> void fields(Visitor Field) {
     Field("origin", Origin);
     Field("reduced", Reduced);
+    Field("prologue", Prologue);
     Field("epilogue", Epilogue);
   }
 };
