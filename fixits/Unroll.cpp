@@ -1,6 +1,6 @@
 #include "fixits/Unroll.h"
 
-#include "analysis/shape/Syntax.h"
+#include "analysis/shape/Effects.h"
 #include "fixits/vectorize/Plan.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/TypeLoc.h"
@@ -18,13 +18,22 @@ static SourceEdit insertPragma(const ForStmt &Loop, SourceText &Source,
               Factor.str() + Break};
 }
 
-/// The variable of `for (int k = 0; ...; ++k)`, or null.
+/// The variable that \p Start declares or assigns, and its value; else nulls.
+static std::pair<const VarDecl *, const Expr *> settingOf(const Stmt *Start) {
+  if (const auto *Set = dyn_cast_or_null<BinaryOperator>(Start);
+      Set && Set->getOpcode() == BO_Assign)
+    return {variableOf(Set->getLHS()), Set->getRHS()};
+  const auto *Declaration = dyn_cast_or_null<DeclStmt>(Start);
+  const auto *Variable = Declaration && Declaration->isSingleDecl()
+                             ? dyn_cast<VarDecl>(Declaration->getSingleDecl())
+                             : nullptr;
+  return {Variable, Variable ? Variable->getInit() : nullptr};
+}
+
+/// The variable of `for (k = 0; ...; ++k)`, or null.
 static const VarDecl *counterOf(const RolledLoop &Loop) {
-  const auto *Start = dyn_cast_or_null<DeclStmt>(Loop.Statement->getInit());
-  const auto *Counter = Start && Start->isSingleDecl()
-                            ? dyn_cast<VarDecl>(Start->getSingleDecl())
-                            : nullptr;
-  if (!Counter || !Counter->hasInit() || !Loop.Statement->getCond() ||
+  auto [Counter, First] = settingOf(Loop.Statement->getInit());
+  if (!Counter || !First || !Loop.Statement->getCond() ||
       FunctionSyntax(*Loop.Function)
           .findChange(Loop.Statement->getBody(), Counter))
     return nullptr;
@@ -41,7 +50,7 @@ static const VarDecl *counterOf(const RolledLoop &Loop) {
                         : Binary && Binary->getOpcode() == BO_AddAssign &&
                               variableOf(Binary->getLHS()) == Counter &&
                               Is(Binary->getRHS(), 1);
-  return CountsUp && Is(Counter->getInit(), 0) ? Counter : nullptr;
+  return CountsUp && Is(First, 0) ? Counter : nullptr;
 }
 
 /// Puts the array's extent in front of the loop's own condition.
@@ -51,7 +60,11 @@ addBound(const RolledLoop &Loop, const VarDecl &Array, SourceText &Source) {
   auto Type =
       Array.getTypeSourceInfo()->getTypeLoc().getAsAdjusted<ArrayTypeLoc>();
   const Expr *Condition = Loop.Statement->getCond();
-  if (!Counter || Condition->HasSideEffects(Array.getASTContext()))
+  auto IsCall = [](const Stmt *Node) {
+    return isa<CallExpr>(Node) && builtinReadBy(Node).empty();
+  };
+  if (!Counter || findNode(Condition, IsCall) ||
+      Condition->HasSideEffects(Array.getASTContext(), false))
     return refuse(Loop.Statement, "the loop does not simply count up from 0");
   if (!Type || !Type.getSizeExpr() ||
       Type.getElementLoc().getType()->isArrayType() ||

@@ -14,6 +14,8 @@ namespace cudatidy {
 static constexpr int64_t LongestStalledBody = 40;
 /// Fewer iterations do not earn back the division that counts them.
 static constexpr int64_t FewestStalledTrips = 8;
+/// The least that memory delivers.
+static constexpr int64_t SectorBytes = 32;
 
 /// Reads `for (int i = ...; i < end; i += step)` with an unsigned step.
 static std::optional<StalledLoop>
@@ -84,6 +86,27 @@ static bool revisits(const KernelFacts &Kernel, const Access &Load) {
       });
 }
 
+/// Whether neighbouring threads load from far apart. Such a loop is bound by
+/// the sectors that it moves, and gains nothing from more loads in flight.
+static bool isScattered(const KernelFacts &Kernel, unsigned Number,
+                        Analysis &Unit) {
+  Term Thread = Unit.terms().builtin(SymbolKind::ThreadIdx, 0);
+  auto IsNear = [&](Term Address) {
+    std::optional<Linear> Lane = linearIn(Address, Thread);
+    return !Lane || (Lane->Slope.constant() &&
+                     std::abs(*Lane->Slope.constant()) <= SectorBytes);
+  };
+  return llvm::any_of(Kernel.Accesses, [&](const Access &Place) {
+    Term Address = Place.Address.Value;
+    return llvm::is_contained(Place.Loops, Number) && isInGlobalMemory(Place) &&
+           !IsNear(Address) &&
+           llvm::none_of(Unit.launches(*Kernel.Function),
+                         [&](const Launch *Start) {
+                           return IsNear(bindLaunch(Kernel, *Start)(Address));
+                         });
+  });
+}
+
 static bool isKnownToBeShort(const KernelFacts &Kernel, const Loop &Iteration,
                              Analysis &Unit) {
   ArrayRef<const Launch *> Starts = Unit.launches(*Kernel.Function);
@@ -108,6 +131,7 @@ std::vector<StalledLoop> findStalledLoops(const KernelFacts &Kernel,
     std::optional<StalledLoop> Stalled =
         readUnsignedStep(Iteration.Statement, FunctionSyntax(*Holder));
     if (!Stalled || revisits(Kernel, *Load) ||
+        isScattered(Kernel, Number, Unit) ||
         isKnownToBeShort(Kernel, Iteration, Unit) ||
         llvm::any_of(findSweeps(Kernel), [&](const Sweep &Work) {
           return Work.Iteration == &Iteration &&

@@ -134,6 +134,14 @@ public:
     } else {
       return cannotEdit("this launch's grid is not computed in one place");
     }
+    const Stmt *User = Host.parent(Edited);
+    while (isa_and_nonnull<ImplicitCastExpr, CXXConstructExpr>(User) &&
+           User->getSourceRange() == Edited->getSourceRange())
+      User = Host.parent(User);
+    if (isa_and_nonnull<CStyleCastExpr, UnaryOperator, CXXConstructExpr>(
+            User) &&
+        User->getEndLoc() == Edited->getEndLoc())
+      Text = "(" + Text + ")";
     Span Where = Source.span(Edited);
     Changes.push_back({Where.Begin, Where.End, Text});
     explain(Edited, Changes);

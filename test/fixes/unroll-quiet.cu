@@ -70,3 +70,10 @@ __global__ void leftOver(const float *x, float *y, int rows) {
     sum += x[row * 512];
   atomicAdd(y, sum);
 }
+
+__global__ void scattered(const float *x, float *y, int rows, int cols) {
+  float sum = 0;
+  for (int row = threadIdx.x; row < rows; row += blockDim.x)
+    sum += x[row * cols + blockIdx.x];
+  atomicAdd(y, sum);
+}

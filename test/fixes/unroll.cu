@@ -34,11 +34,12 @@ __global__ void counted(const float *edges, int *totals, int bins, int steps) {
   int below[MostBins] = {};
   for (int step = 0; step < steps; ++step)
     // CHECK-FOUND: :[[@LINE+2]]:5: warning: this loop stays rolled because its count is not a constant
-    // CHECK-FOUND: :[[@LINE+4]]:3: note: this loop must be unrolled too
+    // CHECK-FOUND: :[[@LINE+5]]:3: note: this loop must be unrolled too
     for (int k = 0; k < bins; ++k)
       below[k] += THREAD * step < edges[k];
+int k;
 #pragma unroll
-  for (int k = 0; k < bins; k++)
+  for (k = 0; k < bins; k++)
     atomicAdd(&totals[k], below[k]);
 }
 

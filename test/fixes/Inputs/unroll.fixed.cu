@@ -26,8 +26,9 @@ __global__ void counted(const float *edges, int *totals, int bins, int steps) {
     #pragma unroll
     for (int k = 0; k < MostBins && k < bins; ++k)
       below[k] += THREAD * step < edges[k];
+int k;
 #pragma unroll
-  for (int k = 0; k < MostBins && k < bins; k++)
+  for (k = 0; k < MostBins && k < bins; k++)
     atomicAdd(&totals[k], below[k]);
 }
 
