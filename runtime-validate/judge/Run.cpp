@@ -88,6 +88,8 @@ private:
   /// whether nvcc can build anything for it.
   Status compile() {
     std::vector<CompileJob> Jobs;
+    Jobs.reserve((1 + Plan.Units.size()) * Architectures.size());
+
     const Unit Helpers{
         "", {"runtime-validate/gpu/Kernels.cu"}, "", {"."}, {"-std=c++17"}};
     for (const std::string &Architecture : Architectures)
@@ -148,8 +150,8 @@ private:
       std::string Which = Loaded.empty() ? "the original" : "the new version";
       for (size_t I = 0; I < Architectures.size(); ++I)
         if (const std::string &Error = binaryOf(Code, I).Error; !Error.empty())
-          return Failure{Which + " does not compile for " + Architectures[I] +
-                         ": " + Error};
+          return Failure{format("%s does not compile for %s: %s", Which.c_str(),
+                                Architectures[I].c_str(), Error.c_str())};
       const Binary &Built = binaryOf(Code, 0);
       const auto *Entry = Built.find(Code.Symbol);
       if (!Entry)

@@ -162,6 +162,7 @@ TEST(WorkerProcess, BlamesTheRunningKernelForACrashOrAHang) {
 }
 
 TEST(Statistics, TheIntervalHoldsTheTrueRatio) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   std::mt19937 Random(1);
   std::lognormal_distribution<double> Noise(0, 0.1);
   int Missed = 0;
@@ -209,6 +210,7 @@ Term randomTerm(std::mt19937 &Random, llvm::ArrayRef<Term> Symbols, int Depth) {
 
 /// A buffer that is too short would fault, and one too long hide an overrun.
 TEST(Planning, SearchAndFormulasAgreeWithEnumeration) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   std::mt19937 Random(2);
   TermPool Pool;
   Term Indices[] = {Pool.builtin(SymbolKind::ThreadIdx, 0),

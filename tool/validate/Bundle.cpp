@@ -139,7 +139,8 @@ private:
       if (isWithin(Target, Root) && any_of(Read.Files, [&](StringRef File) {
             return isWithin(File, Target);
           }))
-        (void)sys::fs::create_link(
+        // It is there already if another unit reads the folder.
+        std::ignore = sys::fs::create_link(
             std::filesystem::path(Target)
                 .lexically_relative(From.str())
                 .c_str(),
@@ -165,7 +166,9 @@ private:
         return Failure;
     }
     for (const std::string &Each : Folders) {
-      (void)sys::fs::create_directories(joinPath(Folder, placeOf(Copy, Each)));
+      std::string Path = joinPath(Folder, placeOf(Copy, Each));
+      if (std::error_code Failure = sys::fs::create_directories(Path))
+        return createFileError(Path, Failure);
       copyLinks(Copy, Each, Read);
     }
     return Error::success();
@@ -246,7 +249,7 @@ Error clearBundle(StringRef Folder) {
 Error writeBundle(StringRef Folder, runtime::Manifest Outline,
                   const Linter &Source, const Revisions &Tree,
                   ArrayRef<UnitPlan> Plans) {
-  sys::fs::remove_directories(joinPath(Folder, RuntimeFolder));
+  std::ignore = sys::fs::remove_directories(joinPath(Folder, RuntimeFolder));
   if (Error Failure = writeRuntime(Folder))
     return Failure;
   return BundleWriter(Folder, std::move(Outline), Source, Tree).write(Plans);

@@ -62,7 +62,7 @@ Expected<std::vector<std::string>> findRegressions(const Results &Stored,
           First == Last ? ResourceUse() : Known.extract(First).mapped();
       if (std::string Loss = describeLoss(Old, currentUse(Kernel, Use));
           !Loss.empty())
-        Lines.push_back(Lead + "on " + Use.Architecture + " " + Loss);
+        Lines.push_back(formatv("{0}on {1} {2}", Lead, Use.Architecture, Loss));
     }
   }
   return Lines;

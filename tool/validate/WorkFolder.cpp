@@ -33,7 +33,7 @@ WorkFolder::WorkFolder(WorkFolder &&Other)
 
 WorkFolder::~WorkFolder() {
   if (!Path.empty() && !Kept)
-    sys::fs::remove_directories(Path);
+    std::ignore = sys::fs::remove_directories(Path);
   if (Lock >= 0)
     ::close(Lock);
 }

@@ -3,6 +3,7 @@
 #include "tool/validate/plan/InputSpace.h"
 #include "tool/validate/plan/Textures.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -70,7 +71,7 @@ public:
     for (const Assignment &Wanted :
          {Sizes.empty() ? Round : Assignment{{Sizes.back(), OddSize}}, Round})
       if (std::optional<Assignment> Values = Space.near(Wanted)) {
-        addShifted(*Values, /*Singly=*/Wanted == Round);
+        addShifted(Values, /*Singly=*/Wanted == Round);
         addInPlace(*Values);
       }
     if (!Sizes.empty())

@@ -64,7 +64,7 @@ public:
       dropIfIncomplete(Id);
 
     addDeclarations(*Context.getTranslationUnitDecl());
-        for (const FunctionDecl *Kernel : Kernels) {
+    for (const FunctionDecl *Kernel : Kernels) {
       // Its template arguments may be named nowhere else.
       std::string Name = fullName(*Kernel);
       SmallVector<StringRef> Parts;

@@ -192,10 +192,10 @@ std::vector<runtime::ReplayCall> makeReplay(const LaunchVersions &Versions) {
   for (const LaunchModel &Version : Versions) {
     runtime::ReplayCall &Call = Calls.emplace_back();
     for (auto [Index, Size] : enumerate(Version.shape()))
-      if ((Call.Shape[Index] = KeepsShape ? observedShape(Index)
-                                          : Solved.formula(Size, Version))
-              .empty())
-        return {};
+      Call.Shape[Index] =
+          KeepsShape ? observedShape(Index) : Solved.formula(Size, Version);
+    if (is_contained(Call.Shape, ""))
+      return {};
     for (const clang::ParmVarDecl *Formal :
          Version.kernel().Function->parameters()) {
       runtime::ReplayArgument &Passed = Call.Arguments.emplace_back();

@@ -1,6 +1,7 @@
 #include "runtime-validate/report/Terminal.h"
 #include "tool/validate/report/Reports.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
 using namespace cudatidy::runtime;
