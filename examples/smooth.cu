@@ -1,5 +1,6 @@
 // The outer loop is too large for nvcc to unroll by itself, so the array that
-// it indexes lives in local memory instead of registers.
+// it indexes lives in local memory instead of registers. Unrolling takes more
+// registers, though, and `validate` shows whether it pays.
 
 constexpr int kTaps = 8;
 

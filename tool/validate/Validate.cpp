@@ -77,6 +77,19 @@ private:
         Plans, [](const UnitPlan &Plan) { return Plan.Kernels.size(); }));
   }
 
+  /// A misspelt name would otherwise pass unnoticed.
+  void warnOfUnusedHints() const {
+    for (const KernelHints &Entry : Options.Planning.Hints)
+      if (none_of(Plans, [&](const UnitPlan &Plan) {
+            return any_of(Plan.Kernels, [&](const PlannedKernel &Kernel) {
+              return Entry.matches(StringRef(Kernel.Name).split('<').first);
+            });
+          }))
+        errs() << "cuda-tidy: warning: --inputs names '"
+               << runtime::printable(Entry.Glob)
+               << "', which matches no kernel that is validated\n";
+  }
+
   Error plan() {
     if (Options.ShowsChanges && Options.Bundle.empty() && !Options.Stored) {
       if (!Tree.IsGiven)
@@ -95,6 +108,7 @@ private:
                << "\n";
         Whole = false;
       }
+    warnOfUnusedHints();
     if (!Options.Planning.Only.empty() && plannedKernels() == 0)
       return createStringError("--kernels matches no kernel that changes");
     return Error::success();
