@@ -13,6 +13,7 @@ from measure import BUILT_PROGRAM, Run, measure
 
 GROWTH = 10
 KERNELS_PER_FILE = 4
+SILENT_CHECKS = "-*,cuda-unroll-candidate"
 # A kernel to vectorize and one with a wide access, so that every check has work.
 TWO_KERNELS = """
 __global__ void scale_ID(const float *in, float *out, int n) {
@@ -31,13 +32,13 @@ void run_ID(const float *in, float *out, float4 *wide, int n) {
 """
 
 
-def lint_generated(program: str, scratch: Path, files: int, kernels: int) -> Run:
+def lint_generated(program: str, scratch: Path, files: int, kernels: int, checks: str) -> Run:
     tree = Path(tempfile.mkdtemp(dir=scratch))
     for file in range(files):
         pairs = (TWO_KERNELS.replace("ID", f"{file}_{pair}") for pair in range(kernels // 2))
         (tree / f"{file}.cu").write_text("".join(pairs))
-    run = measure([program, f"--cache-dir={scratch / 'cache'}", "."], tree)
-    if f"; {files * kernels} kernels analysed" not in run.summary() or run.status != 1:
+    run = measure([program, f"--cache-dir={scratch / 'cache'}", f"--checks={checks}", "."], tree)
+    if f"; {files * kernels} kernels analysed" not in run.summary() or run.status > 1:
         sys.exit(f"error: cuda-tidy did not analyse every kernel: {run.summary()}")
     return run
 
@@ -58,14 +59,16 @@ def main() -> None:
         parser.error("--files must be positive, and --kernels positive and even")
 
     with tempfile.TemporaryDirectory() as scratch:
-        def lint(files: int, kernels: int) -> Run:
-            return lint_generated(str(given.program.resolve()), Path(scratch), files, kernels)
+        def lint(files: int, kernels: int, checks: str = "*") -> Run:
+            return lint_generated(str(given.program.resolve()), Path(scratch), files, kernels,
+                                  checks)
 
         lint(GROWTH, KERNELS_PER_FILE)
         print("| Input | CPU, s | Growth | Peak, MiB |\n|---|--:|--:|--:|")
-        print(row(f"{given.files} to {GROWTH * given.files} files",
-                  lint(given.files, KERNELS_PER_FILE),
-                  lint(GROWTH * given.files, KERNELS_PER_FILE)), flush=True)
+        for name, checks in ("files", "*"), ("files, no findings", SILENT_CHECKS):
+            print(row(f"{given.files} to {GROWTH * given.files} {name}",
+                      lint(given.files, KERNELS_PER_FILE, checks),
+                      lint(GROWTH * given.files, KERNELS_PER_FILE, checks)), flush=True)
         print(row(f"{given.kernels} to {GROWTH * given.kernels} kernels in one file",
                   lint(1, given.kernels), lint(1, GROWTH * given.kernels)))
 
