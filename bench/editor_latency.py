@@ -7,6 +7,7 @@ run in the background, the time until their findings arrive is given as well.
 """
 
 import argparse
+import os
 import queue
 import statistics
 import subprocess
@@ -36,6 +37,12 @@ def time_edit(document: Document, text: str, debounce: bool) -> float:
     return time.perf_counter() - start
 
 
+def cpu_seconds(document: Document) -> float:
+    """Of the server's own process, without the checks in the background."""
+    fields = Path(f"/proc/{document.server.process.pid}/stat").read_text().rsplit(")")[-1].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 def time_findings(document: Document) -> Optional[float]:
     start = time.perf_counter()
     try:
@@ -50,10 +57,15 @@ def compare(stock: Document, ours: Document, bursts: int, debounce: bool) -> str
     pairs: list[tuple[float, float]] = []
     findings = []
     in_background = True
+    cpu = [0.0, 0.0]
     # The first burst warms up.
     for burst in range(bursts + 1):
         texts = [edited(original, burst * BURST + number) for number in range(BURST)]
-        times = [[time_edit(each, text, debounce) for text in texts] for each in (stock, ours)]
+        times = []
+        for side, each in enumerate((stock, ours)):
+            start = cpu_seconds(each)
+            times.append([time_edit(each, text, debounce) for text in texts])
+            cpu[side] += cpu_seconds(each) - start
         later = time_findings(ours) if in_background else None
         in_background = later is not None
         if burst > 0:
@@ -63,6 +75,7 @@ def compare(stock: Document, ours: Document, bursts: int, debounce: bool) -> str
     before, after = (1000 * statistics.median(times) for times in zip(*pairs))
     return (f"clangd {before:.0f} ms, cuda-tidy-clangd {after:.0f} ms, "
             f"ratio {middle:.2f} (quartiles {low:.2f} to {high:.2f}); "
+            f"ratio of CPU time {cpu[1] / cpu[0]:.2f}; "
             f"fresh findings {1000 * statistics.median(findings):.0f} ms")
 
 

@@ -77,7 +77,9 @@ private:
       }
       Shown = Open;
     });
-    if (NeedsRun && !(Shown.IsSlow && runLater(File, Config, Shown.Text)))
+    if (NeedsRun && Parse->defersChecks())
+      runLater(Config, Shown.Text);
+    else if (NeedsRun)
       Shown.Findings = runNow(File, Config, *Result.Context, *Parse);
 
     if (!Shown.Failure.empty())
@@ -89,14 +91,13 @@ private:
     showFindings(Shown.Findings, File, *Result.SourceManager, Tidy);
   }
 
-  bool runLater(StringRef File, const CheckConfig &Config, StringRef Text) {
+  void runLater(const CheckConfig &Config, StringRef Text) {
     std::optional<LintRequest> Request = lintRequestFor(Tidy.getCurrentFile());
-    if (!Request || !canNudge() || !llvm::sys::fs::exists(File))
-      return false;
+    if (!Request)
+      return;
     Request->Source.Config = Config;
     Request->Text = Text;
     lintInBackground(std::move(*Request));
-    return true;
   }
 
   static std::vector<Finding> runNow(StringRef File, const CheckConfig &Config,
@@ -124,4 +125,12 @@ const tidy::ClangTidyModuleRegistry::Add<EditorModule>
     EditorRegistration("editor-module", "Runs cuda-tidy's checks in clangd.");
 
 } // namespace
+
+bool checksRunLater(StringRef File) {
+  bool IsSlow = false;
+  OpenFile::with(realPath(File), [&](OpenFile &Open) { IsSlow = Open.IsSlow; });
+  return IsSlow && canNudge() && llvm::sys::fs::exists(File) &&
+         commandProblem(File).empty() && lintRequestFor(File);
+}
+
 } // namespace cudatidy

@@ -14,6 +14,9 @@ namespace cudatidy {
 
 inline constexpr llvm::StringLiteral EditorCheckName = "editor-cuda-tidy";
 
+/// Whether the checks of \p File are slow, and can run in the background.
+bool checksRunLater(llvm::StringRef File);
+
 } // namespace cudatidy
 
 #endif

@@ -3,11 +3,14 @@
 #include "tool/clangd/Background.h"
 #include "tool/clangd/CheckOptions.h"
 #include "tool/clangd/CompileCommands.h"
+#include "tool/clangd/EditorCheck.h"
+#include "tool/clangd/HeaderBodies.h"
 #include "tool/clangd/ParseWatch.h"
 #include "tool/plugin/NvccReading.h"
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
+#include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/PreprocessorOptions.h"
 
 using namespace clang;
@@ -31,6 +34,7 @@ namespace {
 class EditorReading : public NvccReading {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef File) override {
+    std::vector<std::unique_ptr<ASTConsumer>> Consumers;
     // Only the parse of an open file comes after a preamble.
     if (!Compiler.getPreprocessorOpts().ImplicitPCHInclude.empty()) {
       // Few users read a server's log. This diagnostic is bare text.
@@ -39,10 +43,15 @@ class EditorReading : public NvccReading {
         if (!Problem.empty())
           Compiler.getDiagnostics().Report(diag::err_pp_hash_error)
               << "cuda-tidy: " + Problem;
-      DiagnosticFilter::install(Compiler.getDiagnostics(),
-                                std::make_unique<ParseWatch>(Compiler));
+      bool Deferred = checksRunLater(File);
+      if (Deferred)
+        Consumers.push_back(skipHeaderBodies());
+      DiagnosticFilter::install(
+          Compiler.getDiagnostics(),
+          std::make_unique<ParseWatch>(Compiler, Deferred));
     }
-    return NvccReading::CreateASTConsumer(Compiler, File);
+    Consumers.push_back(NvccReading::CreateASTConsumer(Compiler, File));
+    return std::make_unique<MultiplexConsumer>(std::move(Consumers));
   }
 };
 

@@ -44,7 +44,8 @@ bool isAcceptedByNvcc(const Diagnostic &Info, CompilerInstance &Compiler) {
 
 } // namespace
 
-ParseWatch::ParseWatch(CompilerInstance &Compiler) : Compiler(Compiler) {
+ParseWatch::ParseWatch(CompilerInstance &Compiler, bool Deferred)
+    : Compiler(Compiler), Deferred(Deferred) {
   const SourceManager &Sources = Compiler.getSourceManager();
   Text = Sources.getBufferData(Sources.getMainFileID());
   CurrentWatch = this;

@@ -13,12 +13,14 @@ namespace cudatidy {
 /// Notes the text and the errors of clangd's parse of an open file.
 class ParseWatch : public DiagnosticFilter {
 public:
-  explicit ParseWatch(clang::CompilerInstance &Compiler);
+  ParseWatch(clang::CompilerInstance &Compiler, bool Deferred);
   ~ParseWatch() override;
 
   /// That of the parse on this thread, or null.
   static const ParseWatch *current();
 
+  /// Whether the checks must run in the background, not on this parse.
+  bool defersChecks() const { return Deferred; }
   /// As the editor has it.
   const std::string &text() const { return Text; }
   /// Their messages, without those of code that nvcc accepts.
@@ -30,6 +32,7 @@ private:
   void judge(Level Severity, const clang::Diagnostic &Info) override;
 
   clang::CompilerInstance &Compiler;
+  bool Deferred;
   std::string Text;
   std::set<std::string> Errors;
   std::vector<clang::SourceLocation> ErrorPlaces;

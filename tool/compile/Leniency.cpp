@@ -20,14 +20,16 @@ bool isHarmless(unsigned Id) {
       Id);
 }
 
-bool maySkipBody(const Decl &Function) {
-  // A `__shared__` object needs these to be seen to be empty.
+bool mayBuildSharedObject(const Decl &Function) {
   const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function);
-  if (isa<CXXDestructorDecl>(Function) ||
-      (Constructor && Constructor->param_empty()))
-    return false;
-  return Function.getASTContext().getSourceManager().isInSystemHeader(
-      Function.getLocation());
+  return isa<CXXDestructorDecl>(Function) ||
+         (Constructor && Constructor->param_empty());
+}
+
+bool maySkipBody(const Decl &Function) {
+  return !mayBuildSharedObject(Function) &&
+         Function.getASTContext().getSourceManager().isInSystemHeader(
+             Function.getLocation());
 }
 
 /// Hands the parser `dim3`, at the same place, ahead of \p Brace.

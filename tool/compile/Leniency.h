@@ -14,6 +14,10 @@ namespace cudatidy {
 /// keeps in the AST all the same.
 bool isHarmless(unsigned Id);
 
+/// Whether it is a default constructor or a destructor, which Clang must see to
+/// be empty in a `__shared__` object.
+bool mayBuildSharedObject(const clang::Decl &Function);
+
 /// Whether neither Clang nor the analysis needs the body of \p Function.
 bool maySkipBody(const clang::Decl &Function);
 
