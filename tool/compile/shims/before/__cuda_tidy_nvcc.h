@@ -5,6 +5,7 @@
 
 #include <assert.h>
 #include <cuda_device_runtime_api.h>
+#include <math.h>
 #include <new>
 #include <stdio.h>
 #include <time.h>
