@@ -133,6 +133,8 @@ struct Case {
   uint64_t Traffic = 0;
   std::vector<Buffer> Buffers;
   std::vector<KernelCall> Calls;
+  /// No warning names it, and the kernel may not be meant for it.
+  bool Speculative = false;
 
   template <typename Visitor> void fields(Visitor Field) {
     Field("label", Label);
@@ -140,6 +142,7 @@ struct Case {
     Field("traffic", Traffic);
     Field("buffers", Buffers);
     Field("calls", Calls);
+    Field("speculative", Speculative);
   }
 };
 

@@ -8,6 +8,8 @@ namespace {
 
 /// How often the original must repeat its result before a fix is called wrong.
 constexpr unsigned RepeatsBeforeBlame = 5;
+/// A case that takes longer is run once, unless the results differ.
+constexpr double SlowLaunchSeconds = 0.025;
 
 /// Whether the leading half of the digits agree, at the scale of the array.
 bool isRounding(ElementType Type, const Mismatch &Found) {
@@ -74,7 +76,8 @@ public:
     bool Wrote = differences().Found != Outcome::Equal;
     Expected.copyDataFrom(Actual);
 
-    Reply Answer = repeatOriginal(Values, Second, 1);
+    Reply Answer = repeatOriginal(Values, Second,
+                                  LaunchSeconds > SlowLaunchSeconds ? 0 : 1);
     if (Answer.Found == Outcome::Equal)
       Answer = judgeCandidate(Values, Second);
     Answer.Wrote = Wrote;
@@ -170,7 +173,8 @@ bool isConclusive(const Reply &Answer) {
 Reply comparePrograms(Device &Gpu, const Job &Work) {
   Comparison Both(Gpu, Work);
   Reply First = Both.compare(Inputs::Mixed);
-  if (isConclusive(First) || !Work.RecordingPath.empty())
+  if (isConclusive(First) || !Work.RecordingPath.empty() ||
+      First.LaunchSeconds > SlowLaunchSeconds)
     return First;
   Reply Second = Both.compare(Inputs::Positive);
   Second.Wrote = First.Wrote = First.Wrote || Second.Wrote;

@@ -7,7 +7,7 @@ namespace cudatidy::runtime {
 namespace {
 
 constexpr size_t OriginalVersion = 0;
-/// Each fault costs a new process, so a kernel gets only so many.
+/// After so many, the original is spared the inputs that are likely to fail.
 constexpr size_t MaxOriginalFaults = 2;
 /// After a launch as long as this, larger made-up sizes are left out.
 constexpr double LongLaunchMicroseconds = 2000;
@@ -43,7 +43,10 @@ public:
     else if (hasEvidence() && chooseVariant())
       judgeSpeed();
     if (Kernel.Goal == Purpose::Repair && Found.Reason.empty())
-      Found.Reason = "no input made the original fail";
+      Found.Reason = "no input shows what it mends";
+    if (Unmended && Found.Judged != Verdict::Wrong)
+      Found.Reason += (Found.Reason.empty() ? "" : "; ") + *Unmended;
+
     return Candidate;
   }
 
@@ -60,8 +63,10 @@ private:
     Work.MayRound = Kernel.MayRound;
     Work.Unordered = Kernel.Unordered;
     Work.ColdCache = Cold;
-    return (Wanted == Task::Sanitize ? *Place.Sanitizer : Place.Gpu)
-        .perform(Work);
+    Reply Answer =
+        (Wanted == Task::Sanitize ? *Place.Sanitizer : Place.Gpu).perform(Work);
+    Crashes += Answer.Spent && Answer.Found == Outcome::OriginalFaults;
+    return Answer;
   }
 
   void conclude(Verdict Judged, std::string Reason) {
@@ -119,6 +124,20 @@ private:
     return agrees(Repaired.Found) ? noteRepair(Input, Answer) : Repaired;
   }
 
+  /// A repair need not mend a fault that no warning is about.
+  Reply excuseOldFault(const Case &Input, const Reply &Answer) {
+    if (Answer.Found != Outcome::Faults || !Answer.Spent || !Input.Speculative)
+      return Answer;
+    Reply Before = probe(Input, OriginalVersion);
+    if (Before.Found != Outcome::OriginalFaults ||
+        Before.Detail != Answer.Detail)
+      return Answer;
+    Unmended =
+        "both versions fail at " + Input.Label + " (" + Answer.Detail + ")";
+    return Reply::of(Outcome::OriginalFaults,
+                     "both versions fail: " + Answer.Detail);
+  }
+
   /// For an input on which the candidate ran cleanly, and the original did not.
   Reply noteRepair(const Case &Input, const Reply &Failed) {
     std::string How = "the original fails: ";
@@ -135,7 +154,8 @@ private:
   Reply tryOrdinary(const Case &Input) {
     Reply Answer = compare(Input);
     if (Answer.Found == Outcome::OriginalFaults && !Answer.TimedOut &&
-        Kernel.Goal == Purpose::Repair && agrees(probe(Input, Candidate).Found))
+        Kernel.Goal == Purpose::Repair && !Shown &&
+        agrees(probe(Input, Candidate).Found))
       return noteRepair(Input, Answer);
     return Answer;
   }
@@ -143,7 +163,8 @@ private:
   /// False once the candidate is found wrong.
   bool compareCase(const Case &Input) {
     bool Witness = Input.Role == CaseRole::Witness;
-    Reply Answer = Witness ? tryWitness(Input) : tryOrdinary(Input);
+    Reply Answer =
+        Witness ? excuseOldFault(Input, tryWitness(Input)) : tryOrdinary(Input);
     Found.Cases.push_back({Input.Label, Answer.Found, Answer.Detail});
     LaunchSeconds = Answer.LaunchSeconds;
     Hung |= Answer.TimedOut;
@@ -156,19 +177,26 @@ private:
     return false;
   }
 
+  /// Each crash of the original costs a new process.
+  bool isWorthTrying(const Case &Input) const {
+    if (isRecorded(Input))
+      return true;
+    if (Hung || Input.Role == CaseRole::Time)
+      return false;
+    if (Input.Role == CaseRole::Witness)
+      return !Input.Speculative || !Unmended;
+    return Crashes < (Input.Speculative ? MaxOriginalFaults
+                      : Observed        ? 3 * MaxOriginalFaults
+                                        : MaxOriginalFaults + 1);
+  }
+
   /// All but the timed cases, whose comparison goes with their timing.
   bool compareCases() {
     Found.Cases.clear();
-    Faults = 0;
-    for (const Case &Input : Kernel.Cases) {
-      bool Spent = Input.Role == CaseRole::Compare && !Observed &&
-                   Faults >= 2 * MaxOriginalFaults;
-      if (Spent || (Hung && !isRecorded(Input)) ||
-          (Input.Role == CaseRole::Time && !isRecorded(Input)))
-        continue;
-      if (!compareCase(Input))
+    Faults = Crashes = 0;
+    for (const Case &Input : Kernel.Cases)
+      if (isWorthTrying(Input) && !compareCase(Input))
         return false;
-    }
     return true;
   }
 
@@ -324,6 +352,9 @@ private:
   KernelResult &Found;
   size_t Candidate;
   size_t Faults = 0;
+  /// Those among the faults of the original that ended the worker.
+  size_t Crashes = 0;
+
   /// The original did not end on a made-up input, so it gets no more of them.
   bool Hung = false;
   bool TooSlowToSanitize = false;
@@ -334,6 +365,7 @@ private:
   bool Observed = false;
   /// How the original failed on a witness.
   std::optional<std::string> Shown;
+  std::optional<std::string> Unmended;
   const Case *Deciding = nullptr;
 };
 

@@ -37,7 +37,8 @@ CaseRole roleOf(const Job &Work) {
 }
 
 KernelResult judge(Purpose Goal, size_t Versions,
-                   const std::function<Reply(const Job &)> &Script) {
+                   const std::function<Reply(const Job &)> &Script,
+                   bool Speculative = false) {
   KernelPlan Kernel;
   Kernel.Goal = Goal;
   std::vector<Program> Programs;
@@ -52,7 +53,8 @@ KernelResult judge(Purpose Goal, size_t Versions,
            Role,
            0,
            {},
-           std::vector(Versions, KernelCall{{static_cast<uint32_t>(Role)}})});
+           std::vector(Versions, KernelCall{{static_cast<uint32_t>(Role)}}),
+           Speculative});
   ScriptedWorker Gpu(Script);
   KernelResult Found;
   Found.Variant = std::to_string(tryKernel({Gpu}, Kernel, Programs, Found));
@@ -124,6 +126,27 @@ TEST(Trial, ShowsTheOriginalFailingAndTheRepairNot) {
   auto Clean = [](const Job &) { return equalAt(1); };
   EXPECT_EQ(judge(Purpose::Repair, 2, Clean).Judged, Verdict::NoGain);
   EXPECT_EQ(judge(Purpose::Warning, 1, Clean).Judged, Verdict::Inconclusive);
+}
+
+TEST(Trial, ExcusesOnlyAnOldCrashThatNoWarningNames) {
+  auto Script = [](const char *Later) {
+    return [Later](const Job &Work) {
+      if (roleOf(Work) != CaseRole::Witness)
+        return equalAt(1);
+      Reply Crash = Work.Programs[0].IsOriginal
+                        ? Reply::of(Outcome::OriginalFaults, "misaligned")
+                        : Reply::of(Outcome::Faults, Later);
+      Crash.Spent = true;
+      return Crash;
+    };
+  };
+  KernelResult Found = judge(Purpose::Repair, 2, Script("misaligned"), true);
+  EXPECT_EQ(Found.Judged, Verdict::NoGain);
+  EXPECT_NE(Found.Reason.find("both versions fail"), std::string::npos);
+  EXPECT_EQ(judge(Purpose::Repair, 2, Script("misaligned")).Judged,
+            Verdict::Wrong);
+  EXPECT_EQ(judge(Purpose::Repair, 2, Script("illegal"), true).Judged,
+            Verdict::Wrong);
 }
 
 TEST(Trial, GivesUpOnAnOriginalThatHangs) {

@@ -79,6 +79,8 @@ Words platformArguments(const CompileFlags &Flags, const Toolkit &Cuda) {
   Words Arguments = {
       absolutePath("../../../bin/clang++", Resources),
       "-resource-dir=" + Resources, "-xcuda", "--cuda-device-only",
+      // Later versions mangle some templates otherwise than nvcc does.
+      "-fclang-abi-compat=17",
       "--cuda-gpu-arch=" + chooseArchitecture(Flags.Architectures),
       "-std=" + (Flags.Standard.empty() ? "c++17" : Flags.Standard),
       // Clang knows only NVIDIA's layout of a toolkit, so it is told nothing.

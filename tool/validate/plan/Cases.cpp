@@ -20,6 +20,7 @@ constexpr int64_t SmallSizes[] = {0, 1, 3, 4, 5, 17, 1023};
 constexpr int64_t OddSize = 1023;
 /// A whole number of packs and of blocks, which no kernel should get wrong.
 constexpr int64_t RoundSize = 1024;
+constexpr int64_t LeastRoundSize = 16;
 /// Odd, and more than one round of a grid that strides.
 constexpr int64_t LargeOddSize = (1 << 20) + 7;
 constexpr int64_t TimedLengths[] = {1 << 16, 1 << 20, 1 << 24};
@@ -65,7 +66,7 @@ public:
       Round[Key] = Sizes.size() == 1 || Options.Faults.RaggedSizes.contains(Key)
                        ? RoundSize
                    : Sizes.size() == 2 ? 128
-                                       : 16;
+                                       : LeastRoundSize;
     add(Space.near(Round));
     add(Space.typical({}));
     for (const Assignment &Wanted :
@@ -256,6 +257,11 @@ private:
       return;
 
     Case Input{Label, Fails ? CaseRole::Witness : Role};
+    Input.Speculative =
+        Role == CaseRole::Compare &&
+        (Fails || any_of(Space.sizes(), [&](const std::string &Key) {
+           return Values->at(Key) % LeastRoundSize != 0;
+         }));
     Placement Pointers = place(*Before, Meant, Input);
     for (auto [Each, Span, Touched] :
          zip_equal(Memory.arrays(), Meant, *Reached))

@@ -8,7 +8,8 @@
 namespace cudatidy::validate {
 
 /// The files of a unit, blanked except for what \p Kernels need. nvcc can
-/// compile that where the host code's headers, such as PyTorch's, are missing.
+/// compile that where the host code has errors, or lacks headers like
+/// PyTorch's.
 FileTexts deviceOnly(llvm::ArrayRef<const clang::FunctionDecl *> Kernels,
                      const UnitResult &Linted);
 

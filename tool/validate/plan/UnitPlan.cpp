@@ -326,7 +326,8 @@ private:
     for (uint32_t Origin = 0; Origin < Units.size(); ++Origin) {
       Compilation &Added = Plan.Compilations.emplace_back(Origin);
       ArrayRef<const FunctionDecl *> Kernels = Compiled[Origin].getArrayRef();
-      if (!Kernels.empty() && !Linted.MissingHeaders.empty()) {
+      if (!Kernels.empty() &&
+          !(Linted.MissingHeaders.empty() && Linted.Errors.empty())) {
         for (auto &[File, Text] : deviceOnly(Kernels, Linted))
           Added.Reduced.push_back({File, std::move(Text)});
         Added.Prologue =
