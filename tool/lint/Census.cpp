@@ -1,6 +1,7 @@
 #include "tool/lint/Census.h"
 
 #include "analysis/Analysis.h"
+#include "analysis/shape/Syntax.h"
 #include "tool/lint/InactiveKernels.h"
 #include "tool/lint/UnitResult.h"
 #include "clang/AST/ASTContext.h"
@@ -29,6 +30,22 @@ struct DefinitionFinder : DynamicRecursiveASTVisitor {
 const FunctionDecl *asWritten(const FunctionDecl *Function) {
   const FunctionDecl *Pattern = Function->getTemplateInstantiationPattern();
   return (Pattern ? Pattern : Function)->getCanonicalDecl();
+}
+
+/// The kernel templates that are instantiated, and the functions on the way to
+/// the kernels' accesses.
+llvm::DenseSet<const FunctionDecl *> findRunCode(Analysis &Facts) {
+  llvm::DenseSet<const FunctionDecl *> Found;
+  llvm::DenseSet<const Expr *> Sites;
+  for (const FunctionDecl *Kernel : Facts.sampledKernels()) {
+    if (Kernel->isTemplateInstantiation())
+      Found.insert(asWritten(Kernel));
+    for (const Access &Place : Facts.facts(*Kernel).Accesses)
+      for (const Expr *Site : Place.Calls)
+        if (Sites.insert(Site).second && calleeOf(Site))
+          Found.insert(asWritten(calleeOf(Site)));
+  }
+  return Found;
 }
 
 void judge(KernelStatus &Status, const FunctionDecl &Written,
@@ -117,6 +134,7 @@ Census::Census(ParsedUnit &Parsed, Locator &Places, Analysis &Facts) {
     Instances[asWritten(Kernel)].push_back(Kernel);
 
   const SourceManager &Sources = Parsed.context().getSourceManager();
+  const llvm::DenseSet<const FunctionDecl *> Run = findRunCode(Facts);
   DefinitionFinder Definitions;
   Definitions.TraverseAST(Parsed.context());
   for (const FunctionDecl *Function : Definitions.Found) {
@@ -127,6 +145,9 @@ Census::Census(ParsedUnit &Parsed, Locator &Places, Analysis &Facts) {
     Status.Where = Places.at(Function->getBeginLoc());
     Status.End = Sources.getFileOffset(
         Sources.getExpansionRange(Function->getEndLoc()).getEnd());
+    if (Run.contains(Function->getCanonicalDecl()) &&
+        !Sources.isInMainFile(Function->getLocation()))
+      SharedCode.push_back(Status);
     if (!Function->hasAttr<CUDAGlobalAttr>())
       continue;
     judge(Status, *Function, Instances.lookup(Function->getCanonicalDecl()),
@@ -135,7 +156,7 @@ Census::Census(ParsedUnit &Parsed, Locator &Places, Analysis &Facts) {
   }
   llvm::append_range(Kernels, findInactiveKernels(Parsed, Places));
   dropInactiveTwins(Kernels);
-  for (std::vector<KernelStatus> *List : {&Kernels, &Functions})
+  for (std::vector<KernelStatus> *List : {&Kernels, &Functions, &SharedCode})
     llvm::sort(*List, [](const KernelStatus &A, const KernelStatus &B) {
       return std::tie(A.Where, A.Name) < std::tie(B.Where, B.Name);
     });

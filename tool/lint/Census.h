@@ -38,12 +38,16 @@ public:
 
   /// Sorted by place.
   const std::vector<KernelStatus> &kernels() const { return Kernels; }
+  /// The helpers and kernel templates in headers that access memory in this
+  /// unit, whose work may differ from what it is in another. Sorted by place.
+  const std::vector<KernelStatus> &sharedCode() const { return SharedCode; }
   /// The name of the function around \p Where; empty if there is none.
   std::string functionAt(const Place &Where) const;
 
 private:
   std::vector<KernelStatus> Kernels;
   std::vector<KernelStatus> Functions;
+  std::vector<KernelStatus> SharedCode;
 };
 
 /// The message of \p Failure, after the first of its places in the user's code.

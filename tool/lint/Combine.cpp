@@ -112,8 +112,20 @@ private:
         if (!Seen.contains(Other) && !Found.Fix.empty() &&
             Found.Fix.front().File != Found.Fix.back().File)
           joinFix(Found, nullptr, Other);
+      keepToJudgedUses(Found, Seen);
       keepToOwnFiles(Found);
     }
+  }
+
+  /// A rewrite that moves elements between threads may break a use of the same
+  /// helper or template that no check has judged.
+  void keepToJudgedUses(Finding &Found, const Sightings &Seen) const {
+    if (Found.Check != "cuda-vectorize-access")
+      return;
+    for (const auto &[Other, Result] : enumerate(Results))
+      if (!Seen.contains(Other) &&
+          kernelAt(Result.SharedCode, Found.Message.Where))
+        joinFix(Found, nullptr, Other);
   }
 
   /// Adds the edits that the unit \p Other has for the same finding.

@@ -109,6 +109,7 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed,
   Analysis &Facts = Shared->get(Context);
   Census Functions(Parsed, Places, Facts);
   Result.Kernels = Functions.kernels();
+  Result.SharedCode = Functions.sharedCode();
   Result.Launches = Facts.exportLaunches();
   Result.Linkable = Facts.linkableKernels();
   addCauses(Result, Parsed, Places);

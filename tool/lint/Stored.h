@@ -85,6 +85,7 @@ template <> struct Fields<UnitResult> {
     Field("causes", Record.Causes);
     Field("findings", Record.Findings);
     Field("kernels", Record.Kernels);
+    Field("sharedCode", Record.SharedCode);
     Field("files", Record.OwnFiles);
     Field("missing", Record.MissingHeaders);
     Field("errors", Record.Errors);
