@@ -197,6 +197,22 @@ private:
     for (const Case &Input : Kernel.Cases)
       if (isWorthTrying(Input) && !compareCase(Input))
         return false;
+    return Observed || seekValidInput();
+  }
+
+  /// A kernel that needs whole tiles may work on none but the timed sizes.
+  bool seekValidInput() {
+    size_t Limit = Crashes + MaxOriginalFaults;
+    for (const Case *Input : timedCases()) {
+      if (Observed || Hung || Crashes >= Limit || isRecorded(*Input) ||
+          LaunchSeconds > LongestTimedSeconds)
+        break;
+      if (!compareCase(*Input))
+        return false;
+      // It is compared again when it is timed.
+      if (Observed)
+        Found.Cases.pop_back();
+    }
     return true;
   }
 

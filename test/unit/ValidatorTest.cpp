@@ -149,6 +149,22 @@ TEST(Trial, ExcusesOnlyAnOldCrashThatNoWarningNames) {
             Verdict::Wrong);
 }
 
+TEST(Trial, ComparesARepairOnTheOnlySizeThatWorks) {
+  auto Script = [](Outcome WhenLarge) {
+    return [WhenLarge](const Job &Work) {
+      if (roleOf(Work) == CaseRole::Time)
+        return WhenLarge == Outcome::Equal ? equalAt(1) : Reply::of(WhenLarge);
+      return Reply::of(Work.Programs[0].IsOriginal ? Outcome::OriginalFaults
+                                                   : Outcome::Equal);
+    };
+  };
+  KernelResult Found = judge(Purpose::Repair, 2, Script(Outcome::Equal));
+  EXPECT_EQ(Found.Judged, Verdict::Repaired);
+  EXPECT_EQ(Found.Timings.size(), 1U);
+  EXPECT_EQ(judge(Purpose::Repair, 2, Script(Outcome::Differs)).Judged,
+            Verdict::Wrong);
+}
+
 TEST(Trial, GivesUpOnAnOriginalThatHangs) {
   unsigned Jobs = 0;
   KernelResult Found = judge(Purpose::Repair, 2, [&](const Job &) {
