@@ -49,7 +49,7 @@ void fuzzFile(const std::string &Valid,
   llvm::FileRemover Remover(Path);
   fuzz(Valid, [&](const std::string &Text) -> llvm::Error {
     // Emptying a file, or replacing it, would wait for the disk.
-    llvm::sys::fs::remove(Path);
+    EXPECT_FALSE(llvm::sys::fs::remove(Path));
     std::ofstream(Path.c_str()) << Text;
     runtime::Result<Content> Found = Read(Path.c_str());
     if (!Found)
