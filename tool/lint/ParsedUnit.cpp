@@ -14,8 +14,11 @@
 #include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Sema/Sema.h"
+#include "clang/Sema/SemaConsumer.h"
 #include "clang/Serialization/ASTWriter.h"
 #include "llvm/Support/FormatVariadic.h"
+#include <malloc.h>
 
 using namespace clang;
 using llvm::Error;
@@ -125,6 +128,22 @@ private:
   ClassNames Trivial;
 };
 
+/// Drops Clang's lists of what to diagnose at the end of a file. They would
+/// make each user of the prelude load thousands of its declarations.
+class ReminderDropper : public SemaConsumer {
+  void InitializeSema(Sema &Given) override { Semantics = &Given; }
+
+  void HandleTranslationUnit(ASTContext &) override {
+    Semantics->DeclsToCheckForDeferredDiags.clear();
+    Semantics->UndefinedButUsed.clear();
+    auto &Unused = Semantics->UnusedFileScopedDecls;
+    Unused.erase(Unused.begin(/*source=*/nullptr, /*LocalOnly=*/true),
+                 Unused.end());
+  }
+
+  Sema *Semantics = nullptr;
+};
+
 /// Precompiles system headers, without bodies, into memory.
 class PrecompileAction : public ASTFrontendAction {
 public:
@@ -145,6 +164,7 @@ private:
         *Sources.getFileEntryRefForID(Sources.getMainFileID()));
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
     Consumers.push_back(std::make_unique<BodySkipper>());
+    Consumers.push_back(std::make_unique<ReminderDropper>());
     Consumers.push_back(std::make_unique<PCHGenerator>(
         Compiler.getPreprocessor(), Compiler.getModuleCache(), "",
         /*isysroot=*/"", Output, Compiler.getCodeGenOpts(),
@@ -367,18 +387,21 @@ ParsedUnit::parse(const Unit &Source, const Toolkit &Cuda,
 std::string ParsedUnit::buildPrelude(const CompileFlags &Flags,
                                      const Toolkit &Cuda, StringRef Includes) {
   auto Output = std::make_shared<PCHBuffer>();
-  ParsedUnit Parsed;
-  Parsed.Action = std::make_unique<PrecompileAction>(Output);
+  std::unique_ptr<ParsedUnit> Parsed(new ParsedUnit);
+  Parsed->Action = std::make_unique<PrecompileAction>(Output);
   std::string File = joinPath(ShimRoot, "prelude.cu");
   ClangCommand Command = translate(Flags, Cuda);
   Command.Project.clear();
   Command.Shims[File] = Includes;
-  bool Failed = llvm::errorToBool(Parsed.run(Command, File, {}, ""));
-  Failed |= !Output->IsComplete || !Parsed.Missing.empty();
+  bool Failed = llvm::errorToBool(Parsed->run(Command, File, {}, ""));
+  Failed |= !Output->IsComplete || !Parsed->Missing.empty();
+  Dependencies Inputs = Parsed->Files->inputs();
+  // The AST and a copy of the output would together be a run's peak of memory.
+  Parsed.reset();
+  ::malloc_trim(0);
   return CacheEntry::pack(
-      Parsed.Files->inputs(),
-      Failed ? StringRef()
-             : StringRef(Output->Data.data(), Output->Data.size()));
+      Inputs, Failed ? StringRef()
+                     : StringRef(Output->Data.data(), Output->Data.size()));
 }
 
 } // namespace cudatidy

@@ -21,12 +21,16 @@ static constexpr size_t ValueAlignment = 16;
 static constexpr uint64_t MaxCacheBytes = uint64_t{2} << 30;
 
 std::string CacheEntry::pack(const Dependencies &Inputs, StringRef Value) {
-  std::string Body = toText(encode(Inputs));
-  while ((Magic.size() + DigestSize + Body.size() + 1) % ValueAlignment != 0)
-    Body += ' ';
-  Body += '\n';
-  Body += Value;
-  return (Magic + digest(Body) + Body).str();
+  std::string Packed = Magic.str() + std::string(DigestSize, ' ');
+  size_t Body = Packed.size();
+  Packed += toText(encode(Inputs));
+  while ((Packed.size() + 1) % ValueAlignment != 0)
+    Packed += ' ';
+  Packed += '\n';
+  Packed += Value;
+  Packed.replace(Magic.size(), DigestSize,
+                 digest(StringRef(Packed).substr(Body)));
+  return Packed;
 }
 
 std::optional<CacheEntry>
