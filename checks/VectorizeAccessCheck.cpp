@@ -85,13 +85,33 @@ static std::string describeGain(const Sweep &Work, Analysis &Unit) {
   return "expect " + Gain;
 }
 
+static bool isWorthReporting(const Sweep &Work, Analysis &Unit) {
+  return !isTooShort(Work) && !isBoundByOtherWork(Work) &&
+         !lacksTeam(Work, Unit) && !complementsWideCode(Work, Unit);
+}
+
+/// Where the kernels are written that run some code worth reporting. Only their
+/// instantiations need all be traced.
+static llvm::DenseSet<SourceLocation> promisingKernels(Analysis &Unit) {
+  const SourceManager &Sources = Unit.context().getSourceManager();
+  std::vector<Sweep> Sampled;
+  for (const FunctionDecl *Kernel : Unit.sampledKernels())
+    llvm::append_range(Sampled, findSweeps(Unit.facts(*Kernel)));
+  llvm::DenseSet<SourceLocation> Places, Kernels;
+  for (const Sweep &Work : Sampled)
+    if (SourceLocation Place = placeOf(Work, Sources);
+        !Places.contains(Place) && isWorthReporting(Work, Unit))
+      Places.insert(Place);
+  for (const Sweep &Work : Sampled)
+    if (Places.contains(placeOf(Work, Sources)))
+      Kernels.insert(Work.Kernel->Function->getLocation());
+  return Kernels;
+}
+
 void VectorizeAccessCheck::checkUnit(Analysis &Unit) {
   // Instantiations, and the kernels that share a helper, yield one finding.
   std::vector<Sweep> All;
-  llvm::DenseSet<SourceLocation> Promising;
-  for (const FunctionDecl *Kernel : Unit.sampledKernels())
-    if (!findSweeps(Unit.facts(*Kernel)).empty())
-      Promising.insert(Kernel->getLocation());
+  llvm::DenseSet<SourceLocation> Promising = promisingKernels(Unit);
   for (const FunctionDecl *Kernel : Unit.kernels())
     if (Promising.contains(Kernel->getLocation()))
       llvm::append_range(All, findSweeps(Unit.facts(*Kernel)));
@@ -104,8 +124,7 @@ void VectorizeAccessCheck::checkUnit(Analysis &Unit) {
     const Sweep *Best = nullptr;
     for (const Sweep *Work : Sweeps)
       if ((!Best || bestSpeedUp(*Work) > bestSpeedUp(*Best)) &&
-          !isTooShort(*Work) && !isBoundByOtherWork(*Work) &&
-          !lacksTeam(*Work, Unit) && !complementsWideCode(*Work, Unit))
+          isWorthReporting(*Work, Unit))
         Best = Work;
     if (Best)
       report(Place, *Best, Sweeps, Unit, Uses);
