@@ -69,7 +69,7 @@ def compare(stock: Document, ours: Document, bursts: int, debounce: bool) -> str
         later = time_findings(ours) if in_background else None
         in_background = later is not None
         if burst > 0:
-            pairs += zip(*times)
+            pairs += zip(times[0], times[1])
             findings.append(times[1][-1] + (later or 0))
     low, middle, high = statistics.quantiles([after / before for before, after in pairs])
     before, after = (1000 * statistics.median(times) for times in zip(*pairs))

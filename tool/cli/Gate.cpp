@@ -77,7 +77,7 @@ std::function<bool(const Finding &)> Gate::newIn(Report Whole) const {
 }
 
 void Gate::print(const Report &Whole) const {
-  switch (Format) {
+  switch (Format.getValue()) {
   case FormatKind::Text:
     return printText(Whole.Findings, outs());
   case FormatKind::Json:

@@ -71,10 +71,10 @@ constexpr ValueFlag ValueFlags[] = {
 
 /// The spellings of each switch; the first is the one that is kept.
 constexpr StringLiteral NvccSwitchNames[] = {
-    "--extended-lambda -extended-lambda --expt-extended-lambda "
-    "-expt-extended-lambda",
-    "--expt-relaxed-constexpr -expt-relaxed-constexpr "
-    "-nvcc_options=relaxed-constexpr",
+    ("--extended-lambda -extended-lambda --expt-extended-lambda "
+     "-expt-extended-lambda"),
+    ("--expt-relaxed-constexpr -expt-relaxed-constexpr "
+     "-nvcc_options=relaxed-constexpr"),
     "--use_fast_math -use_fast_math -ffast-math",
     "-rdc=true -dc --device-c -fgpu-rdc -fcuda-rdc",
     "--restrict -restrict",

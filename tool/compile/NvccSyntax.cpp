@@ -20,8 +20,9 @@ std::optional<Chevron> chevronAt(StringRef Source, size_t Begin, char Angle) {
   for (int Count = 0; Count < 3; ++Count) {
     if (Count > 0)
       End = Source.find_first_not_of(" \t", End);
-    if (End >= Source.size() || Source[End++] != Angle)
+    if (End >= Source.size() || Source[End] != Angle)
       return std::nullopt;
+    ++End;
   }
   return Chevron{Begin, End};
 }

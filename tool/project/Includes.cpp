@@ -30,8 +30,10 @@ IncludeScanner::directivesOf(const std::string &File) {
   std::string Text = sourceTextOrEmpty(File);
   for (StringRef Line : split(Text, '\n')) {
     Line = Line.ltrim();
-    if (!Line.consume_front("#") ||
-        !(Line = Line.ltrim()).consume_front("include"))
+    if (!Line.consume_front("#"))
+      continue;
+    Line = Line.ltrim();
+    if (!Line.consume_front("include"))
       continue;
     Line = Line.ltrim();
     bool Angled = Line.consume_front("<");
@@ -141,7 +143,7 @@ Reach IncludeScanner::follow(const std::string &File, CompileFlags &Flags) {
   for (const std::string &Forced : Flags.ForcedIncludes)
     Add({Forced, /*Angled=*/false}, File);
   for (size_t Next = 0; Next < Queue.size();) {
-    std::string Includer = Queue[Next++];
+    std::string Includer = std::move(Queue[Next++]);
     for (const Directive &Include : directivesOf(Includer))
       Add(Include, Includer);
   }
