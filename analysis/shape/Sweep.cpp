@@ -126,6 +126,11 @@ bool isInGlobalMemory(const Access &Place) {
          !Variable->hasAttr<CUDASharedAttr>();
 }
 
+bool isRestrictedBase(Term Base) {
+  const ValueDecl *Pointer = Base.symbol()->Declaration;
+  return Pointer && Pointer->getType().isRestrictQualified();
+}
+
 bool canAlignEachThread(Term Addresses, int64_t Bytes) {
   return llvm::all_of(Addresses.summands(), [&](const Summand &Part) {
     // A row length that is known only at run time may well be a multiple.

@@ -74,6 +74,8 @@ std::vector<Sweep> findWrittenOutSweeps(const KernelFacts &Kernel);
 /// The memory that \p Place lies in; Unknown if its region is not known.
 Storage storageOf(const Access &Place);
 bool isInGlobalMemory(const Access &Place);
+/// Whether the region \p Base is behind a `__restrict__` pointer.
+bool isRestrictedBase(Term Base);
 /// Whether the threads' \p Addresses, of elements that they each take in a row,
 /// can all be multiples of \p Bytes.
 bool canAlignEachThread(Term Addresses, int64_t Bytes = VectorBytes);

@@ -107,7 +107,8 @@ private:
       return Shape.Index && Unary->isIncrementOp();
     }
     const auto *Binary = dyn_cast_or_null<BinaryOperator>(Increment);
-    if (!Binary || !(Shape.Index = variableOf(Binary->getLHS())))
+    Shape.Index = Binary ? variableOf(Binary->getLHS()) : nullptr;
+    if (!Shape.Index)
       return false;
     Shape.Step = Binary->getRHS();
     if (Binary->getOpcode() == BO_AddAssign)

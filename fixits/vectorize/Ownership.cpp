@@ -10,11 +10,6 @@ using llvm::Error;
 
 namespace cudatidy {
 
-static bool isRestricted(Term Base) {
-  const ValueDecl *Pointer = Base.symbol()->Declaration;
-  return Pointer && Pointer->getType().isRestrictQualified();
-}
-
 /// Whether the two may touch one element, with one of them writing it. Two
 /// pointers may be one array, but then element for element: any other overlap
 /// was a race between threads already.
@@ -29,7 +24,7 @@ static bool mayConflict(const Access &Inside, const Access &Outside,
   if (!Left || !Right || Left == Right)
     return true;
   return isInGlobalMemory(Inside) && isInGlobalMemory(Outside) &&
-         !isRestricted(Left) && !isRestricted(Right) &&
+         !isRestrictedBase(Left) && !isRestrictedBase(Right) &&
          Work.Threads.varies(Inside.Address.Value) &&
          Work.Threads.varies(Outside.Address.Value);
 }
@@ -145,14 +140,14 @@ barrierBetween(const Access &Earlier, const Access &Later, const Sweep &Work,
     return std::nullopt;
   const auto *Hinted = dyn_cast<AttributedStmt>(*Before);
   SourceLocation End = Source.afterComment(Source.statementSpan(*Before).End);
+  std::string Break =
+      "\n" +
+      Source.indentAt((Hinted ? Hinted->getSubStmt() : *Before)->getBeginLoc())
+          .str();
   return SourceEdit{
       End, End,
-      ("\n" +
-       Source.indentAt(
-           (Hinted ? Hinted->getSubStmt() : *Before)->getBeginLoc()) +
-       barrierFor(Work) +
-       "(); // From here on, other threads may take these elements.")
-          .str()};
+      Break + "// From here on, other threads may take these elements." +
+          Break + barrierFor(Work).str() + "();"};
 }
 
 llvm::Expected<Edits> orderOwners(const Sweep &Work,

@@ -79,7 +79,8 @@ public:
     Rewrite.PassesIndex = Shape.Index && findLiveMention(Shape.Index);
     for (auto Step :
          {&StreamPlanner::checkOtherRoutes, &StreamPlanner::separate,
-          &StreamPlanner::excludeOperands, &StreamPlanner::checkHints})
+          &StreamPlanner::excludeOperands, &StreamPlanner::checkLateGathers,
+          &StreamPlanner::checkHints})
       if (Error Failure = (this->*Step)())
         return Failure;
     return Rewrite.isRun() ? planWholeRun(Rewrite, Syntax) : Error::success();
@@ -410,29 +411,50 @@ private:
     return Error::success();
   }
 
+  /// Whether the work on one element can make \p Load after \p Store.
+  bool mayFollow(const Access &Load, const Access &Store) const {
+    bool Repeats =
+        !Rewrite.isRun() && llvm::any_of(Store.Loops, [&](unsigned Index) {
+          return !Work.Iteration || &Work.Kernel->Loops[Index] > Work.Iteration;
+        });
+    return Store.Kind == AccessKind::Store &&
+           (Repeats || (&Store < &Load && !areExclusive(Store, Load)));
+  }
+
+  /// A gathered operand may be the very element that was just stored, reached
+  /// through another pointer.
+  Error checkLateGathers() {
+    for (const StreamPlan &Written : Rewrite.Streams)
+      for (const Access *Operand : Operands) {
+        Term Base = baseOf(Operand->Address.Value);
+        if (isRestricted(Written) || (Base && isRestrictedBase(Base)) ||
+            !isInGlobalMemory(*Operand) || !Work.gathers(*Operand))
+          continue;
+        for (const Access *Store : Written.Facts->Accesses)
+          if (mayFollow(*Operand, *Store) && !Operand->Type.isNull() &&
+              ASTContext::hasSameUnqualifiedType(Operand->Type, Store->Type))
+            return refuse(Work.siteOf(*Operand),
+                          "this may read the element of '" +
+                              Written.Root->getName() +
+                              "' that was just written");
+      }
+    return Error::success();
+  }
+
   /// Whether an element of \p Read can be loaded after one of \p Written is
   /// stored.
   bool readsLate(const StreamPlan &Written, const StreamPlan &Read) const {
-    size_t OwnLoops = llvm::count_if(
-        Written.Facts->Accesses.front()->Loops, [&](unsigned Index) {
-          return Rewrite.isRun() ||
-                 (Work.Iteration &&
-                  &Work.Kernel->Loops[Index] <= Work.Iteration);
-        });
     for (const Access *Store : Written.Facts->Accesses)
       for (const Access *Load : Read.Facts->Accesses)
-        if (Store->Kind == AccessKind::Store &&
+        if (mayFollow(*Load, *Store) &&
             (!Rewrite.isRun() || Store->Address.Value - Written.Facts->Start ==
-                                     Load->Address.Value - Read.Facts->Start) &&
-            (Store->Loops.size() > OwnLoops ||
-             (Store < Load && !areExclusive(*Store, *Load))))
+                                     Load->Address.Value - Read.Facts->Start))
           return true;
     return false;
   }
 
   static bool isRestricted(const StreamPlan &Array) {
-    const ValueDecl *Base = baseOf(Array.Facts->Start).symbol()->Declaration;
-    return Base && Base->getType().isRestrictQualified();
+    return isRestrictedBase(baseOf(Array.Facts->Start));
   }
 
   /// Whether packs keep the order of two streams of one array that are each

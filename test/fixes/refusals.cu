@@ -161,6 +161,14 @@ __global__ void runningSum(const float *x, const float *before, float *y) {
     y[first + k] = x[first + k] + before[first + k - 1];
 }
 
+__global__ void lateGather(const float *x, const int *at, float *y, float *z, int n) {
+  GRID_LOOP {
+    y[i] = 1;
+    // CHECK: :[[@LINE+1]]:{{.*}} no fix: this may read the element of 'y' that was just written
+    z[i] = x[at[i]];
+  }
+}
+
 __global__ void otherBuilds(float *x, int n) {
   GRID_LOOP {
     x[i] += 1;

@@ -181,6 +181,14 @@ __global__ void normalize(float *x, const float *weights, int cols) {
     row[c] += 1;
 }
 
+// What shares a line with the loop must survive the barrier's comment.
+// CHECK-LABEL: .entry {{.*}}oneLine
+// CHECK: bar.sync
+// CHECK: atom.global
+__global__ void oneLine(int *x, int *total, int n) {
+  for (int c = threadIdx.x; c < n; c += blockDim.x) x[c] += c; atomicAdd(total, x[threadIdx.x]);
+}
+
 // CHECK-LABEL: .entry {{.*}}threadPerColumn
 // CHECK: st.global.v4
 __global__ void threadPerColumn(const float *x, float *y, int cols) {

@@ -413,7 +413,8 @@ __device__ float blockSum(float value) {
 __global__ void normalize(float *x, const float *weights, int cols) {
   float *row = x + blockIdx.x * cols;
   float scale = 1 / blockSum(weights[threadIdx.x]);
-  __syncthreads(); // From here on, other threads may take these elements.
+  // From here on, other threads may take these elements.
+  __syncthreads();
   {
     auto element = [&](float &row_c) {
       row_c *= scale;
@@ -434,8 +435,10 @@ __global__ void normalize(float *x, const float *weights, int cols) {
       element(row[c]);
     }
   }
-  __syncthreads(); // From here on, other threads may take these elements.
-  __syncthreads(); // From here on, other threads may take these elements.
+  // From here on, other threads may take these elements.
+  __syncthreads();
+  // From here on, other threads may take these elements.
+  __syncthreads();
   auto element = [&](float &row_c) {
     row_c += 1;
   };
@@ -454,6 +457,34 @@ __global__ void normalize(float *x, const float *weights, int cols) {
   for (int c = packs * 4 + threadIdx.x; c < cols; c += 256) {
     element(row[c]);
   }
+}
+
+// What shares a line with the loop must survive the barrier's comment.
+__global__ void oneLine(int *x, int *total, int n) {
+  {
+    auto element = [&](int c, int &x_c) {
+      x_c += c;
+    };
+
+    // Go 16 bytes at a time where the arrays allow it, else one by one.
+    const bool wide = (size_t)x % sizeof(int4) == 0;
+    const int packs = wide ? n / 4 : 0;
+    #pragma unroll 1
+    for (int p = threadIdx.x; p < packs; p += blockDim.x) {
+      int4 x_pack = reinterpret_cast<const int4 *>(x)[p];
+      element(p * 4, x_pack.x);
+      element(p * 4 + 1, x_pack.y);
+      element(p * 4 + 2, x_pack.z);
+      element(p * 4 + 3, x_pack.w);
+      reinterpret_cast<int4 *>(x)[p] = x_pack;
+    }
+    #pragma unroll 1
+    for (int c = packs * 4 + threadIdx.x; c < n; c += blockDim.x) {
+      element(c, x[c]);
+    }
+  }
+  // From here on, other threads may take these elements.
+  __syncthreads(); atomicAdd(total, x[threadIdx.x]);
 }
 
 __global__ void threadPerColumn(const float *x, float *y, int cols) {

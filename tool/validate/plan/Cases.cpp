@@ -228,7 +228,8 @@ private:
            std::pair<size_t, size_t> Alias = {}) {
     std::optional<ConcreteLaunch> Before =
         Values ? Original.bind(*Values) : std::nullopt;
-    if (!Before || !Original.boxOf(*Values).mayHold(Original.required()))
+    if (!Before || !Original.boxOf(*Values).mayHold(Original.required()) ||
+        Memory.overrunsLocalArray(*Before))
       return;
     if (Alias.first != Alias.second)
       Before->Arguments[Alias.first] = Before->Arguments[Alias.second];

@@ -1,5 +1,6 @@
 #include "tool/validate/plan/Footprint.h"
 
+#include "analysis/domain/Logic.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/Expr.h"
@@ -308,6 +309,36 @@ bool Footprint::misaligns(const ConcreteLaunch &Start) const {
     }
   }
   return false;
+}
+
+bool Footprint::overrunsLocalArray(const ConcreteLaunch &Start) const {
+  return llvm::any_of(Kernel->Accesses, [&](const Access &Made) {
+    Term Base = baseOf(Made.Address.Value);
+    if (!Base || Made.Loops.empty() || Made.Bytes == 0 ||
+        Base.symbol()->Memory.Where != Storage::Local)
+      return false;
+    const ValueDecl *Local = Base.symbol()->Declaration;
+    if (!Local || !Local->getType()->isConstantArrayType())
+      return false;
+    int64_t Length = Local->getASTContext()
+                         .getTypeSizeInChars(Local->getType())
+                         .getQuantity();
+    for (unsigned Number : Made.Loops) {
+      Term Counter = Kernel->Loops[Number].Counter;
+      // Data may end the loop in time.
+      bool IsCounted = llvm::none_of(Made.Guard, [&](Term Test) {
+        return dependsOn(Test, Counter) &&
+               (mentionsKind(Test, SymbolKind::Data) ||
+                mentionsKind(Test, SymbolKind::Opaque));
+      });
+      if (!IsCounted || Made.Address.Value != Base + Counter * Made.Bytes)
+        continue;
+      Box Known = boxOf(Start);
+      Known.set(Counter, Interval::point(Length / Made.Bytes));
+      return Known.mayHold(Made.Guard);
+    }
+    return false;
+  });
 }
 
 bool Footprint::mayCoincide(const Array &First, const Array &Second) {

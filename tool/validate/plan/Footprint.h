@@ -53,6 +53,8 @@ public:
   int64_t longest(const Extents &Reached) const;
   /// Whether one of the first threads certainly makes a misaligned access.
   bool misaligns(const ConcreteLaunch &Start) const;
+  /// Whether a loop counts past the end of one of a thread's own arrays.
+  bool overrunsLocalArray(const ConcreteLaunch &Start) const;
   /// Whether every thread touches only the same element of both, so that they
   /// may be one array.
   static bool mayCoincide(const Array &First, const Array &Second);
