@@ -42,8 +42,9 @@ static std::string describeFault(const Misalignment &Fault) {
       Cause && !Choices.empty())
     return "is misaligned when " + *Cause + " != 0 (" + Choices + ")";
   return "is misaligned: it starts " + counted(Fault.ExcessBytes, "byte") +
-         " past a " + std::to_string(Fault.Where.Made->Alignment) +
-         "-byte boundary" + (Choices.empty() ? "" : " (" + Choices + ")");
+         (Fault.Where.Made->Alignment == 8 ? " past an " : " past a ") +
+         std::to_string(Fault.Where.Made->Alignment) + "-byte boundary" +
+         (Choices.empty() ? "" : " (" + Choices + ")");
 }
 
 void MisalignedAccessCheck::checkUnit(Analysis &Unit) {

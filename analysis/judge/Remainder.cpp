@@ -100,10 +100,14 @@ static void addOverrides(Conditions &Into, Term Value) {
 /// The inputs that set rows apart and bound nothing.
 static std::vector<Term> pitchesOf(const Traffic &Buffer) {
   SymbolSet Pitches;
+  auto IsColumn = [](const Summand &Part) { return isIndex(Part.Monomial); };
   for (const Toucher &Each : Buffer.Touchers)
-    for (const Summand &Part : Each.Offset.summands())
-      if (llvm::any_of(Part.Monomial.symbols(), isIndex))
-        Pitches.insert_range(Part.Monomial.symbols());
+    if (const auto Parts = Each.Offset.summands();
+        llvm::any_of(Parts, IsColumn))
+      for (const Summand &Part : Parts)
+        if (llvm::any_of(Part.Monomial.symbols(), isIndex))
+          Pitches.insert_range(Part.Monomial.symbols());
+
   Pitches.remove_if([&](Term Symbol) {
     return !isKind(Symbol, SymbolKind::Input) ||
            llvm::any_of(Buffer.Touchers, [&](const Toucher &Each) {
@@ -113,6 +117,13 @@ static std::vector<Term> pitchesOf(const Traffic &Buffer) {
            });
   });
   return {Pitches.begin(), Pitches.end()};
+}
+
+/// Whether the size of the grid makes no difference to what is touched.
+static bool stridesOverGrid(const Traffic &Buffer) {
+  const Term Address = Buffer.Touchers.front().Made->Address.Value;
+  return mentionsKind(Address, SymbolKind::GridDim) &&
+         mentionsKind(Address, SymbolKind::Counter);
 }
 
 bool BufferJudge::findRoundSizes() {
@@ -314,7 +325,8 @@ void BufferJudge::run() {
   if (Sizes.empty())
     return findRoundSizes() ? judgeConstants() : void();
   Round = roundnessOf(Buffer.Touchers);
-  if (!findRoundSizes())
+  if ((Run.guessesWorkPerThread() && !stridesOverGrid(Buffer)) ||
+      !findRoundSizes())
     return;
   size_t Varied = 0;
   for (Term Size : Sizes) {

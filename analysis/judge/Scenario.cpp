@@ -229,7 +229,8 @@ SymbolSet Scenario::origins(Term Value) {
     return Found;
   Found.insert_range(Value.symbols());
   for (size_t Next = 0; Next < Found.size(); ++Next)
-    if (const Term Symbol = Found[Next]; isKind(Symbol, SymbolKind::Opaque))
+    if (const Term Symbol = Found[Next];
+        isKind(Symbol, SymbolKind::Opaque) || isKind(Symbol, SymbolKind::Input))
       for (Term Source : Symbol.symbol()->Sources)
         Found.insert_range(bind(Source).symbols());
   return Found;
@@ -270,10 +271,36 @@ bool Scenario::obscures(llvm::ArrayRef<Term> Terms, Term Symbol) {
            llvm::any_of(Part.symbols(),
                         [&](Term Other) { return isHeld(Other); });
   };
+  // As `x.size(1) % 4 == 0` does for `x.numel()`.
+  auto RoundsItsPart = [&](Term Part) {
+    return Part.kind() == TermKind::Mod &&
+           llvm::any_of(Symbol.symbol()->Sources, [&](Term Source) {
+             return Part.operands()[0].mentions(Source);
+           });
+  };
+  const bool HasParts =
+      isKind(Symbol, SymbolKind::Input) && !Symbol.symbol()->Sources.empty();
   return llvm::any_of(Terms, [&](Term Value) {
     return llvm::any_of(Value.symbols(), IsMadeFromIt) ||
+           (HasParts && findPart(Value, RoundsItsPart)) ||
            (isKind(Symbol, SymbolKind::Input) && Value.mentions(Symbol) &&
             findPart(Value, EquatesIt));
+  });
+}
+
+bool Scenario::guessesWorkPerThread() {
+  SymbolSet Passed;
+  for (Term Extent : Block)
+    Passed.insert_range(Extent.symbols());
+  for (const Parameter &Formal : Kernel->Parameters)
+    Passed.insert_range(bind(Formal.Symbol).symbols());
+  return llvm::any_of(Grid, [&](Term Extent) {
+    return static_cast<bool>(findPart(Extent, [&](Term Part) {
+      return Part.kind() == TermKind::Div &&
+             llvm::any_of(Part.operands()[1].symbols(), [&](Term Symbol) {
+               return !Passed.contains(Symbol);
+             });
+    }));
   });
 }
 

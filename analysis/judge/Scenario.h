@@ -61,6 +61,10 @@ public:
   /// witness cannot choose it.
   bool obscures(llvm::ArrayRef<Term> Terms, Term Symbol);
 
+  /// Whether the grid is divided by something that the kernel is not told, such
+  /// as the size of a tensor's element, which no witness is free to choose.
+  bool guessesWorkPerThread();
+
   /// The launch that \p Values, which name \p Chosen, stand for.
   Witness witness(Valuation &Values, llvm::ArrayRef<Term> Chosen);
 

@@ -224,6 +224,7 @@ private:
                         llvm::ArrayRef<const Expr *> Written);
   /// The result of an unresolved call, once it turns out to be a pointer.
   Scalar asPointer(const Scalar &Value);
+  void relateAccessor(Term Owner, Term Result, bool IsOfWhole);
   Scalar accessorResult(const Call &Made);
   Scalar remembered(std::string Key, llvm::ArrayRef<Term> Operands,
                     llvm::function_ref<Scalar()> Make);
@@ -298,6 +299,9 @@ private:
   llvm::DenseSet<Term> Written;
   /// The objects that the root's caller hands in.
   llvm::DenseSet<Term> CallerObjects;
+  /// The inputs read from each: without arguments, and with.
+  llvm::DenseMap<Term, std::array<llvm::SmallVector<Term, 2>, 2>> Accessors;
+
   /// The promised alignment of each result of an unresolved call, or 0.
   llvm::DenseMap<Term, unsigned> Unresolved;
   std::vector<int64_t> RoundedDown;

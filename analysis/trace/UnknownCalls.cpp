@@ -52,6 +52,15 @@ Scalar Tracer::remembered(std::string Key, ArrayRef<Term> Operands,
   return Known;
 }
 
+/// What is asked of a whole object, as `numel()`, may be made of what is asked
+/// of its parts, as `size(1)`.
+void Tracer::relateAccessor(Term Owner, Term Result, bool IsOfWhole) {
+  auto &[Wholes, Parts] = Accessors[Owner];
+  (IsOfWhole ? Wholes : Parts).push_back(Result);
+  for (Term Whole : Wholes)
+    Pool.edit(Whole).Sources = Parts;
+}
+
 /// A const member function gives the same for the same object. For an object
 /// from the root's caller, such as a tensor, its integers are inputs.
 Scalar Tracer::accessorResult(const Call &Made) {
@@ -69,6 +78,8 @@ Scalar Tracer::accessorResult(const Call &Made) {
         fresh(Type, IsInput ? SymbolKind::Input : SymbolKind::Opaque,
               textOf(*Made.Site), IsInput ? ArrayRef<Term>() : Operands);
     Pool.edit(Result.Value).Location = Made.Site->getExprLoc();
+    if (IsInput)
+      relateAccessor(Owner, Result.Value, Made.Arguments.empty());
     return Result;
   });
 }
@@ -279,10 +290,18 @@ Scalar Tracer::callUnresolved(const Expr &Site, const Expr *Callee,
   // The object's name is spelled in the caller when a macro does the call.
   const std::string Owner = textOf(*Member->getBase());
   Operands.push_back(Pool.constant(frame().Function->getID()));
-  return Owner.empty()
-             ? Make()
-             : remembered(Owner + "." + Member->getMember().getAsString(),
-                          Operands, Make);
+  if (Owner.empty())
+    return Make();
+  const Scalar Object = remembered(Owner, Operands.back(), [&] {
+    return fresh(Unit.AST.LongTy, SymbolKind::Opaque);
+  });
+  return remembered(
+      Owner + "." + Member->getMember().getAsString(), Operands, [&] {
+        Scalar Result = Make();
+        if (Result.Value.symbol()->Kind == SymbolKind::Input)
+          relateAccessor(Object.Value, Result.Value, Written.empty());
+        return Result;
+      });
 }
 
 } // namespace cudatidy
