@@ -6,7 +6,6 @@
 #include "fixits/vectorize/Legality.h"
 
 using namespace clang;
-using llvm::Error;
 
 namespace cudatidy {
 
