@@ -108,7 +108,10 @@ bool isGivenShorterLength(const Trial &Odd, Valuation &Round) {
   bool IsGiven = false;
   for (const Parameter &Formal : Odd.Run.kernel().Parameters) {
     const Term Passed = Odd.Run.bind(Formal.Symbol);
-    if (!isKind(Formal.Symbol, SymbolKind::Input) || !Passed.mentions(Odd.Size))
+    auto Mentions = [&](Term Value) { return Value.mentions(Formal.Symbol); };
+    if (!isKind(Formal.Symbol, SymbolKind::Input) ||
+        !Passed.mentions(Odd.Size) ||
+        llvm::none_of(Odd.Measured.Farthest->Made->Guard, Mentions))
       continue;
     if (Round(Passed) != Round(Odd.Size) ||
         Odd.Values(Passed) >= Odd.Values(Odd.Size))

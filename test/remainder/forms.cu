@@ -84,6 +84,11 @@ __global__ void loopAfter(float *x, float *y, int n) {
 RUN(loopAfter, 4)
 void wholeBlocksOnly(int n) { loopAfter<<<4, 256>>>(allocate(n), allocate(n), n / 256 * 256); }
 
+__global__ void twoLengths(float *y, int n, int count) {
+  for (int q = THREAD; q < count / 4; q += THREADS) WIDE(y, 4 * q) = {1.f * n};
+  for (int i = count / 4 * 4 + THREAD; i < count; i += THREADS) y[i] = n;
+}
+void onlyWholeBlocks(int n) { twoLengths<<<4, 96>>>(allocate(n), n, n / 96 * 96); }
 __global__ void peelBefore(float *x, float *y, int n) {
   if (THREAD == 0) for (int i = n; i % 4; --i) y[i - 1] = x[i - 1];
   for (int q = n / 4 - 1 - THREAD; q >= 0; q -= THREADS) WIDE(y, 4 * q) = WIDE(x, 4 * q);
