@@ -2,6 +2,7 @@
 
 #include "tool/compile/ClangCommand.h"
 #include "tool/compile/Leniency.h"
+#include "tool/compile/Reminders.h"
 #include "tool/lint/DefaultInstances.h"
 #include "tool/lint/ResumableParse.h"
 #include "clang/AST/ASTContext.h"
@@ -14,8 +15,6 @@
 #include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
-#include "clang/Sema/Sema.h"
-#include "clang/Sema/SemaConsumer.h"
 #include "clang/Serialization/ASTWriter.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <malloc.h>
@@ -128,22 +127,6 @@ private:
   ClassNames Trivial;
 };
 
-/// Drops Clang's lists of what to diagnose at the end of a file. They would
-/// make each user of the prelude load thousands of its declarations.
-class ReminderDropper : public SemaConsumer {
-  void InitializeSema(Sema &Given) override { Semantics = &Given; }
-
-  void HandleTranslationUnit(ASTContext &) override {
-    Semantics->DeclsToCheckForDeferredDiags.clear();
-    Semantics->UndefinedButUsed.clear();
-    auto &Unused = Semantics->UnusedFileScopedDecls;
-    Unused.erase(Unused.begin(/*source=*/nullptr, /*LocalOnly=*/true),
-                 Unused.end());
-  }
-
-  Sema *Semantics = nullptr;
-};
-
 /// Precompiles system headers, without bodies, into memory.
 class PrecompileAction : public ASTFrontendAction {
 public:
@@ -164,7 +147,7 @@ private:
         *Sources.getFileEntryRefForID(Sources.getMainFileID()));
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
     Consumers.push_back(std::make_unique<BodySkipper>());
-    Consumers.push_back(std::make_unique<ReminderDropper>());
+    Consumers.push_back(dropSystemReminders());
     Consumers.push_back(std::make_unique<PCHGenerator>(
         Compiler.getPreprocessor(), Compiler.getModuleCache(), "",
         /*isysroot=*/"", Output, Compiler.getCodeGenOpts(),
