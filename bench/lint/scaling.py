@@ -12,6 +12,7 @@ from pathlib import Path
 from measure import BUILT_PROGRAM, Run, measure
 
 GROWTH = 10
+PAIRS = 7
 KERNELS_PER_FILE = 4
 SILENT_CHECKS = "-*,cuda-unroll-candidate"
 # A kernel to vectorize and one with a wide access, so that every check has work.
@@ -69,8 +70,11 @@ def main() -> None:
             print(row(f"{given.files} to {GROWTH * given.files} {name}",
                       lint(given.files, KERNELS_PER_FILE, checks),
                       lint(GROWTH * given.files, KERNELS_PER_FILE, checks)), flush=True)
-        print(row(f"{given.kernels} to {GROWTH * given.kernels} kernels in one file",
-                  lint(1, given.kernels), lint(1, GROWTH * given.kernels)))
+        # These runs are short, so a change in the machine's speed would decide a single pair.
+        pairs = [(lint(1, given.kernels), lint(1, GROWTH * given.kernels)) for _ in range(PAIRS)]
+        pairs.sort(key=lambda pair: pair[1].cpu_seconds / pair[0].cpu_seconds)
+        print(row(f"{given.kernels} to {GROWTH * given.kernels} kernels in one file,"
+                  f" median of {PAIRS} pairs", *pairs[PAIRS // 2]))
 
 
 if __name__ == "__main__":
