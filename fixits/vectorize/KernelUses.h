@@ -2,6 +2,7 @@
 #define CUDA_TIDY_FIXITS_VECTORIZE_KERNELUSES_H
 
 #include "analysis/Analysis.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace cudatidy {
 

@@ -11,6 +11,7 @@
 #include "llvm/Support/Program.h"
 #include <condition_variable>
 #include <csignal>
+#include <mutex>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <thread>

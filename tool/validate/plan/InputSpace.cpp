@@ -1,5 +1,6 @@
 #include "tool/validate/plan/InputSpace.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
