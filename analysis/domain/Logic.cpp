@@ -286,4 +286,14 @@ bool mentionsKind(Term Value, SymbolKind Kind) {
   });
 }
 
+bool isIndex(Term Symbol) {
+  return isKind(Symbol, SymbolKind::ThreadIdx) ||
+         isKind(Symbol, SymbolKind::BlockIdx) ||
+         isKind(Symbol, SymbolKind::Counter);
+}
+
+bool mentionsIndex(Term Value) {
+  return llvm::any_of(Value.symbols(), isIndex);
+}
+
 } // namespace cudatidy

@@ -22,6 +22,14 @@ bool dependsOn(Term Value, Term Symbol);
 /// Whether \p Value mentions a symbol of the kind \p Kind.
 bool mentionsKind(Term Value, SymbolKind Kind);
 
+/// Whether \p Symbol tells the threads or iterations of one launch apart.
+bool isIndex(Term Symbol);
+bool mentionsIndex(Term Value);
+
+inline bool isKind(Term Symbol, SymbolKind Kind) {
+  return Symbol.symbol() && Symbol.symbol()->Kind == Kind;
+}
+
 } // namespace cudatidy
 
 #endif

@@ -7,12 +7,6 @@ namespace cudatidy {
 
 /// The launches on the same buffer that are looked at, nearest first.
 constexpr size_t MaxCompanions = 6;
-constexpr int64_t AnySize = 64;
-
-static std::optional<int64_t> valueOf(Valuation &Values, Term Value) {
-  fillIn(Values, Value, AnySize);
-  return Values(Value);
-}
 
 std::optional<int64_t> allocatedBytes(const Trial &Odd) {
   const Term Bytes = Odd.Buffer.Base.symbol()->Memory.Bytes;
@@ -184,9 +178,9 @@ static bool passesRoundedSize(const Trial &Odd) {
 /// Rows that are some other size apart, which is a whole number of vectors.
 static bool hasOwnPitch(const Trial &Odd) {
   for (const Summand &Part : Odd.Measured.Farthest->Offset.summands())
-    if (llvm::any_of(Part.Monomial.symbols(), isIndex))
+    if (mentionsIndex(Part.Monomial))
       for (Term Factor : Part.Monomial.factors())
-        if (llvm::none_of(Factor.symbols(), isIndex) &&
+        if (!mentionsIndex(Factor) &&
             !llvm::is_contained(Part.Monomial.factors(), Odd.Size) &&
             llvm::none_of(Odd.Run.block(),
                           [&](Term Extent) { return Extent == Factor; }) &&
@@ -199,7 +193,7 @@ static bool hasOwnPitch(const Trial &Odd) {
 static bool masksLanes(const Trial &Odd) {
   const Conditions &Guard = Odd.Measured.Farthest->Guard;
   for (Term Test : Odd.Run.bind(Odd.Run.kernel().Tests))
-    if (Test.mentions(Odd.Size) && llvm::any_of(Test.symbols(), isIndex) &&
+    if (Test.mentions(Odd.Size) && mentionsIndex(Test) &&
         !llvm::is_contained(Guard, Test) &&
         !llvm::is_contained(Guard, logicalNot(Test)))
       return true;

@@ -118,13 +118,11 @@ public:
   bool enter(size_t Depth);
 
 private:
-  Term withSizes(Term Value);
   bool isPastTheEnd(size_t Depth);
 
   const Toucher &Source;
   Valuation &Values;
   Footprint &Touched;
-  Substitution Sizes;
   Term Offset;
   llvm::SmallVector<Term, 8> Limits;
   /// The conditions that can be tested once that many levels are entered.
@@ -148,9 +146,6 @@ static bool rises(Term Value) {
   });
 }
 
-/// Putting the sizes in first leaves far less to evaluate for each thread.
-Term Nest::withSizes(Term Value) { return Sizes(Value); }
-
 Nest::Nest(const Toucher &Source, Valuation &Values, Footprint &Touched)
     : Source(Source), Values(Values), Touched(Touched),
       Tests(Source.Levels.size() + 1), Ends(Source.Levels.size()) {
@@ -160,15 +155,17 @@ Nest::Nest(const Toucher &Source, Valuation &Values, Footprint &Touched)
       --Depth;
     return Depth;
   };
+  // Putting the sizes in first leaves far less to evaluate for each thread.
+  Substitution Sizes;
   for (Term Value : Source.terms())
     for (Term Symbol : Value.symbols())
       if (DepthOf(Symbol) == 0 && Values.has(Symbol))
         Sizes.bind(Symbol, Symbol.pool().constant(Values(Symbol).value_or(0)));
-  Offset = withSizes(Source.Offset);
+  Offset = Sizes(Source.Offset);
   for (const Toucher::Level &Nested : Source.Levels)
-    Limits.push_back(withSizes(Nested.Limit));
+    Limits.push_back(Sizes(Nested.Limit));
   for (Term Written : Source.Guard) {
-    Term Condition = withSizes(Written);
+    Term Condition = Sizes(Written);
     size_t Depth = DepthOf(Condition);
     Tests[Depth].push_back(Condition);
     if (Condition.kind() != TermKind::IsNegative ||

@@ -105,7 +105,7 @@ static std::vector<Term> pitchesOf(const Traffic &Buffer) {
     if (const auto Parts = Each.Offset.summands();
         llvm::any_of(Parts, IsColumn))
       for (const Summand &Part : Parts)
-        if (llvm::any_of(Part.Monomial.symbols(), isIndex))
+        if (mentionsIndex(Part.Monomial))
           Pitches.insert_range(Part.Monomial.symbols());
 
   Pitches.remove_if([&](Term Symbol) {

@@ -10,10 +10,6 @@ namespace cudatidy {
 constexpr int64_t LargestStep = 16384;
 constexpr int64_t LargestGridStep = 1024;
 
-static bool hasIndex(Term Value) {
-  return llvm::any_of(Value.symbols(), isIndex);
-}
-
 static Term isMultiple(Term Value, Term Divisor) {
   return logicalNot(floorMod(Value - Value.constantPart(), Divisor));
 }
@@ -26,7 +22,7 @@ static Term boundIsWhole(Term Difference) {
   const bool SpansGrid = mentionsKind(Difference, SymbolKind::BlockIdx);
 
   for (const Summand &Part : Difference.summands()) {
-    if (!hasIndex(Part.Monomial))
+    if (!mentionsIndex(Part.Monomial))
       Bound = Bound - Part.Monomial * Part.Coefficient;
     else if (SpansGrid && mentionsKind(Part.Monomial, SymbolKind::Counter) &&
              Part.Coefficient > LargestGridStep)
@@ -47,9 +43,9 @@ Conditions roundnessOf(llvm::ArrayRef<Toucher> Touchers) {
       return false;
     const bool Divides =
         Part.kind() == TermKind::Div || Part.kind() == TermKind::Mod;
-    if (Divides && !hasIndex(Part))
+    if (Divides && !mentionsIndex(Part))
       Round.insert(isMultiple(Part.operands()[0], Part.operands()[1]));
-    else if (Part.kind() == TermKind::IsNegative && hasIndex(Part))
+    else if (Part.kind() == TermKind::IsNegative && mentionsIndex(Part))
       Round.insert(boundIsWhole(Part.operands()[0]));
     return false;
   };

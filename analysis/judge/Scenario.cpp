@@ -8,12 +8,6 @@ namespace cudatidy {
 
 constexpr int64_t MaxBlockThreads = 1024;
 
-bool isIndex(Term Symbol) {
-  return isKind(Symbol, SymbolKind::ThreadIdx) ||
-         isKind(Symbol, SymbolKind::BlockIdx) ||
-         isKind(Symbol, SymbolKind::Counter);
-}
-
 /// Iteration `Counter` begins if the first and the previous one continued. That
 /// is exact for the bounds that loops have, and for the first three iterations.
 static void addBegun(Conditions &Into, Term Counter, Term Continues) {
@@ -267,7 +261,7 @@ bool Scenario::obscures(llvm::ArrayRef<Term> Terms, Term Symbol) {
   // As `n % alignment() == 0` and `n == model->width` do.
   auto EquatesIt = [&](Term Part) {
     return Part.kind() == TermKind::IsZero && Part.mentions(Symbol) &&
-           llvm::none_of(Part.symbols(), isIndex) &&
+           !mentionsIndex(Part) &&
            llvm::any_of(Part.symbols(),
                         [&](Term Other) { return isHeld(Other); });
   };
@@ -306,21 +300,16 @@ bool Scenario::guessesWorkPerThread() {
 
 Witness Scenario::witness(Valuation &Values, llvm::ArrayRef<Term> Chosen) {
   constexpr uint64_t Steps = 100'000;
-  constexpr int64_t AnySize = 64;
   Values.allow(Steps);
-  auto ValueOf = [&](Term Value) {
-    fillIn(Values, Value, AnySize);
-    return Values(Value);
-  };
   Witness Found;
   for (Term Symbol : Chosen)
-    Found.Choices.emplace_back(Symbol, ValueOf(Symbol).value_or(0));
+    Found.Choices.emplace_back(Symbol, valueOf(Values, Symbol).value_or(0));
   for (unsigned Axis = 0; Axis < 3; ++Axis) {
-    Found.Grid[Axis] = ValueOf(Grid[Axis]).value_or(0);
-    Found.Block[Axis] = ValueOf(Block[Axis]).value_or(0);
+    Found.Grid[Axis] = valueOf(Values, Grid[Axis]).value_or(0);
+    Found.Block[Axis] = valueOf(Values, Block[Axis]).value_or(0);
   }
   if (Start && Start->SharedBytes)
-    Found.SharedBytes = ValueOf(Start->SharedBytes).value_or(0);
+    Found.SharedBytes = valueOf(Values, Start->SharedBytes).value_or(0);
   for (const Parameter &Formal : Kernel->Parameters) {
     const Term Passed = bind(Formal.Symbol);
     const Term Base = baseOf(Passed);
@@ -328,7 +317,8 @@ Witness Scenario::witness(Valuation &Values, llvm::ArrayRef<Term> Chosen) {
     if (IsPointer && !Base)
       Found.Arguments.emplace_back();
     else
-      Found.Arguments.push_back(ValueOf(IsPointer ? Passed - Base : Passed));
+      Found.Arguments.push_back(
+          valueOf(Values, IsPointer ? Passed - Base : Passed));
   }
   return Found;
 }

@@ -2,6 +2,7 @@
 #define CUDA_TIDY_ANALYSIS_JUDGE_SCENARIO_H
 
 #include "analysis/Analysis.h"
+#include "analysis/domain/Logic.h"
 #include "analysis/domain/Valuation.h"
 #include "analysis/judge/Witness.h"
 #include "llvm/ADT/SetVector.h"
@@ -10,12 +11,6 @@ namespace cudatidy {
 
 using SymbolSet = llvm::SmallSetVector<Term, 8>;
 using CastList = llvm::SmallVector<const Widening *, 2>;
-
-/// Whether \p Symbol tells the threads or iterations of one launch apart.
-bool isIndex(Term Symbol);
-inline bool isKind(Term Symbol, SymbolKind Kind) {
-  return Symbol.symbol() && Symbol.symbol()->Kind == Kind;
-}
 
 /// One kernel under one launch. Every term that it hands out is *bound*: it is
 /// over the host's symbols in place of the kernel's parameters.

@@ -27,6 +27,11 @@ void fillIn(Valuation &Values, llvm::ArrayRef<Term> Terms, int64_t Size) {
   }
 }
 
+std::optional<int64_t> valueOf(Valuation &Values, Term Value) {
+  fillIn(Values, Value, AnySize);
+  return Values(Value);
+}
+
 bool allHold(Valuation &Values, llvm::ArrayRef<Term> Conditions) {
   return llvm::all_of(Conditions,
                       [&](Term Holds) { return Values.holds(Holds); });

@@ -8,9 +8,15 @@
 
 namespace cudatidy {
 
+/// For a size that nothing restricts.
+inline constexpr int64_t AnySize = 64;
+
 /// Gives a value to each symbol of \p Terms that has none: 0 to an index, an
 /// aligned address of its own to a base, and \p Size to the rest.
 void fillIn(Valuation &Values, llvm::ArrayRef<Term> Terms, int64_t Size);
+
+/// \p Value, once what it lacks is filled in with AnySize.
+std::optional<int64_t> valueOf(Valuation &Values, Term Value);
 
 bool allHold(Valuation &Values, llvm::ArrayRef<Term> Conditions);
 

@@ -1,6 +1,6 @@
 #include "fixits/repair/Bound.h"
 
-#include "analysis/judge/Scenario.h"
+#include "analysis/domain/Logic.h"
 #include "clang/AST/Decl.h"
 
 using namespace clang;
@@ -35,8 +35,6 @@ bool isNumber(const Expr *Node) {
     Node = cast<ImplicitCastExpr>(Node)->getSubExpr();
   return isa<IntegerLiteral>(Node) && Node->getBeginLoc().isFileID();
 }
-
-bool isIndexed(Term Value) { return llvm::any_of(Value.symbols(), isIndex); }
 
 /// Takes the constants that are added to \p Side off it, and returns their sum.
 static int64_t peelConstants(const Expr *&Side, const ASTContext &Context) {
@@ -78,7 +76,7 @@ SmallVector<Bound, 2> Bound::in(const Expr *Condition, bool Skips,
   Found.LimitValue = valueIn(Kernel, Found.Limit);
   if (!Found.IndexValue || !Found.LimitValue ||
       !Found.Index->getType()->isIntegerType() ||
-      !isIndexed(Found.IndexValue) || isIndexed(Found.LimitValue) ||
+      !mentionsIndex(Found.IndexValue) || mentionsIndex(Found.LimitValue) ||
       Binary->HasSideEffects(Context, false))
     return {};
   return {Found};

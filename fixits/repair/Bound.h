@@ -38,9 +38,6 @@ const clang::ParmVarDecl *parameterFor(Term Value, const KernelFacts &Kernel,
 /// Whether \p Node is written as digits, so that no build changes its value.
 bool isNumber(const clang::Expr *Node);
 
-/// Whether \p Value differs between threads or iterations.
-bool isIndexed(Term Value);
-
 } // namespace cudatidy
 
 #endif

@@ -10,8 +10,6 @@ using namespace clang;
 
 namespace cudatidy {
 
-constexpr int64_t AnySize = 64;
-
 std::vector<int64_t> trialLengths() {
   constexpr int64_t Longest = 16384;
   std::vector<int64_t> Lengths;
@@ -40,12 +38,10 @@ static bool reachesEnd(Scenario &Run, const Chunks &Work, int64_t Added) {
       continue;
     for (Term Index : First.symbols()) {
       if (const Term Extent = Run.extentOf(Index)) {
-        fillIn(Values, Extent, AnySize);
-        Values.set(Index, Values(Extent).value_or(0) - 1);
+        Values.set(Index, valueOf(Values, Extent).value_or(0) - 1);
       }
     }
-    fillIn(Values, First, AnySize);
-    if (Values(First).value_or(-Work.Width) + Work.Width < Value)
+    if (valueOf(Values, First).value_or(-Work.Width) + Work.Width < Value)
       return false;
     Tried = true;
   }

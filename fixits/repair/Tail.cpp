@@ -12,7 +12,6 @@ namespace cudatidy {
 /// Whether in each launch the wide accesses cover just the whole vectors.
 static bool coversWholeVectors(const RemainderFault &Fault, Term Length,
                                Analysis &Unit) {
-  constexpr int64_t AnySize = 64;
   constexpr int64_t LongestTried = 4100;
   const KernelFacts &Kernel = *Fault.Where.Kernel;
   const ArrayRef<const Launch *> Starts = Unit.launchForms(*Kernel.Function);
@@ -46,7 +45,7 @@ static bool coversWholeVectors(const RemainderFault &Fault, Term Length,
 /// index.
 static const Expr *sharedPart(const Expr *Start, const KernelFacts &Kernel) {
   const Term Value = valueIn(Kernel, Start);
-  if (!Value || !isIndexed(Value))
+  if (!Value || !mentionsIndex(Value))
     return Value ? Start : nullptr;
   const auto *Sum = dyn_cast<BinaryOperator>(Start->IgnoreParenImpCasts());
   if (!Sum || Sum->getOpcode() != BO_Add)
@@ -54,9 +53,9 @@ static const Expr *sharedPart(const Expr *Start, const KernelFacts &Kernel) {
   for (const auto &[Shared, Own] : {std::pair(Sum->getLHS(), Sum->getRHS()),
                                     std::pair(Sum->getRHS(), Sum->getLHS())})
     if (const Term Part = valueIn(Kernel, Own);
-        Part && Part.constantPart() == 0 && !isIndexed(Value - Part) &&
+        Part && Part.constantPart() == 0 && !mentionsIndex(Value - Part) &&
         llvm::all_of(Part.summands(), [](const Summand &Each) {
-          return Each.Coefficient == 1 && isIndexed(Each.Monomial);
+          return Each.Coefficient == 1 && mentionsIndex(Each.Monomial);
         }))
       return Shared;
   return nullptr;

@@ -22,12 +22,6 @@ constexpr int64_t MaxExtent = int64_t{1} << 36;
 constexpr ValueRange FloatValues = {-4, 4};
 constexpr ValueRange IntegerValues = {-1000, 1000};
 
-bool isIndex(Term Symbol) {
-  SymbolKind Kind = Symbol.symbol()->Kind;
-  return Kind == SymbolKind::ThreadIdx || Kind == SymbolKind::BlockIdx ||
-         Kind == SymbolKind::Counter;
-}
-
 llvm::SmallSetVector<Term, 8> symbolsOf(const Access &Made) {
   llvm::SmallSetVector<Term, 8> Found(llvm::from_range,
                                       Made.Address.Value.symbols());
