@@ -23,12 +23,13 @@ SharedAnalysis::of(tidy::ClangTidyContext &Context) {
   return Shared;
 }
 
-static Contracts readContracts(tidy::ClangTidyContext &Context) {
+static AlignedSources readAlignedSources(tidy::ClangTidyContext &Context) {
   const auto &Options = Context.getOptions().CheckOptions;
   auto Found = Options.find(AlignedSourcesOption);
   if (Found == Options.end())
     return {};
-  llvm::Expected<Contracts> Parsed = Contracts::parse(Found->second.Value);
+  llvm::Expected<AlignedSources> Parsed =
+      AlignedSources::parse(Found->second.Value);
   if (Parsed)
     return std::move(*Parsed);
   Context.configurationDiag("invalid value for option '%0': %1")
@@ -39,7 +40,8 @@ static Contracts readContracts(tidy::ClangTidyContext &Context) {
 Analysis &SharedAnalysis::get(ASTContext &Unit) {
   if (Current && &Current->context() == &Unit)
     return *Current;
-  Current = std::make_unique<Analysis>(Unit, readContracts(Context));
+  Current = std::make_unique<Analysis>(Unit, readAlignedSources(Context));
+  Verdicts.emplace(*Current);
   for (const llvm::json::Object &Exported : ForeignLaunches)
     if (llvm::Error Failure = Current->importLaunches(Exported))
       Context.configurationDiag("cannot read another file's launches: %0")

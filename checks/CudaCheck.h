@@ -1,7 +1,7 @@
 #ifndef CUDA_TIDY_CHECKS_CUDACHECK_H
 #define CUDA_TIDY_CHECKS_CUDACHECK_H
 
-#include "analysis/Analysis.h"
+#include "analysis/judge/Judge.h"
 #include "clang-tidy/ClangTidyCheck.h"
 
 namespace cudatidy {
@@ -15,6 +15,8 @@ public:
   of(clang::tidy::ClangTidyContext &Context);
 
   Analysis &get(clang::ASTContext &Unit);
+  /// The verdicts on what get() returned last.
+  Judge &judge() { return *Verdicts; }
 
   /// Results of Analysis::exportLaunches() for other translation units.
   std::vector<llvm::json::Object> ForeignLaunches;
@@ -25,6 +27,7 @@ public:
 private:
   clang::tidy::ClangTidyContext &Context;
   std::unique_ptr<Analysis> Current;
+  std::optional<Judge> Verdicts;
 };
 
 /// A check that is called once per CUDA translation unit.
@@ -41,12 +44,13 @@ public:
 
 protected:
   virtual void checkUnit(Analysis &Unit) = 0;
+  Judge &judge() { return Shared->judge(); }
 
 private:
   std::shared_ptr<SharedAnalysis> Shared;
 };
 
-/// The option, shared by all checks, that Contracts::parse() reads.
+/// The option, shared by all checks, that AlignedSources::parse() reads.
 inline constexpr llvm::StringLiteral AlignedSourcesOption =
     "cuda-unproven-alignment.AlignedSources";
 

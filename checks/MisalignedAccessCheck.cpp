@@ -1,7 +1,7 @@
 #include "checks/MisalignedAccessCheck.h"
 
-#include "checks/Offer.h"
-#include "checks/Trail.h"
+#include "checks/FixHints.h"
+#include "checks/NoteChain.h"
 #include "checks/Wording.h"
 #include "fixits/repair/Repairs.h"
 #include "llvm/ADT/MapVector.h"
@@ -55,7 +55,7 @@ void MisalignedAccessCheck::checkUnit(Analysis &Unit) {
       ByCause;
   llvm::DenseMap<SourceLocation, Cause> AtPlace;
   for (const FunctionDecl *Kernel : Unit.sampledKernels()) {
-    for (const Misalignment &Fault : Unit.alignment(*Kernel).Refuted) {
+    for (const Misalignment &Fault : judge().alignment(*Kernel).Refuted) {
       const Cause Own(Kernel->getLocation(),
                       Fault.Broken && dependsOnInput(Fault)
                           ? Fault.Broken->Value.str()
@@ -75,11 +75,11 @@ void MisalignedAccessCheck::report(ArrayRef<const Misalignment *> Faults,
   std::vector<Occurrence> Accesses;
   for (const Misalignment *Fault : Faults)
     Accesses.push_back(Fault->Where);
-  llvm::Expected<Edits> Fix = repairAlignment(Accesses, Unit, UnsafeFixes);
+  llvm::Expected<Edits> Fix = repairAlignment(Accesses, judge(), UnsafeFixes);
   diag(Place, "%0 %1") << describeAccess(First.Where) << describeFault(First)
                        << hintsOf(Fix);
 
-  Trail Notes(*this, Unit.context().getSourceManager(), Place);
+  NoteChain Notes(*this, Unit.context().getSourceManager(), Place);
   const std::optional<std::string> Cause = causeOf(First);
   Notes.walk(First.Where, Cause && dependsOnInput(First)
                               ? "ensures " + *Cause + " == 0"

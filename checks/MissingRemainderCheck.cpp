@@ -1,7 +1,7 @@
 #include "checks/MissingRemainderCheck.h"
 
-#include "checks/Offer.h"
-#include "checks/Trail.h"
+#include "checks/FixHints.h"
+#include "checks/NoteChain.h"
 #include "checks/Wording.h"
 #include "fixits/repair/Repairs.h"
 #include "llvm/ADT/MapVector.h"
@@ -42,7 +42,7 @@ void MissingRemainderCheck::checkUnit(Analysis &Unit) {
                   std::vector<RemainderFault>>
       ByCause;
   for (const FunctionDecl *Kernel : Unit.sampledKernels())
-    for (const RemainderFault &Fault : Unit.remainders(*Kernel))
+    for (const RemainderFault &Fault : judge().remainders(*Kernel))
       ByCause[{Kernel->getLocation(), static_cast<unsigned>(Fault.Kind)}]
           .push_back(Fault);
   // A line that is wrong in two ways gets one of them.
@@ -60,7 +60,7 @@ void MissingRemainderCheck::report(ArrayRef<RemainderFault> Faults,
   diag(Place, "%0%1") << describeEffect(First) << describeSize(First)
                       << hintsOf(Fix);
 
-  Trail Notes(*this, Unit.context().getSourceManager(), Place);
+  NoteChain Notes(*this, Unit.context().getSourceManager(), Place);
   std::string Unchecked;
   if (!First.Failing.Choices.empty())
     Unchecked = "rules out " +

@@ -1,7 +1,7 @@
 #include "checks/UnprovenAlignmentCheck.h"
 
-#include "checks/Offer.h"
-#include "checks/Trail.h"
+#include "checks/FixHints.h"
+#include "checks/NoteChain.h"
 #include "checks/Wording.h"
 #include "fixits/repair/Repairs.h"
 #include "llvm/ADT/MapVector.h"
@@ -15,12 +15,12 @@ UnprovenAlignmentCheck::UnprovenAlignmentCheck(StringRef Name,
                                                tidy::ClangTidyContext *Context)
     : CudaCheck(Name, Context),
       UnsafeFixes(Options.getLocalOrGlobal("UnsafeFixes", false)),
-      AlignedSources(Options.get("AlignedSources", "")) {}
+      TrustedSources(Options.get("AlignedSources", "")) {}
 
 void UnprovenAlignmentCheck::storeOptions(
     tidy::ClangTidyOptions::OptionMap &Stored) {
   Options.store(Stored, "UnsafeFixes", UnsafeFixes);
-  Options.store(Stored, "AlignedSources", AlignedSources);
+  Options.store(Stored, "AlignedSources", TrustedSources);
 }
 
 /// The variable that is the memory at \p Base, as opposed to pointing at it.
@@ -41,7 +41,7 @@ void UnprovenAlignmentCheck::checkUnit(Analysis &Unit) {
   llvm::MapVector<SourceLocation, SmallVector<const AlignmentDoubt *, 8>> ByUse;
 
   for (const FunctionDecl *Kernel : Unit.sampledKernels()) {
-    for (const AlignmentDoubt &Doubt : Unit.alignment(*Kernel).Unknown) {
+    for (const AlignmentDoubt &Doubt : judge().alignment(*Kernel).Unknown) {
       const unsigned Alignment = Doubt.Where.Made->Alignment;
       for (Term Base : Doubt.Bases) {
         const VarDecl *Variable = variableAt(Base);
@@ -74,7 +74,7 @@ void UnprovenAlignmentCheck::reportVariable(Term Base,
       << quoted(Base) << counted(Base.symbol()->Memory.Alignment, "byte")
       << describeKind(*Widest.Where.Made) << Widest.Where.Made->Alignment
       << hintsOf(Fix);
-  Trail(*this, Sources, Place).follow(Widest.Where);
+  NoteChain(*this, Sources, Place).follow(Widest.Where);
   noteRefusal(*this, Fix.takeError(), Place);
 }
 
@@ -126,11 +126,11 @@ void UnprovenAlignmentCheck::reportKernel(
   std::vector<Occurrence> Accesses;
   for (const AlignmentDoubt *Doubt : Doubts)
     Accesses.push_back(Doubt->Where);
-  llvm::Expected<Edits> Fix = repairAlignment(Accesses, Unit, UnsafeFixes);
+  llvm::Expected<Edits> Fix = repairAlignment(Accesses, judge(), UnsafeFixes);
   diag(Place, "%0 is not proved aligned: %1")
       << describeAccess(First) << describeNeeds(Doubts) << hintsOf(Fix);
 
-  Trail Notes(*this, Unit.context().getSourceManager(), Place);
+  NoteChain Notes(*this, Unit.context().getSourceManager(), Place);
   Notes.walk(First, "proves this");
   for (const AlignmentDoubt *Other : Doubts.drop_front())
     Notes.mention(Other->Where, "nor is this " + describeAccess(Other->Where) +

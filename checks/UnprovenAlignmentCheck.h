@@ -21,7 +21,7 @@ private:
 
   const bool UnsafeFixes;
   /// The shared analysis reads it; this copy is for storeOptions().
-  const std::string AlignedSources;
+  const std::string TrustedSources;
 };
 
 } // namespace cudatidy

@@ -1,7 +1,7 @@
 #include "checks/UnrollCandidateCheck.h"
 
-#include "checks/Offer.h"
-#include "fixits/Unroll.h"
+#include "checks/FixHints.h"
+#include "fixits/unroll/Unroll.h"
 
 using namespace clang;
 
@@ -11,10 +11,10 @@ void UnrollCandidateCheck::checkUnit(Analysis &Unit) {
   // Instantiations, and the arrays of one loop, yield one finding.
   llvm::DenseSet<SourceLocation> Reported;
   for (const FunctionDecl *Kernel : Unit.sampledKernels()) {
-    for (const SpilledArray &Array : findSpilledArrays(Unit.facts(*Kernel)))
+    for (const SpilledArray &Array : findSpilledArrays(Unit.model(*Kernel)))
       if (Reported.insert(Array.Loops.front().Statement->getForLoc()).second)
         report(Array);
-    for (const StalledLoop &Loop : findStalledLoops(Unit.facts(*Kernel), Unit))
+    for (const StalledLoop &Loop : findStalledLoops(Unit.model(*Kernel), Unit))
       if (Reported.insert(Loop.Statement->getForLoc()).second)
         report(Loop);
   }

@@ -1,7 +1,7 @@
 #include "checks/VectorizeAccessCheck.h"
 
-#include "analysis/shape/Payoff.h"
-#include "checks/Offer.h"
+#include "analysis/cost/Payoff.h"
+#include "checks/FixHints.h"
 #include "fixits/vectorize/KernelUses.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -12,6 +12,8 @@ using namespace clang;
 namespace cudatidy {
 
 static constexpr unsigned LargestCount = 16;
+/// Options are read before there is a unit, so they go by the default target.
+static constexpr unsigned VectorBytes = Target().MaxVectorBytes;
 
 VectorizeAccessCheck::VectorizeAccessCheck(StringRef Name,
                                            tidy::ClangTidyContext *Context)
@@ -96,7 +98,7 @@ static llvm::DenseSet<SourceLocation> promisingKernels(Analysis &Unit) {
   const SourceManager &Sources = Unit.context().getSourceManager();
   std::vector<Sweep> Sampled;
   for (const FunctionDecl *Kernel : Unit.sampledKernels())
-    llvm::append_range(Sampled, findSweeps(Unit.facts(*Kernel)));
+    llvm::append_range(Sampled, findSweeps(Unit.model(*Kernel)));
   llvm::DenseSet<SourceLocation> Places, Kernels;
   for (const Sweep &Work : Sampled)
     if (SourceLocation Place = placeOf(Work, Sources);
@@ -114,7 +116,7 @@ void VectorizeAccessCheck::checkUnit(Analysis &Unit) {
   llvm::DenseSet<SourceLocation> Promising = promisingKernels(Unit);
   for (const FunctionDecl *Kernel : Unit.kernels())
     if (Promising.contains(Kernel->getLocation()))
-      llvm::append_range(All, findSweeps(Unit.facts(*Kernel)));
+      llvm::append_range(All, findSweeps(Unit.model(*Kernel)));
   llvm::MapVector<SourceLocation, SmallVector<const Sweep *, 2>> ByPlace;
   for (const Sweep &Work : All)
     ByPlace[placeOf(Work, Unit.context().getSourceManager())].push_back(&Work);
@@ -137,8 +139,8 @@ void VectorizeAccessCheck::report(SourceLocation Place, const Sweep &Best,
   llvm::Expected<Edits> Fix = vectorize(Sweeps, Unit, Uses, Rewrites);
   std::string Gain = describeGain(Best, Unit);
   diag(Place, "contiguous %0-byte accesses to %1 could be %2 bytes wide; %3")
-      << Best.largestElement() << nameStreams(Best) << VectorBytes << Gain
-      << hintsOf(Fix);
+      << Best.largestElement() << nameStreams(Best) << Best.vectorBytes()
+      << Gain << hintsOf(Fix);
   noteRefusal(*this, Fix.takeError(), Place);
 }
 

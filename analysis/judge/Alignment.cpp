@@ -18,18 +18,18 @@ namespace {
 
 class AlignmentJudge {
 public:
-  AlignmentJudge(Analysis &Unit, const KernelFacts &Kernel)
+  AlignmentJudge(Analysis &Unit, const KernelModel &Kernel)
       : Unit(Unit), Kernel(Kernel) {}
   AlignmentVerdicts run();
 
 private:
   /// False once there is no more to say of \p Made under other launches.
-  bool judge(const Access &Made, Scenario &Run, bool ProvedInKernel);
-  bool tryToRefute(const Occurrence &Where, Scenario &Run, Term Offset);
+  bool judge(const Access &Made, LaunchContext &Run, bool ProvedInKernel);
+  bool tryToRefute(const Occurrence &Where, LaunchContext &Run, Term Offset);
   void addDoubt(AlignmentDoubt Doubt);
 
   Analysis &Unit;
-  const KernelFacts &Kernel;
+  const KernelModel &Kernel;
   AlignmentVerdicts Verdicts;
   unsigned SearchesLeft = MaxSearches;
 };
@@ -75,7 +75,7 @@ static bool hasByteStride(Term Address) {
 
 /// In the kernel's names where its own arithmetic is at fault, else the host's.
 static std::vector<Requirement>
-unmetRequirements(const Access &Made, Scenario &Run,
+unmetRequirements(const Access &Made, LaunchContext &Run,
                   llvm::function_ref<bool(Term Condition)> IsMet) {
   std::vector<Requirement> Unmet;
   for (Term Address : {Made.Address.Value, Run.bind(Made.Address.Value)}) {
@@ -89,7 +89,7 @@ unmetRequirements(const Access &Made, Scenario &Run,
   return Unmet;
 }
 
-bool AlignmentJudge::tryToRefute(const Occurrence &Where, Scenario &Run,
+bool AlignmentJudge::tryToRefute(const Occurrence &Where, LaunchContext &Run,
                                  Term Offset) {
   const Access &Made = *Where.Made;
   // A launch shape that is only assumed must not be the cause.
@@ -128,7 +128,7 @@ void AlignmentJudge::addDoubt(AlignmentDoubt Doubt) {
   Verdicts.Unknown.push_back(std::move(Doubt));
 }
 
-bool AlignmentJudge::judge(const Access &Made, Scenario &Run,
+bool AlignmentJudge::judge(const Access &Made, LaunchContext &Run,
                            bool ProvedInKernel) {
   const Term Address = Run.bind(Made.Address.Value);
   Occurrence Where{&Kernel, &Made, Run.launch(), baseOf(Address),
@@ -177,7 +177,8 @@ AlignmentVerdicts AlignmentJudge::run() {
   };
   if (llvm::none_of(Kernel.Accesses, MayBeWide))
     return {};
-  std::vector<Scenario> Runs = Scenario::of(Unit, Kernel, MaxLaunches);
+  std::vector<LaunchContext> Runs =
+      LaunchContext::of(Unit, Kernel, MaxLaunches);
   std::set<std::tuple<const void *, const void *, unsigned, unsigned>> Seen;
   for (const Access &Made : Kernel.Accesses) {
     const void *Use = Made.Calls.empty() ? nullptr : Made.Calls.front();
@@ -191,7 +192,7 @@ AlignmentVerdicts AlignmentJudge::run() {
     const bool ProvedInKernel =
         !Made.Address.Casts.empty() &&
         provablyMultiple(Made.Address.Value, Made.Alignment, Facts);
-    for (Scenario &Run : Runs)
+    for (LaunchContext &Run : Runs)
       if (!judge(Made, Run, ProvedInKernel))
         break;
   }
@@ -203,7 +204,7 @@ AlignmentVerdicts AlignmentJudge::run() {
   return std::move(Verdicts);
 }
 
-AlignmentVerdicts judgeAlignment(Analysis &Unit, const KernelFacts &Kernel) {
+AlignmentVerdicts judgeAlignment(Analysis &Unit, const KernelModel &Kernel) {
   return AlignmentJudge(Unit, Kernel).run();
 }
 

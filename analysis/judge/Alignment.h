@@ -36,8 +36,8 @@ struct AlignmentVerdicts {
   std::vector<AlignmentDoubt> Unknown;
 };
 
-/// Analysis::alignment() keeps the result.
-AlignmentVerdicts judgeAlignment(Analysis &Unit, const KernelFacts &Kernel);
+/// Judge::alignment() keeps the result.
+AlignmentVerdicts judgeAlignment(Analysis &Unit, const KernelModel &Kernel);
 
 } // namespace cudatidy
 

@@ -39,7 +39,7 @@ static bool isBlameless(Valuation &Values, llvm::ArrayRef<Term> Needed,
 }
 
 /// Data may be laid out to be aligned, so it can only be what picks a row.
-static bool blamesData(Scenario &Run, Valuation Values, Term Residue) {
+static bool blamesData(LaunchContext &Run, Valuation Values, Term Residue) {
   bool ReadsData = false;
   for (Term Symbol : Residue.symbols()) {
     ReadsData |= Run.isUnknownOnDevice(Symbol);
@@ -50,7 +50,7 @@ static bool blamesData(Scenario &Run, Valuation Values, Term Residue) {
 }
 
 static std::optional<Valuation>
-solve(Scenario &Run, llvm::ArrayRef<Term> Needed, Term Residue) {
+solve(LaunchContext &Run, llvm::ArrayRef<Term> Needed, Term Residue) {
   // A product is not moved off 0 by a change of one factor, so start with both.
   constexpr std::array<std::pair<int64_t, int64_t>, 4> Starts = {
       {{0, RoundSize}, {1, RoundSize}, {1, Sizes[0]}, {1, 1}}};
@@ -68,7 +68,7 @@ solve(Scenario &Run, llvm::ArrayRef<Term> Needed, Term Residue) {
 }
 
 /// A loop with uneven steps is followed exactly only in its first iteration.
-static Substitution firstIterations(const KernelFacts &Kernel,
+static Substitution firstIterations(const KernelModel &Kernel,
                                     const Access &Made) {
   Substitution First;
   const Term Zero = Made.Address.Value.pool().constant(0);
@@ -102,7 +102,7 @@ static void nameDecisiveSize(Refutation &Found, Term Residue) {
   }
 }
 
-std::optional<Refutation> refute(Scenario &Run, const Access &Made,
+std::optional<Refutation> refute(LaunchContext &Run, const Access &Made,
                                  Term Residue) {
   Substitution First = firstIterations(Run.kernel(), Made);
   Residue = First(Residue);

@@ -1,7 +1,7 @@
 #ifndef CUDA_TIDY_ANALYSIS_JUDGE_REFUTATION_H
 #define CUDA_TIDY_ANALYSIS_JUDGE_REFUTATION_H
 
-#include "analysis/judge/Scenario.h"
+#include "analysis/judge/LaunchContext.h"
 
 namespace cudatidy {
 
@@ -13,7 +13,7 @@ struct Refutation {
 
 /// Looks for inputs that the program accepts, and a thread, for which \p Made
 /// is reached with \p Residue not 0. Every base is taken to be aligned.
-std::optional<Refutation> refute(Scenario &Run, const Access &Made,
+std::optional<Refutation> refute(LaunchContext &Run, const Access &Made,
                                  Term Residue);
 
 } // namespace cudatidy

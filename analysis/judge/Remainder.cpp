@@ -1,8 +1,8 @@
 #include "analysis/judge/Remainder.h"
 
 #include "analysis/domain/Logic.h"
-#include "analysis/judge/Excuses.h"
-#include "analysis/judge/Roundness.h"
+#include "analysis/judge/DivisibleSizes.h"
+#include "analysis/judge/RemainderExemptions.h"
 #include "analysis/judge/Search.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -41,7 +41,7 @@ struct Expectation {
 /// The trials of one buffer under one launch.
 class BufferJudge {
 public:
-  BufferJudge(Analysis &Unit, Scenario &Run, const Traffic &Buffer,
+  BufferJudge(Analysis &Unit, LaunchContext &Run, const BufferAccesses &Buffer,
               uint64_t &StepsLeft, std::vector<RemainderFault> &Faults)
       : Unit(Unit), Run(Run), Buffer(Buffer), StepsLeft(StepsLeft),
         Faults(Faults), Terms(Buffer.terms()) {}
@@ -50,18 +50,18 @@ public:
 private:
   bool findRoundSizes();
   bool holdsAt(Term Size, int64_t Value, llvm::ArrayRef<Term> Needed);
-  std::optional<Traffic::Measure> measureAt(Term Size, int64_t Value);
+  std::optional<BufferAccesses::Measure> measureAt(Term Size, int64_t Value);
   std::optional<Expectation> chooseSizes(Term Size);
   bool fit(Term Size, Expectation &Line);
   llvm::SmallVector<int64_t, 6> oddSteps(Term Size, const Expectation &Line);
   void vary(Term Size);
   void judgeConstants();
-  void judge(const Trial &Odd, int64_t RoundSize, bool HasGaps);
+  void judge(const SizeTrial &Odd, int64_t RoundSize, bool HasGaps);
   bool isKnown(RemainderKind Kind) const;
 
   Analysis &Unit;
-  Scenario &Run;
-  const Traffic &Buffer;
+  LaunchContext &Run;
+  const BufferAccesses &Buffer;
   uint64_t &StepsLeft;
   std::vector<RemainderFault> &Faults;
   const std::vector<Term> Terms;
@@ -76,7 +76,7 @@ private:
 bool BufferJudge::isKnown(RemainderKind Kind) const {
   return llvm::any_of(Faults, [&](const RemainderFault &Fault) {
     return Fault.Kind == Kind &&
-           llvm::any_of(Buffer.Touchers, [&](const Toucher &Each) {
+           llvm::any_of(Buffer.Accesses, [&](const LaunchedAccess &Each) {
              return Each.Made == Fault.Where.Made;
            });
   });
@@ -98,10 +98,10 @@ static void addOverrides(Conditions &Into, Term Value) {
 }
 
 /// The inputs that set rows apart and bound nothing.
-static std::vector<Term> pitchesOf(const Traffic &Buffer) {
+static std::vector<Term> pitchesOf(const BufferAccesses &Buffer) {
   SymbolSet Pitches;
   auto IsColumn = [](const Summand &Part) { return isIndex(Part.Monomial); };
-  for (const Toucher &Each : Buffer.Touchers)
+  for (const LaunchedAccess &Each : Buffer.Accesses)
     if (const auto Parts = Each.Offset.summands();
         llvm::any_of(Parts, IsColumn))
       for (const Summand &Part : Parts)
@@ -110,7 +110,7 @@ static std::vector<Term> pitchesOf(const Traffic &Buffer) {
 
   Pitches.remove_if([&](Term Symbol) {
     return !isKind(Symbol, SymbolKind::Input) ||
-           llvm::any_of(Buffer.Touchers, [&](const Toucher &Each) {
+           llvm::any_of(Buffer.Accesses, [&](const LaunchedAccess &Each) {
              return llvm::any_of(Each.terms(), [&](Term Value) {
                return Value != Each.Offset && Value.mentions(Symbol);
              });
@@ -120,8 +120,8 @@ static std::vector<Term> pitchesOf(const Traffic &Buffer) {
 }
 
 /// Whether the size of the grid makes no difference to what is touched.
-static bool stridesOverGrid(const Traffic &Buffer) {
-  const Term Address = Buffer.Touchers.front().Made->Address.Value;
+static bool stridesOverGrid(const BufferAccesses &Buffer) {
+  const Term Address = Buffer.Accesses.front().Made->Address.Value;
   return mentionsKind(Address, SymbolKind::GridDim) &&
          mentionsKind(Address, SymbolKind::Counter);
 }
@@ -155,12 +155,12 @@ bool BufferJudge::holdsAt(Term Size, int64_t Value,
          });
 }
 
-std::optional<Traffic::Measure> BufferJudge::measureAt(Term Size,
-                                                       int64_t Value) {
+std::optional<BufferAccesses::Measure> BufferJudge::measureAt(Term Size,
+                                                              int64_t Value) {
   const uint64_t Allowed = std::min(StepsLeft, MaxTrialSteps);
   Values.allow(Allowed);
   Values.set(Size, Value);
-  std::optional<Traffic::Measure> Measured = Buffer.measure(Values);
+  std::optional<BufferAccesses::Measure> Measured = Buffer.measure(Values);
   StepsLeft -= Allowed - Values.stepsLeft();
   Values.allow(MaxTrialSteps);
   return Measured;
@@ -184,11 +184,11 @@ std::optional<Expectation> BufferJudge::chooseSizes(Term Size) {
 
 bool BufferJudge::fit(Term Size, Expectation &Line) {
   for (const int Step : llvm::seq(3)) {
-    const std::optional<Traffic::Measure> Measured =
+    const std::optional<BufferAccesses::Measure> Measured =
         measureAt(Size, Line.Size + Step * Line.Period);
     if (!Measured || !Measured->Farthest)
       return false;
-    const Footprint &All = Measured->All;
+    const ByteSet &All = Measured->All;
     Line.HasGaps |= All.hasGaps();
     if (Step == 0) {
       Line.Bytes = All.bytes();
@@ -236,8 +236,8 @@ llvm::SmallVector<int64_t, 6> BufferJudge::oddSteps(Term Size,
   return Steps;
 }
 
-void BufferJudge::judge(const Trial &Odd, int64_t RoundSize, bool HasGaps) {
-  const Toucher *Culprit = Odd.Measured.Farthest;
+void BufferJudge::judge(const SizeTrial &Odd, int64_t RoundSize, bool HasGaps) {
+  const LaunchedAccess *Culprit = Odd.Measured.Farthest;
   auto Report = [&](RemainderKind Kind, int64_t Bytes) {
     llvm::SmallVector<Term, 4> Chosen(Sizes.getArrayRef());
     llvm::erase_if(Chosen, [&](Term Size) {
@@ -277,7 +277,7 @@ void BufferJudge::vary(Term Size) {
   if (!Line || oddSteps(Size, *Line).empty() || !fit(Size, *Line))
     return;
   for (const int64_t Step : oddSteps(Size, *Line))
-    if (const std::optional<Traffic::Measure> Measured =
+    if (const std::optional<BufferAccesses::Measure> Measured =
             measureAt(Size, Line->Size + Step))
       judge({Run, Buffer, Size, Values, *Measured,
              Line->Bytes + Step * Line->BytesPerPeriod / Line->Period,
@@ -306,7 +306,8 @@ void BufferJudge::judgeConstants() {
         return IsLength(Run.bind(Formal.Symbol).constant().value_or(0));
       });
   Values.allow(MaxConstantSteps);
-  const std::optional<Traffic::Measure> Measured = Buffer.measure(Values);
+  const std::optional<BufferAccesses::Measure> Measured =
+      Buffer.measure(Values);
   if (!Measured)
     return;
   const bool MissesOnlyTail =
@@ -324,7 +325,7 @@ void BufferJudge::run() {
   Accepted = Run.related(Run.accepted(), Terms);
   if (Sizes.empty())
     return findRoundSizes() ? judgeConstants() : void();
-  Round = roundnessOf(Buffer.Touchers);
+  Round = divisibleSizesOf(Buffer.Accesses);
   if ((Run.guessesWorkPerThread() && !stridesOverGrid(Buffer)) ||
       !findRoundSizes())
     return;
@@ -342,12 +343,12 @@ void BufferJudge::run() {
 }
 
 std::vector<RemainderFault> judgeRemainders(Analysis &Unit,
-                                            const KernelFacts &Kernel) {
+                                            const KernelModel &Kernel) {
   std::vector<RemainderFault> Faults;
   uint64_t StepsLeft = MaxKernelSteps;
-  for (Scenario &Run : Scenario::of(Unit, Kernel, MaxLaunches))
+  for (LaunchContext &Run : LaunchContext::of(Unit, Kernel, MaxLaunches))
     if (Run.allowsWitness())
-      for (const Traffic &Buffer : Traffic::wideIn(Run))
+      for (const BufferAccesses &Buffer : BufferAccesses::wideIn(Run))
         BufferJudge(Unit, Run, Buffer, StepsLeft, Faults).run();
   return Faults;
 }

@@ -35,7 +35,7 @@ struct RemainderFault {
 
 /// At most one fault of each kind for the reads and the writes of each buffer.
 std::vector<RemainderFault> judgeRemainders(Analysis &Unit,
-                                            const KernelFacts &Kernel);
+                                            const KernelModel &Kernel);
 
 } // namespace cudatidy
 

@@ -1,7 +1,8 @@
 #include "analysis/judge/Requirement.h"
 
 #include "analysis/domain/Congruence.h"
-#include "analysis/judge/Scenario.h"
+#include "analysis/domain/Logic.h"
+#include "analysis/model/KernelModel.h"
 #include <numeric>
 
 namespace cudatidy {

@@ -1,7 +1,6 @@
 #include "analysis/judge/Search.h"
 
 #include "analysis/domain/Logic.h"
-#include "analysis/judge/Scenario.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 namespace cudatidy {

@@ -1,7 +1,7 @@
 #ifndef CUDA_TIDY_ANALYSIS_JUDGE_WITNESS_H
 #define CUDA_TIDY_ANALYSIS_JUDGE_WITNESS_H
 
-#include "analysis/Facts.h"
+#include "analysis/model/Launch.h"
 
 namespace cudatidy {
 
@@ -13,14 +13,14 @@ struct Witness {
   std::array<int64_t, 3> Grid{};
   std::array<int64_t, 3> Block{};
   int64_t SharedBytes = 0;
-  /// For each of KernelFacts::Parameters its value, where that is known. Of a
+  /// For each of KernelModel::Parameters its value, where that is known. Of a
   /// pointer, the bytes from the aligned start of its region.
   std::vector<std::optional<int64_t>> Arguments;
 };
 
 /// One access, as one launch makes it.
 struct Occurrence {
-  const KernelFacts *Kernel = nullptr;
+  const KernelModel *Kernel = nullptr;
   const Access *Made = nullptr;
   /// Null if no launch of the kernel is seen.
   const Launch *Start = nullptr;

@@ -8,11 +8,6 @@ using namespace clang;
 
 namespace cudatidy {
 
-/// What the programming guide promises of every allocation by the runtime.
-constexpr unsigned AllocationAlignment = 256;
-/// A pitch meets the texture pitch alignment, which is never less.
-constexpr int64_t PitchAlignment = 32;
-
 /// A library call is taken to succeed, which keeps error handling out of every
 /// later condition. Launch forms must reach every launch, so they do not.
 Scalar Tracer::status(const Call &Made) {
@@ -28,9 +23,10 @@ Scalar Tracer::status(const Call &Made) {
 
 Term Tracer::allocate(QualType Element, Term Bytes, std::string Name,
                       SourceLocation Where) {
-  const Term Base = newRegion({Storage::Allocated, AllocationAlignment,
-                               Layout.elementBytes(Element), Bytes},
-                              std::move(Name), Where);
+  const Term Base =
+      newRegion({Storage::Allocated, Unit.Arch.AllocationAlignment,
+                 Layout.elementBytes(Element), Bytes},
+                std::move(Name), Where);
   Recorded.Allocations.push_back(Base);
   return Base;
 }
@@ -57,8 +53,8 @@ Tracer::Modelled Tracer::modelAllocation(const Call &Made, StringRef Name) {
   Term Bytes = IsPlain ? argumentValue(Made, 1).Value : Term();
   if (!IsPlain) {
     const QualType Size = Unit.AST.getSizeType();
-    const Term Pitch =
-        fresh(Size, SymbolKind::Opaque, "pitch").Value * PitchAlignment;
+    const Term Pitch = fresh(Size, SymbolKind::Opaque, "pitch").Value *
+                       Unit.Arch.PitchAlignment;
     setContent(IsVolume ? Slot + Layout.sizeOf(Held) : Made.Arguments[1].Value,
                Size, {Pitch});
     Bytes = IsPitched ? Pitch * argumentValue(Made, 3).Value : Term();

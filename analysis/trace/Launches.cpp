@@ -3,6 +3,7 @@
 #include "analysis/trace/Tracer.h"
 
 #include "analysis/domain/Logic.h"
+#include "analysis/syntax/Syntax.h"
 
 using namespace clang;
 

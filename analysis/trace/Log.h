@@ -1,8 +1,8 @@
 #ifndef CUDA_TIDY_ANALYSIS_TRACE_LOG_H
 #define CUDA_TIDY_ANALYSIS_TRACE_LOG_H
 
-#include "analysis/Facts.h"
 #include "analysis/domain/Substitution.h"
+#include "analysis/model/Launch.h"
 
 namespace cudatidy {
 

@@ -10,8 +10,6 @@ using namespace clang;
 
 namespace cudatidy {
 
-/// nvcc aligns dynamic shared memory at least this far, whatever its type.
-constexpr unsigned DynamicSharedAlignment = 16;
 constexpr size_t MaxTableEntries = 16;
 
 Term Tracer::newRegion(Region Memory, std::string Name, SourceLocation Where) {
@@ -60,7 +58,8 @@ Scalar Tracer::addressOfStatic(const VarDecl &Variable) {
     Memory.Where = Variable.hasExternalStorage() ? Storage::DynamicShared
                                                  : Storage::Shared;
   if (Memory.Where == Storage::DynamicShared)
-    Memory.Alignment = std::max(Memory.Alignment, DynamicSharedAlignment);
+    Memory.Alignment =
+        std::max(Memory.Alignment, Unit.Arch.DynamicSharedAlignment);
   const Scalar Home{
       newRegion(Memory, nameOf(Variable).str(), Variable.getLocation())};
   Pool.edit(Home.Value).Declaration = &Variable;

@@ -4,8 +4,8 @@
 #ifndef CUDA_TIDY_ANALYSIS_TRACE_STATE_H
 #define CUDA_TIDY_ANALYSIS_TRACE_STATE_H
 
-#include "analysis/Facts.h"
 #include "analysis/domain/Substitution.h"
+#include "analysis/model/KernelModel.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace cudatidy {

@@ -86,12 +86,13 @@ std::vector<Parameter> Tracer::bindParameters(const FunctionDecl &Function,
   return Bound;
 }
 
-KernelFacts Tracer::traceKernel(TraceContext &Unit, const FunctionDecl &Kernel,
+KernelModel Tracer::traceKernel(TraceContext &Unit, const FunctionDecl &Kernel,
                                 const CallStack &Focus) {
   Tracer Trace(Unit, /*OnDevice=*/true, MaxKernelSteps);
   Trace.Focus = Focus;
-  KernelFacts Facts;
+  KernelModel Facts;
   Facts.Function = &Kernel;
+  Facts.Arch = &Unit.Arch;
   Trace.frame().Function = &Kernel;
   Facts.Parameters = Trace.bindParameters(Kernel, SymbolKind::Input);
   if (Kernel.isInvalidDecl())

@@ -11,7 +11,7 @@
 #ifndef CUDA_TIDY_ANALYSIS_TRACE_TRACER_H
 #define CUDA_TIDY_ANALYSIS_TRACE_TRACER_H
 
-#include "analysis/Contracts.h"
+#include "analysis/model/AlignedSources.h"
 #include "analysis/trace/Arithmetic.h"
 #include "analysis/trace/CallIndex.h"
 #include "analysis/trace/Log.h"
@@ -27,14 +27,17 @@ namespace cudatidy {
 
 /// What all traces of one translation unit share.
 struct TraceContext {
-  TraceContext(clang::ASTContext &AST, Contracts Trusted)
-      : AST(AST), Layout(AST), Index(AST), Trusted(std::move(Trusted)) {}
+  TraceContext(clang::ASTContext &AST, AlignedSources Trusted,
+               const Target &Arch)
+      : AST(AST), Arch(Arch), Layout(AST), Index(AST),
+        Trusted(std::move(Trusted)) {}
 
   clang::ASTContext &AST;
+  const Target Arch;
   TermPool Pool;
   Types Layout;
   CallIndex Index;
-  Contracts Trusted;
+  AlignedSources Trusted;
   std::deque<Widening> Widenings;
   /// Helpers that once ran out of steps, and are not entered again.
   llvm::DenseSet<const clang::FunctionDecl *> TooCostly;
@@ -54,7 +57,7 @@ struct HostResult {
 
 class Tracer {
 public:
-  static KernelFacts traceKernel(TraceContext &Unit,
+  static KernelModel traceKernel(TraceContext &Unit,
                                  const clang::FunctionDecl &Kernel,
                                  const CallStack &Focus = {});
   static HostResult traceHost(TraceContext &Unit,

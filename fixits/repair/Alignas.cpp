@@ -1,4 +1,4 @@
-#include "fixits/SourceText.h"
+#include "fixits/edit/SourceText.h"
 #include "fixits/repair/Repairs.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"

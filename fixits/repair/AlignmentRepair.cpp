@@ -1,6 +1,6 @@
 #include "analysis/domain/Congruence.h"
+#include "analysis/judge/LaunchContext.h"
 #include "analysis/judge/Requirement.h"
-#include "analysis/judge/Scenario.h"
 #include "fixits/repair/Repairs.h"
 #include "fixits/repair/WideAccess.h"
 #include "clang/AST/ExprCXX.h"
@@ -17,7 +17,7 @@ namespace cudatidy {
 static bool splitsElements(const Occurrence &Where, unsigned ElementBytes) {
   if (!Where.Start || !Where.Base || Where.HostCasts.empty())
     return false;
-  Scenario Run(*Where.Kernel, *Where.Start);
+  LaunchContext Run(*Where.Kernel, *Where.Start);
   return !provablyMultiple(Run.bind(Where.Made->Address.Value) - Where.Base,
                            ElementBytes, Run.guaranteed());
 }
@@ -57,7 +57,7 @@ static llvm::Expected<Edits> addScalarPaths(ArrayRef<Occurrence> Accesses,
 
 /// The argument that \p Site passes for the parameter \p Symbol, if it can be
 /// evaluated a second time.
-static const Expr *argumentFor(Term Symbol, const KernelFacts &Kernel,
+static const Expr *argumentFor(Term Symbol, const KernelModel &Kernel,
                                const CallExpr &Site) {
   for (const Parameter &Formal : Kernel.Parameters) {
     const unsigned Index = Formal.Declaration->getFunctionScopeIndex();
@@ -142,9 +142,10 @@ static Edits assertAtLaunches(ArrayRef<Occurrence> Accesses, Analysis &Unit) {
 }
 
 /// The repair of a remainder tests the alignment too, and cannot be made later.
-static Edits repairWithRemainder(const Occurrence &Where, Analysis &Unit) {
+static Edits repairWithRemainder(const Occurrence &Where, Judge &Verdicts) {
+  Analysis &Unit = Verdicts.unit();
   const ArrayRef<RemainderFault> Faults =
-      Unit.remainders(*Where.Kernel->Function);
+      Verdicts.remainders(*Where.Kernel->Function);
   if (Faults.empty())
     return {};
   Edits Changes =
@@ -159,8 +160,10 @@ static Edits repairWithRemainder(const Occurrence &Where, Analysis &Unit) {
 }
 
 llvm::Expected<Edits> repairAlignment(ArrayRef<Occurrence> Accesses,
-                                      Analysis &Unit, bool MayAssert) {
-  if (Edits Both = repairWithRemainder(Accesses.front(), Unit); !Both.empty())
+                                      Judge &Verdicts, bool MayAssert) {
+  Analysis &Unit = Verdicts.unit();
+  if (Edits Both = repairWithRemainder(Accesses.front(), Verdicts);
+      !Both.empty())
     return Both;
   llvm::Expected<Edits> InKernel = addScalarPaths(Accesses, Unit);
   if (InKernel)

@@ -7,7 +7,7 @@ using namespace clang;
 
 namespace cudatidy {
 
-Term valueIn(const KernelFacts &Kernel, const Expr *Node) {
+Term valueIn(const KernelModel &Kernel, const Expr *Node) {
   while (true) {
     if (const Term Known = Kernel.Values.lookup(Node))
       return Known;
@@ -20,7 +20,7 @@ Term valueIn(const KernelFacts &Kernel, const Expr *Node) {
   }
 }
 
-const ParmVarDecl *parameterFor(Term Value, const KernelFacts &Kernel,
+const ParmVarDecl *parameterFor(Term Value, const KernelModel &Kernel,
                                 const FunctionSyntax &Syntax) {
   for (const Parameter &Formal : Kernel.Parameters)
     if (Formal.Symbol == Value &&
@@ -51,7 +51,7 @@ static int64_t peelConstants(const Expr *&Side, const ASTContext &Context) {
 }
 
 SmallVector<Bound, 2> Bound::in(const Expr *Condition, bool Skips,
-                                const KernelFacts &Kernel) {
+                                const KernelModel &Kernel) {
   const auto *Binary =
       Condition ? dyn_cast<BinaryOperator>(Condition->IgnoreParenImpCasts())
                 : nullptr;
@@ -88,7 +88,7 @@ static bool onlyLeaves(const IfStmt &Branch) {
          isa<ReturnStmt, BreakStmt, ContinueStmt>(Body[0]);
 }
 
-std::vector<Bound> Bound::around(const Stmt *Node, const KernelFacts &Kernel,
+std::vector<Bound> Bound::around(const Stmt *Node, const KernelModel &Kernel,
                                  const FunctionSyntax &Syntax) {
   std::vector<Bound> All;
   auto Add = [&](const Stmt *Owner, const Expr *Condition, bool Skips,

@@ -1,8 +1,8 @@
 #ifndef CUDA_TIDY_FIXITS_REPAIR_BOUND_H
 #define CUDA_TIDY_FIXITS_REPAIR_BOUND_H
 
-#include "analysis/Facts.h"
-#include "analysis/shape/Syntax.h"
+#include "analysis/model/KernelModel.h"
+#include "analysis/syntax/Syntax.h"
 
 namespace cudatidy {
 
@@ -10,10 +10,10 @@ namespace cudatidy {
 struct Bound {
   /// \p Skips: the code runs if \p Condition is false.
   static llvm::SmallVector<Bound, 2> in(const clang::Expr *Condition,
-                                        bool Skips, const KernelFacts &Kernel);
+                                        bool Skips, const KernelModel &Kernel);
   /// The bounds on \p Node, innermost first.
   static std::vector<Bound> around(const clang::Stmt *Node,
-                                   const KernelFacts &Kernel,
+                                   const KernelModel &Kernel,
                                    const FunctionSyntax &Syntax);
 
   const clang::BinaryOperator *Comparison = nullptr;
@@ -29,10 +29,10 @@ struct Bound {
 };
 
 /// The value of the integer \p Node of the kernel's body, or no term.
-Term valueIn(const KernelFacts &Kernel, const clang::Expr *Node);
+Term valueIn(const KernelModel &Kernel, const clang::Expr *Node);
 
 /// The integer parameter that is \p Value throughout the kernel, or null.
-const clang::ParmVarDecl *parameterFor(Term Value, const KernelFacts &Kernel,
+const clang::ParmVarDecl *parameterFor(Term Value, const KernelModel &Kernel,
                                        const FunctionSyntax &Syntax);
 
 /// Whether \p Node is written as digits, so that no build changes its value.

@@ -1,8 +1,8 @@
 #include "fixits/repair/Grid.h"
 
-#include "analysis/judge/Scenario.h"
+#include "analysis/judge/LaunchContext.h"
 #include "analysis/judge/Search.h"
-#include "analysis/shape/Syntax.h"
+#include "analysis/syntax/Syntax.h"
 #include "fixits/repair/Bound.h"
 #include "clang/AST/ExprCXX.h"
 
@@ -22,7 +22,7 @@ std::vector<int64_t> trialLengths() {
 
 /// Whether the last thread reaches the end, if the grid is computed for a
 /// length that is greater by \p Added.
-static bool reachesEnd(Scenario &Run, const Chunks &Work, int64_t Added) {
+static bool reachesEnd(LaunchContext &Run, const Chunks &Work, int64_t Added) {
   const Term Length = Run.bind(Work.LengthValue);
   const Term First = Run.bind(Work.First);
   if (!isKind(Length, SymbolKind::Input))
@@ -129,13 +129,13 @@ GridSources::divisionsOf(const VarDecl &Length, int64_t Width) const {
   return Divisions;
 }
 
-llvm::Expected<Edits> roundGridsUp(const KernelFacts &Kernel,
+llvm::Expected<Edits> roundGridsUp(const KernelModel &Kernel,
                                    const Chunks &Work, Analysis &Unit) {
   SourceText Source(Unit.context());
   Edits Changes;
   const unsigned Position = Work.Length->getFunctionScopeIndex();
   for (const Launch *Start : Unit.launchForms(*Kernel.Function)) {
-    Scenario Run(Kernel, *Start);
+    LaunchContext Run(Kernel, *Start);
     if (reachesEnd(Run, Work, 0))
       continue;
     const auto *Site =

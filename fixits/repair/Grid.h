@@ -1,8 +1,8 @@
 #ifndef CUDA_TIDY_FIXITS_REPAIR_GRID_H
 #define CUDA_TIDY_FIXITS_REPAIR_GRID_H
 
-#include "analysis/Analysis.h"
-#include "fixits/SourceText.h"
+#include "analysis/unit/Analysis.h"
+#include "fixits/edit/SourceText.h"
 
 namespace cudatidy {
 
@@ -15,7 +15,7 @@ struct Chunks {
 };
 
 /// Makes each launch of \p Kernel start a thread for a last, partial chunk.
-llvm::Expected<Edits> roundGridsUp(const KernelFacts &Kernel,
+llvm::Expected<Edits> roundGridsUp(const KernelModel &Kernel,
                                    const Chunks &Work, Analysis &Unit);
 
 /// Lengths on both sides of the usual vector, block and tile boundaries.

@@ -4,8 +4,8 @@
 #ifndef CUDA_TIDY_FIXITS_REPAIR_HELPERS_H
 #define CUDA_TIDY_FIXITS_REPAIR_HELPERS_H
 
-#include "analysis/Analysis.h"
-#include "fixits/Fix.h"
+#include "analysis/unit/Analysis.h"
+#include "fixits/edit/Fix.h"
 
 namespace cudatidy {
 

@@ -1,5 +1,5 @@
 #include "analysis/domain/Logic.h"
-#include "analysis/judge/Scenario.h"
+#include "analysis/judge/LaunchContext.h"
 #include "fixits/repair/Bound.h"
 #include "fixits/repair/Grid.h"
 #include "fixits/repair/Lanes.h"
@@ -37,7 +37,7 @@ private:
   void declareCount(Edits &Changes);
 
   const RemainderFault &Fault;
-  const KernelFacts &Kernel;
+  const KernelModel &Kernel;
   const Bound &Guard;
   const FunctionSyntax &Syntax;
   Analysis &Unit;
@@ -86,7 +86,7 @@ std::optional<int64_t> PartialVector::firstLaneOf(const Access &Made,
 
 /// The `Lanes` of `n / Lanes`, which another instantiation may give another
 /// value. Empty if \p Quotient is not written so.
-static std::string namedDivisor(const Expr *Quotient, const KernelFacts &Kernel,
+static std::string namedDivisor(const Expr *Quotient, const KernelModel &Kernel,
                                 SourceText &Source) {
   const Term Value = valueIn(Kernel, Quotient);
   if (const VarDecl *Variable = variableOf(Quotient);
@@ -300,7 +300,7 @@ llvm::Expected<Edits> PartialVector::rewrite() {
 
 llvm::Expected<Edits> allowPartialVector(const RemainderFault &Fault,
                                          Analysis &Unit) {
-  const KernelFacts &Kernel = *Fault.Where.Kernel;
+  const KernelModel &Kernel = *Fault.Where.Kernel;
   const FunctionSyntax Syntax(*Kernel.Function);
   // The access at fault may be a load above the bound that guards the store.
   SmallVector<const Access *, 4> Candidates{Fault.Where.Made};

@@ -39,7 +39,7 @@ llvm::Expected<Edits> repairRemainder(ArrayRef<RemainderFault> Faults,
     if (Other == &Kernel || Other->getLocation() != Kernel.getLocation())
       continue;
     RemainderFault Twin = First;
-    Twin.Where.Kernel = &Unit.facts(*Other);
+    Twin.Where.Kernel = &Unit.model(*Other);
     const auto Same =
         llvm::find_if(Twin.Where.Kernel->Accesses, [&](const Access &Made) {
           return Made.Kind == First.Where.Made->Kind && packingOf(Made) &&

@@ -3,9 +3,9 @@
 #ifndef CUDA_TIDY_FIXITS_REPAIR_REPAIRS_H
 #define CUDA_TIDY_FIXITS_REPAIR_REPAIRS_H
 
-#include "analysis/Analysis.h"
-#include "analysis/judge/Remainder.h"
-#include "fixits/Fix.h"
+#include "analysis/judge/Judge.h"
+#include "analysis/unit/Analysis.h"
+#include "fixits/edit/Fix.h"
 
 namespace clang {
 class VarDecl;
@@ -21,7 +21,7 @@ llvm::Expected<Edits> alignVariable(const clang::VarDecl &Variable,
 /// Where there is no scalar form, \p MayAssert allows an assert before each
 /// launch.
 llvm::Expected<Edits> repairAlignment(llvm::ArrayRef<Occurrence> Accesses,
-                                      Analysis &Unit, bool MayAssert);
+                                      Judge &Verdicts, bool MayAssert);
 
 /// Makes the kernel of \p Faults touch exactly the elements up to its length.
 llvm::Expected<Edits> repairRemainder(llvm::ArrayRef<RemainderFault> Faults,

@@ -1,7 +1,7 @@
 #include "fixits/repair/Tail.h"
 
+#include "analysis/judge/BufferAccesses.h"
 #include "analysis/judge/Search.h"
-#include "analysis/judge/Traffic.h"
 #include "fixits/repair/Bound.h"
 #include "fixits/repair/Grid.h"
 
@@ -13,26 +13,27 @@ namespace cudatidy {
 static bool coversWholeVectors(const RemainderFault &Fault, Term Length,
                                Analysis &Unit) {
   constexpr int64_t LongestTried = 4100;
-  const KernelFacts &Kernel = *Fault.Where.Kernel;
+  const KernelModel &Kernel = *Fault.Where.Kernel;
   const ArrayRef<const Launch *> Starts = Unit.launchForms(*Kernel.Function);
   return !Starts.empty() && llvm::all_of(Starts, [&](const Launch *Start) {
-    Scenario Run(Kernel, *Start);
+    LaunchContext Run(Kernel, *Start);
     const Term Size = Run.bind(Length);
     const Term Base = baseOf(Run.bind(Fault.Where.Made->Address.Value));
-    std::optional<Traffic> Buffer =
-        Base
-            ? Traffic::of(Run, Base, Fault.Where.Made->Kind != AccessKind::Load)
-            : std::nullopt;
+    std::optional<BufferAccesses> Buffer =
+        Base ? BufferAccesses::of(Run, Base,
+                                  Fault.Where.Made->Kind != AccessKind::Load)
+             : std::nullopt;
     if (!Buffer || !isKind(Size, SymbolKind::Input))
       return false;
-    Buffer->Touchers.resize(Buffer->WideCount);
+    Buffer->Accesses.resize(Buffer->WideCount);
     return llvm::all_of(trialLengths(), [&](int64_t Value) {
       if (Value > LongestTried)
         return true;
       Valuation Values;
       Values.set(Size, Value);
       fillIn(Values, Buffer->terms(), AnySize);
-      const std::optional<Traffic::Measure> Measured = Buffer->measure(Values);
+      const std::optional<BufferAccesses::Measure> Measured =
+          Buffer->measure(Values);
       const int64_t Whole =
           Value * Fault.ElementBytes / Fault.VectorBytes * Fault.VectorBytes;
       return Measured && Measured->All.bytes() == Whole &&
@@ -43,7 +44,7 @@ static bool coversWholeVectors(const RemainderFault &Fault, Term Length,
 
 /// The part of \p Start that all threads share, if the rest is a thread's
 /// index.
-static const Expr *sharedPart(const Expr *Start, const KernelFacts &Kernel) {
+static const Expr *sharedPart(const Expr *Start, const KernelModel &Kernel) {
   const Term Value = valueIn(Kernel, Start);
   if (!Value || !mentionsIndex(Value))
     return Value ? Start : nullptr;
@@ -69,7 +70,7 @@ llvm::Expected<Edits> correctTail(const RemainderFault &Fault,
                   "the kernel also goes by elements here; correct the range of "
                   "that code");
   };
-  const KernelFacts &Kernel = *Fault.Where.Kernel;
+  const KernelModel &Kernel = *Fault.Where.Kernel;
   const FunctionSyntax Syntax(*Kernel.Function);
   const auto *Loop =
       Scalar.Loops.size() == 1 && Scalar.Calls.empty()

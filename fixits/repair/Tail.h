@@ -1,9 +1,9 @@
 #ifndef CUDA_TIDY_FIXITS_REPAIR_TAIL_H
 #define CUDA_TIDY_FIXITS_REPAIR_TAIL_H
 
-#include "analysis/Analysis.h"
 #include "analysis/judge/Remainder.h"
-#include "fixits/Fix.h"
+#include "analysis/unit/Analysis.h"
+#include "fixits/edit/Fix.h"
 
 namespace cudatidy {
 

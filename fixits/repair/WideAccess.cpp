@@ -95,7 +95,7 @@ static bool findAssignment(WideAccess &Wide, const FunctionSyntax &Syntax) {
 }
 
 llvm::Expected<WideAccess> WideAccess::of(const Access &Made,
-                                          const KernelFacts &Kernel,
+                                          const KernelModel &Kernel,
                                           const FunctionSyntax &Syntax,
                                           bool ElementsAreAligned) {
   if (!Made.Calls.empty())

@@ -1,8 +1,8 @@
 #ifndef CUDA_TIDY_FIXITS_REPAIR_WIDEACCESS_H
 #define CUDA_TIDY_FIXITS_REPAIR_WIDEACCESS_H
 
-#include "analysis/shape/Syntax.h"
-#include "fixits/SourceText.h"
+#include "analysis/syntax/Syntax.h"
+#include "fixits/edit/SourceText.h"
 #include "fixits/repair/Helpers.h"
 
 namespace cudatidy {
@@ -16,7 +16,7 @@ struct WideAccess {
   /// \p ElementsAreAligned: even after arithmetic in bytes, as in a pitched
   /// row.
   static llvm::Expected<WideAccess> of(const Access &Made,
-                                       const KernelFacts &Kernel,
+                                       const KernelModel &Kernel,
                                        const FunctionSyntax &Syntax,
                                        bool ElementsAreAligned = false);
 

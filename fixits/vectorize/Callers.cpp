@@ -1,8 +1,8 @@
 // One piece of source may run in several kernels and instantiations, and be
 // called from several places. An edit must suit them all.
 
-#include "analysis/Analysis.h"
-#include "analysis/shape/Effects.h"
+#include "analysis/idiom/Effects.h"
+#include "analysis/unit/Analysis.h"
 #include "fixits/vectorize/Legality.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"

@@ -1,7 +1,7 @@
 // Which expressions of an outline can move, and how they depend on the index.
 
-#include "analysis/shape/Effects.h"
-#include "fixits/vectorize/Outline.h"
+#include "analysis/idiom/Effects.h"
+#include "fixits/vectorize/SweepSyntax.h"
 #include "clang/AST/ASTContext.h"
 
 using namespace clang;
@@ -38,7 +38,7 @@ static bool isInside(const Statements &Sequence, const Stmt *Node,
          });
 }
 
-bool isOnlyInBody(const VarDecl *Variable, const Outline &Shape,
+bool isOnlyInBody(const VarDecl *Variable, const SweepSyntax &Shape,
                   const FunctionSyntax &Syntax) {
   return isPrivate(Variable) && !Variable->getType()->isReferenceType() &&
          !findNode(Syntax.body(), [&](const Stmt *Node) {
@@ -54,7 +54,7 @@ static bool changesIn(const Statements &Sequence, const VarDecl *Variable,
   });
 }
 
-bool isInvariant(const Expr *Value, const Outline &Shape,
+bool isInvariant(const Expr *Value, const SweepSyntax &Shape,
                  const FunctionSyntax &Syntax) {
   return isPure(Value, Syntax) && !findNode(Value, [&](const Stmt *Node) {
            const VarDecl *Variable =
@@ -73,7 +73,7 @@ namespace {
 
 class IndexSplitter {
 public:
-  IndexSplitter(const Outline &Shape, const FunctionSyntax &Syntax)
+  IndexSplitter(const SweepSyntax &Shape, const FunctionSyntax &Syntax)
       : Shape(Shape), Syntax(Syntax) {}
 
   Addends Rest;
@@ -135,13 +135,14 @@ private:
            add(Variable.getInit(), Negated);
   }
 
-  const Outline &Shape;
+  const SweepSyntax &Shape;
   const FunctionSyntax &Syntax;
 };
 
 } // namespace
 
-std::optional<Addends> splitOffIndex(const Expr *Value, const Outline &Shape,
+std::optional<Addends> splitOffIndex(const Expr *Value,
+                                     const SweepSyntax &Shape,
                                      const FunctionSyntax &Syntax) {
   IndexSplitter Splitter(Shape, Syntax);
   bool Split = Value->isLValue() && !variableOf(Value)

@@ -1,7 +1,7 @@
 // Writes the code that replaces a loop, or the work of one element per thread.
 
-#include "fixits/vectorize/Excerpts.h"
 #include "fixits/vectorize/Packs.h"
+#include "fixits/vectorize/StatementCopier.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -386,11 +386,11 @@ private:
 
   const Plan &Rewrite;
   const Sweep &Work;
-  const Outline &Shape;
+  const SweepSyntax &Shape;
   const FunctionSyntax &Syntax;
   SourceText &Source;
   FreshNames &Names;
-  Excerpts Original;
+  StatementCopier Original;
   CodeWriter Out;
 
   /// Expressions: the index runs from Origin to End, over Count elements.

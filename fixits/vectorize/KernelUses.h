@@ -1,7 +1,7 @@
 #ifndef CUDA_TIDY_FIXITS_VECTORIZE_KERNELUSES_H
 #define CUDA_TIDY_FIXITS_VECTORIZE_KERNELUSES_H
 
-#include "analysis/Analysis.h"
+#include "analysis/unit/Analysis.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace cudatidy {

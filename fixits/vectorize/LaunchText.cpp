@@ -76,7 +76,7 @@ Error cannotEdit(SourceLocation Where, StringRef Reason, const Plan &Rewrite) {
 }
 
 /// Of a launch in another file, only the text of its shapes is known.
-llvm::Expected<Edits> rewriteForeignLaunch(const Shrink &Change,
+llvm::Expected<Edits> rewriteForeignLaunch(const GridChange &Change,
                                            const Plan &Rewrite,
                                            SourceText &Source) {
   const Launch &Form = *Change.Form;
@@ -100,7 +100,8 @@ llvm::Expected<Edits> rewriteForeignLaunch(const Shrink &Change,
 
 class LaunchWriter {
 public:
-  LaunchWriter(const Shrink &Change, const Plan &Rewrite, SourceText &Source)
+  LaunchWriter(const GridChange &Change, const Plan &Rewrite,
+               SourceText &Source)
       : Change(Change), Form(*Change.Form), Rewrite(Rewrite),
         Axis(Rewrite.Work->Threads.Axis), Source(Source),
         Site(*launchSite(Form)), Host(*Form.Trace->Root),
@@ -383,7 +384,7 @@ private:
                  Source.indentAt(Start))});
   }
 
-  const Shrink &Change;
+  const GridChange &Change;
   const Launch &Form;
   const Plan &Rewrite;
   unsigned Axis;
@@ -399,8 +400,8 @@ private:
 
 } // namespace
 
-llvm::Expected<Edits> rewriteLaunch(const Shrink &Change, const Plan &Rewrite,
-                                    SourceText &Source) {
+llvm::Expected<Edits> rewriteLaunch(const GridChange &Change,
+                                    const Plan &Rewrite, SourceText &Source) {
   if (!launchSite(*Change.Form))
     return rewriteForeignLaunch(Change, Rewrite, Source);
   return LaunchWriter(Change, Rewrite, Source).write();

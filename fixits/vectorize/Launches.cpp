@@ -1,7 +1,7 @@
 #include "fixits/vectorize/Launches.h"
 
-#include "analysis/Analysis.h"
-#include "analysis/shape/Coverage.h"
+#include "analysis/judge/GridCoverage.h"
+#include "analysis/unit/Analysis.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
@@ -108,10 +108,10 @@ bool hasAssumedWidth(const Sweep &Work, Analysis &Unit) {
          }));
 }
 
-llvm::Expected<std::vector<Shrink>> planLaunches(const Plan &Rewrite,
-                                                 const Reductions &Carried,
-                                                 Analysis &Unit,
-                                                 KernelUses &Uses) {
+llvm::Expected<std::vector<GridChange>> planLaunches(const Plan &Rewrite,
+                                                     const Reductions &Carried,
+                                                     Analysis &Unit,
+                                                     KernelUses &Uses) {
   const Sweep &Work = *Rewrite.Work;
   const FunctionDecl &Kernel = *Work.Kernel->Function;
   ArrayRef<const Launch *> Forms = Unit.launchForms(Kernel);
@@ -124,7 +124,7 @@ llvm::Expected<std::vector<Shrink>> planLaunches(const Plan &Rewrite,
                   "the kernel counts on blocks of " +
                       Work.Threads.AssumedWidth.str() +
                       " threads, which its launches are not seen to have");
-  std::vector<Shrink> Changes;
+  std::vector<GridChange> Changes;
   if (Work.Threads.Scope != TeamScope::Grid &&
       Work.Kind != SweepKind::PerThread)
     return Changes;

@@ -9,7 +9,7 @@ namespace cudatidy {
 
 /// A launch that has a thread for each element, and needs fewer once a thread
 /// takes a pack.
-struct Shrink {
+struct GridChange {
   const Launch *Form;
   /// The count to divide: the grid's axis, or the part of it that grows with
   /// the length. Where a block has a thread for each element, its width.
@@ -20,12 +20,13 @@ struct Shrink {
 bool hasAssumedWidth(const Sweep &Work, Analysis &Unit);
 
 /// Checks that every launch suits the rewrite, and finds those that change.
-llvm::Expected<std::vector<Shrink>> planLaunches(const Plan &Rewrite,
-                                                 const Reductions &Carried,
-                                                 Analysis &Unit,
-                                                 KernelUses &Uses);
+llvm::Expected<std::vector<GridChange>> planLaunches(const Plan &Rewrite,
+                                                     const Reductions &Carried,
+                                                     Analysis &Unit,
+                                                     KernelUses &Uses);
 
-llvm::Expected<Edits> rewriteLaunch(const Shrink &Change, const Plan &Rewrite,
+llvm::Expected<Edits> rewriteLaunch(const GridChange &Change,
+                                    const Plan &Rewrite,
 
                                     SourceText &Source);
 

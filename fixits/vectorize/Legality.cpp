@@ -1,7 +1,7 @@
 #include "fixits/vectorize/Legality.h"
 
-#include "analysis/shape/Divergence.h"
-#include "analysis/shape/Effects.h"
+#include "analysis/idiom/Divergence.h"
+#include "analysis/idiom/Effects.h"
 #include "clang/AST/ExprCXX.h"
 
 using namespace clang;
@@ -93,7 +93,7 @@ static bool isStaticDeclaration(const Stmt *Node) {
 }
 
 /// Why \p Node cannot stand in a lambda, or nothing if it can.
-static StringRef obstacleAt(const Stmt *Node, const Outline &Shape,
+static StringRef obstacleAt(const Stmt *Node, const SweepSyntax &Shape,
                             const FunctionSyntax &Syntax) {
   if (Shape.Loop &&
       (isa<ReturnStmt>(Node) ||
@@ -114,7 +114,7 @@ static StringRef obstacleAt(const Stmt *Node, const Outline &Shape,
   return {};
 }
 
-Error checkBody(const Sweep &Work, const Outline &Shape,
+Error checkBody(const Sweep &Work, const SweepSyntax &Shape,
                 const FunctionSyntax &Syntax, SourceText &Source) {
   if (Error Failure = refuseEffects(Shape.Body, Work))
     return Failure;
@@ -139,7 +139,7 @@ Error checkBody(const Sweep &Work, const Outline &Shape,
   return Error::success();
 }
 
-Error checkAgreement(const Sweep &Work, const Outline &Shape,
+Error checkAgreement(const Sweep &Work, const SweepSyntax &Shape,
                      const FunctionSyntax &Syntax, const Reductions &Carried) {
   Divergence Team(Work, Syntax, Shape.Replaced.front());
   if (const Stmt *Split = Team.splitAt())

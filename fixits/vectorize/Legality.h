@@ -7,8 +7,8 @@
 #ifndef CUDA_TIDY_FIXITS_VECTORIZE_LEGALITY_H
 #define CUDA_TIDY_FIXITS_VECTORIZE_LEGALITY_H
 
-#include "fixits/SourceText.h"
-#include "fixits/vectorize/Outline.h"
+#include "fixits/edit/SourceText.h"
+#include "fixits/vectorize/SweepSyntax.h"
 
 namespace cudatidy {
 
@@ -30,16 +30,16 @@ using Reductions = llvm::SmallVector<Reduction, 2>;
 /// access plain memory.
 llvm::Error checkEffects(const Sweep &Work);
 /// The body means the same inside a lambda.
-llvm::Error checkBody(const Sweep &Work, const Outline &Shape,
+llvm::Error checkBody(const Sweep &Work, const SweepSyntax &Shape,
                       const FunctionSyntax &Syntax, SourceText &Source);
 
 /// All that moving work carries from element to element is reductions, whose
 /// parts the threads then combine.
 llvm::Expected<Reductions> findReductions(const Sweep &Work,
-                                          const Outline &Shape,
+                                          const SweepSyntax &Shape,
                                           const FunctionSyntax &Syntax);
 /// Moving work reads nothing on which the threads may disagree.
-llvm::Error checkAgreement(const Sweep &Work, const Outline &Shape,
+llvm::Error checkAgreement(const Sweep &Work, const SweepSyntax &Shape,
                            const FunctionSyntax &Syntax,
                            const Reductions &Carried);
 /// The barriers to add, so that no other access counts on one thread keeping an

@@ -1,8 +1,8 @@
 // Two loops over one array need no barrier between them as long as each element
 // stays with one thread. Once elements move, they do.
 
-#include "analysis/shape/Divergence.h"
-#include "analysis/shape/Effects.h"
+#include "analysis/idiom/Divergence.h"
+#include "analysis/idiom/Effects.h"
 #include "fixits/vectorize/Legality.h"
 
 using namespace clang;
@@ -46,7 +46,7 @@ static bool areOrdered(const Access &Earlier, const Access &Later,
                        const Sweep &Work) {
   if (Work.Threads.Scope == TeamScope::Grid)
     return false;
-  bool OneWarp = Work.Threads.isWithinWarp();
+  bool OneWarp = Work.Threads.isWithinWarp(Work.target());
   size_t Depth = sharedDepth(Earlier.Calls, Later.Calls);
   const FunctionDecl *Around =
       Work.functionAt(std::min(Depth, Work.Calls.size()));
@@ -111,8 +111,8 @@ static bool areAlternatives(const Access &Earlier, const Access &Later,
 /// The barrier for the team of \p Work, if that is all who would wait at it.
 static StringRef barrierFor(const Sweep &Work) {
   const Team &Threads = Work.Threads;
-  if (Threads.isWithinWarp())
-    return Threads.Size.is(WarpSize) ? "__syncwarp" : "";
+  if (Threads.isWithinWarp(Work.target()))
+    return Threads.Size.is(Work.target().WarpSize) ? "__syncwarp" : "";
   TermPool &Pool = Threads.Rank.pool();
   bool HasRows = llvm::any_of(Work.Kernel->Tests, [&](Term Test) {
     return dependsOn(Test, Pool.builtin(SymbolKind::ThreadIdx, 1)) ||

@@ -122,7 +122,8 @@ void PackWriter::addAlignmentTests(Strings &Tests) const {
   for (const Multiple &Needed : Rewrite.Multiples)
     addOnce(Tests,
             formatv("{0} % {1} == 0", Needed.Value,
-                    Needed.OfBytes ? std::to_string(VectorBytes) : Width));
+                    Needed.OfBytes ? std::to_string(Rewrite.Work->vectorBytes())
+                                   : Width));
   MapVector<StringRef, Strings> ByPack;
   for (const NamedStream &Array : packed())
     addOnce(

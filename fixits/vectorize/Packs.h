@@ -4,7 +4,7 @@
 #ifndef CUDA_TIDY_FIXITS_VECTORIZE_PACKS_H
 #define CUDA_TIDY_FIXITS_VECTORIZE_PACKS_H
 
-#include "fixits/CodeWriter.h"
+#include "fixits/edit/CodeWriter.h"
 #include "fixits/vectorize/Plan.h"
 
 namespace cudatidy {

@@ -9,22 +9,14 @@
 #ifndef CUDA_TIDY_FIXITS_VECTORIZE_PLAN_H
 #define CUDA_TIDY_FIXITS_VECTORIZE_PLAN_H
 
-#include "fixits/SourceText.h"
-#include "fixits/vectorize/Outline.h"
+#include "fixits/edit/SourceText.h"
+#include "fixits/edit/TypeSpelling.h"
+#include "fixits/vectorize/SweepSyntax.h"
 #include "fixits/vectorize/Vectorize.h"
 
 namespace cudatidy {
 
 class Analysis;
-
-struct ElementType {
-  /// As the declaration of the pointer spells it.
-  std::string Spelling;
-  unsigned Bytes = 0;
-  /// A built-in or library type, which no other build or instantiation can
-  /// change.
-  bool Fixed = false;
-};
 
 struct StreamPlan {
   const Stream *Facts = nullptr;
@@ -77,7 +69,7 @@ struct Multiple {
 struct Plan {
   const Sweep *Work = nullptr;
   VectorizeOptions Options;
-  Outline Shape;
+  SweepSyntax Shape;
   std::vector<StreamPlan> Streams;
   std::vector<Separation> Separations;
   std::vector<Exclusion> Exclusions;
@@ -117,16 +109,6 @@ const clang::Expr *planWrapping(const clang::Expr *Use, Plan &Rewrite,
 /// Fills in WholeIf.
 llvm::Error planWholeRun(Plan &Rewrite, const FunctionSyntax &Syntax);
 
-/// How \p Variable's declaration spells its type, without qualifiers.
-std::string spellType(const clang::VarDecl &Variable, SourceText &Source);
-/// The type that \p Pointer points to, or nothing if it is not spelled out.
-std::optional<ElementType> spellPointee(const clang::Expr &Pointer,
-                                        SourceText &Source);
-std::optional<ElementType> spellPointee(const clang::ValueDecl &Pointer,
-                                        SourceText &Source);
-/// The type of \p Use, a subscript, a dereference or a hinted access.
-std::optional<ElementType> spellElement(const clang::Expr &Use,
-                                        SourceText &Source);
 std::string spellSum(const Addends &Parts, SourceText &Source);
 
 /// One packed stream for each type that may be the largest in some build.

@@ -1,5 +1,5 @@
-#include "analysis/shape/Effects.h"
-#include "fixits/vectorize/Combining.h"
+#include "analysis/idiom/Effects.h"
+#include "fixits/vectorize/ReductionUses.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -143,7 +143,7 @@ std::optional<Reduction> asReduction(const VarDecl &Variable,
 
 /// Whether each element sets \p Variable before it reads it, as with the
 /// temporaries that C declares at the top of a function.
-bool isTemporary(const VarDecl *Variable, const Outline &Shape,
+bool isTemporary(const VarDecl *Variable, const SweepSyntax &Shape,
                  const FunctionSyntax &Syntax) {
   const auto *Set = dyn_cast<BinaryOperator>(
       *llvm::find_if(Shape.Body, [&](const Stmt *Statement) {
@@ -208,7 +208,7 @@ bool isCombinedAfter(const Stmt *Place, const VarDecl *Variable, size_t Depth,
 
 /// Each thread's part changes, and only the whole stays the same.
 Error checkCombined(const Reduction &Part, const Sweep &Work,
-                    const Outline &Shape) {
+                    const SweepSyntax &Shape) {
   if (isCombinedAfter(Shape.Replaced.front(), Part.Variable, Work.Calls.size(),
                       Part, Work))
     return Error::success();
@@ -239,7 +239,7 @@ Error checkResultsAreShared(const Sweep &Work) {
 } // namespace
 
 llvm::Expected<Reductions> findReductions(const Sweep &Work,
-                                          const Outline &Shape,
+                                          const SweepSyntax &Shape,
                                           const FunctionSyntax &Syntax) {
   llvm::SmallMapVector<const VarDecl *, const Stmt *, 4> Carried;
   for (const Stmt *Statement : Shape.Body)

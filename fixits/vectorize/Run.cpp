@@ -4,8 +4,8 @@
 // first elements. It is called with packs if the run is whole and aligned, and
 // otherwise with the arrays themselves. No work moves between threads.
 
-#include "fixits/vectorize/Excerpts.h"
 #include "fixits/vectorize/Packs.h"
+#include "fixits/vectorize/StatementCopier.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/MapVector.h"
@@ -26,8 +26,8 @@ static bool declaresNameIn(const Stmt *Statement, const Stmt *User) {
          });
 }
 
-llvm::Expected<Outline> outlineRun(const Sweep &Work,
-                                   const FunctionSyntax &Syntax) {
+llvm::Expected<SweepSyntax> readRun(const Sweep &Work,
+                                    const FunctionSyntax &Syntax) {
   Statements Sites;
   for (const Stream &Array : Work.Streams)
     for (const Access *Place : Array.Accesses)
@@ -42,7 +42,7 @@ llvm::Expected<Outline> outlineRun(const Sweep &Work,
   if (!Block)
     return refuse(Sites.front(), "the accesses are not in one block");
 
-  Outline Shape;
+  SweepSyntax Shape;
   size_t Length = 0;
   for (const Stmt *Next : Block->children()) {
     bool HasSite = llvm::any_of(
@@ -153,7 +153,7 @@ private:
   }
 
   Plan &Rewrite;
-  const Outline &Shape;
+  const SweepSyntax &Shape;
   const FunctionSyntax &Syntax;
 };
 
@@ -177,7 +177,7 @@ static std::string spellTest(Addend Test, SourceText &Source) {
 }
 
 static void writeRunLambda(const Plan &Rewrite, StringRef Name,
-                           const PackWriter &Pack, Excerpts &Original,
+                           const PackWriter &Pack, StatementCopier &Original,
                            SourceText &Source, CodeWriter &Out) {
   Strings Parameters;
   Edits Changes;
@@ -200,7 +200,7 @@ static void writeRunLambda(const Plan &Rewrite, StringRef Name,
 
 Edits rewriteRun(const Plan &Rewrite, const FunctionSyntax &Syntax,
                  SourceText &Source, FreshNames &Names) {
-  Excerpts Original(Rewrite.Shape, Syntax, Source);
+  StatementCopier Original(Rewrite.Shape, Syntax, Source);
   CodeWriter Out = Original.writer();
   PackWriter Pack(Rewrite, Names, Out, "run", "");
   std::string Lambda = Names.take({"elements", "process"});

@@ -533,7 +533,7 @@ private:
 
   Plan &Rewrite;
   const Sweep &Work;
-  const Outline &Shape;
+  const SweepSyntax &Shape;
   const FunctionSyntax &Syntax;
   SourceText &Source;
   /// The nodes of the body that the rewrite removes.

@@ -1,7 +1,7 @@
 #include "fixits/vectorize/Vectorize.h"
 
-#include "analysis/Analysis.h"
-#include "analysis/shape/Contraction.h"
+#include "analysis/idiom/FmaContraction.h"
+#include "analysis/unit/Analysis.h"
 #include "fixits/vectorize/Launches.h"
 #include "fixits/vectorize/Legality.h"
 #include "clang/AST/ASTContext.h"
@@ -153,7 +153,7 @@ static Expected<Plan> planSweep(const Sweep &Work,
                   "the option VectorBytes leaves room for only one element");
   if (Error Failure = checkEffects(Work))
     return std::move(Failure);
-  Expected<Outline> Shape = outlineSweep(Work, Syntax);
+  Expected<SweepSyntax> Shape = readSweep(Work, Syntax);
   if (!Shape)
     return Shape.takeError();
   Plan Rewrite{&Work, Options, std::move(*Shape)};
@@ -185,7 +185,7 @@ static Expected<Rewritten> rewriteSweep(const Sweep &Work, Analysis &Unit,
   if (!Barriers)
     return Barriers.takeError();
   Rewrite->TestsBlockWidth = !hasAssumedWidth(Work, Unit);
-  Expected<std::vector<Shrink>> Launches =
+  Expected<std::vector<GridChange>> Launches =
       planLaunches(*Rewrite, *Carried, Unit, Uses);
   if (!Launches)
     return Launches.takeError();
@@ -199,7 +199,7 @@ static Expected<Rewritten> rewriteSweep(const Sweep &Work, Analysis &Unit,
   llvm::append_range(Result.Kernel, dropAliases(*Rewrite, Result.Kernel.front(),
                                                 Syntax, Source));
   llvm::append_range(Result.Kernel, *Barriers);
-  for (const Shrink &Change : *Launches) {
+  for (const GridChange &Change : *Launches) {
     Expected<Edits> Changes = rewriteLaunch(Change, *Rewrite, Source);
     if (!Changes)
       return Changes.takeError();
@@ -236,7 +236,7 @@ static Sweep withValues(const Sweep &Work, Analysis &Unit) {
     return Any.Streams.front().Accesses.front() - Any.Kernel->Accesses.data();
   };
   for (Sweep &Again :
-       findSweeps(Unit.facts(*Work.Kernel->Function, Work.Calls)))
+       findSweeps(Unit.model(*Work.Kernel->Function, Work.Calls)))
     if (Again.Kind == Work.Kind && Again.Calls == Work.Calls &&
         FirstAccess(Again) == FirstAccess(Work))
       return std::move(Again);

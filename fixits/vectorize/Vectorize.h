@@ -1,8 +1,8 @@
 #ifndef CUDA_TIDY_FIXITS_VECTORIZE_VECTORIZE_H
 #define CUDA_TIDY_FIXITS_VECTORIZE_VECTORIZE_H
 
-#include "analysis/shape/Sweep.h"
-#include "fixits/Fix.h"
+#include "analysis/idiom/Sweep.h"
+#include "fixits/edit/Fix.h"
 
 namespace cudatidy {
 
@@ -15,7 +15,7 @@ struct VectorizeOptions {
   /// How many vectors a thread takes under a grid that is rewritten.
   unsigned VectorsPerThread = 1;
   /// The size of a vector: 16, or 8.
-  unsigned Bytes = VectorBytes;
+  unsigned Bytes = Target().MaxVectorBytes;
   /// How many vectors a loop takes in one iteration.
   unsigned UnrollFactor = 1;
 };

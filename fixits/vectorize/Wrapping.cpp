@@ -45,7 +45,7 @@ struct Course {
 
 class CourseFinder {
 public:
-  CourseFinder(const Outline &Shape, const FunctionSyntax &Syntax)
+  CourseFinder(const SweepSyntax &Shape, const FunctionSyntax &Syntax)
       : Shape(Shape), Syntax(Syntax) {}
 
   /// Runs a statement of the body. True if it only sets variables to values
@@ -200,15 +200,18 @@ private:
     return Result;
   }
 
-  const Outline &Shape;
+  const SweepSyntax &Shape;
   const FunctionSyntax &Syntax;
   llvm::DenseMap<const VarDecl *, Course> Held;
 };
 
 /// Adds the tests for \p Needed that are not there yet. False if a constant
 /// rules out every pack.
-bool addMultiples(Products Needed, std::vector<Multiple> &Tests, unsigned Lanes,
-                  const ASTContext &Context, SourceText &Source) {
+bool addMultiples(Products Needed, std::vector<Multiple> &Tests,
+                  const Sweep &Work, const ASTContext &Context,
+                  SourceText &Source) {
+  const unsigned VectorBytes = Work.vectorBytes();
+  const unsigned Lanes = VectorBytes / Work.largestElement();
   // A product needs no test once one of its factors has one.
   llvm::sort(Needed, [](const RoundProduct &A, const RoundProduct &B) {
     return std::pair(A.Factors.size(), A.Factors.front()->getBeginLoc()) <
@@ -261,7 +264,7 @@ static Statements statementsSetting(const Stmt *User,
 
 const Expr *planWrapping(const Expr *Use, Plan &Rewrite,
                          const FunctionSyntax &Syntax, SourceText &Source) {
-  const Outline &Shape = Rewrite.Shape;
+  const SweepSyntax &Shape = Rewrite.Shape;
   ArrayRef<const Stmt *> Body = Shape.Body;
   ArrayRef<const Stmt *> Earlier = Body.take_until(
       [&](const Stmt *Statement) { return Syntax.encloses(Statement, Use); });
@@ -289,8 +292,7 @@ const Expr *planWrapping(const Expr *Use, Plan &Rewrite,
                    [&](const Stmt *Statement) {
                      return !llvm::is_contained(Followed, Statement);
                    }) ||
-      !addMultiples(Address.Given, Tests,
-                    VectorBytes / Rewrite.Work->largestElement(),
+      !addMultiples(Address.Given, Tests, *Rewrite.Work,
                     Syntax.function().getASTContext(), Source))
     return nullptr;
   Rewrite.Multiples = Tests;

@@ -4,7 +4,7 @@
 #ifndef CUDA_TIDY_RUNTIME_VALIDATE_FORMAT_MANIFEST_H
 #define CUDA_TIDY_RUNTIME_VALIDATE_FORMAT_MANIFEST_H
 
-#include "runtime-validate/gpu/Elements.h"
+#include "runtime-validate/format/Elements.h"
 #include "runtime-validate/support/Mapping.h"
 #include "runtime-validate/support/System.h"
 

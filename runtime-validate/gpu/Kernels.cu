@@ -1,6 +1,6 @@
 // The runner's own kernels. Gigabytes are filled and compared where they lie.
 
-#include "runtime-validate/gpu/Elements.h"
+#include "runtime-validate/format/Elements.h"
 
 using namespace cudatidy::runtime;
 

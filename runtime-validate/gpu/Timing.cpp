@@ -1,6 +1,6 @@
+#include "runtime-validate/gpu/Statistics.h"
 #include "runtime-validate/gpu/Tasks.h"
 #include "runtime-validate/gpu/Workspace.h"
-#include "runtime-validate/judge/Statistics.h"
 #include <algorithm>
 
 namespace cudatidy::runtime {

@@ -1,5 +1,5 @@
 #include "runtime-validate/judge/Trial.h"
-#include "runtime-validate/judge/Statistics.h"
+#include "runtime-validate/gpu/Statistics.h"
 #include "runtime-validate/support/Text.h"
 #include <algorithm>
 

@@ -1,9 +1,9 @@
+#include "analysis/domain/IntervalEvaluator.h"
 #include "analysis/domain/Valuation.h"
 #include "runtime-validate/compile/Resources.h"
 #include "runtime-validate/format/Formula.h"
-#include "runtime-validate/judge/Statistics.h"
+#include "runtime-validate/gpu/Statistics.h"
 #include "runtime-validate/judge/Trial.h"
-#include "tool/validate/plan/Box.h"
 #include "tool/validate/plan/Replays.h"
 #include <gtest/gtest.h>
 #include <random>
@@ -275,7 +275,7 @@ TEST(Planning, SearchAndFormulasAgreeWithEnumeration) {
                 Values(Offset))
           << Formula;
     }
-    validate::Box Launch;
+    validate::IntervalEvaluator Launch;
     for (Term Index : Indices)
       Launch.set(Index, {0, 7});
     ASSERT_EQ(validate::maximise(Offset, Guard, Indices, Launch, 0), Furthest)

@@ -1,9 +1,9 @@
 // Holds the verdicts on random programs to a model that runs them: a proof is
 // never violated, and a witness really fails. CUDA_TIDY_SEED gives others.
 
-#include "analysis/Analysis.h"
 #include "analysis/judge/Alignment.h"
 #include "analysis/judge/Remainder.h"
+#include "analysis/unit/Analysis.h"
 #include "test/unit/RandomKernel.h"
 #include "tool/compile/ClangCommand.h"
 #include "clang/Frontend/ASTUnit.h"
@@ -19,6 +19,7 @@ constexpr llvm::StringLiteral Toolkit = R"(
 # 1 "toolkit.h" 3
 #define __global__ __attribute__((global))
 #include <__clang_cuda_builtin_vars.h>
+#include "analysis/judge/Judge.h"
 struct dim3 {
   unsigned x, y, z;
   dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
@@ -50,6 +51,7 @@ protected:
         "programs.cu");
     ASSERT_TRUE(Parsed && !Parsed->getDiagnostics().hasErrorOccurred());
     Unit.emplace(Parsed->getASTContext());
+    Judged.emplace(*Unit);
     ASSERT_EQ(Unit->kernels().size(), Programs.size());
   }
 
@@ -60,6 +62,7 @@ protected:
   std::vector<RandomKernel> Programs;
   std::unique_ptr<clang::ASTUnit> Parsed;
   std::optional<Analysis> Unit;
+  std::optional<Judge> Judged;
 };
 
 bool failsForSomeInput(llvm::function_ref<bool(int64_t, int64_t)> Fails) {
@@ -75,7 +78,7 @@ TEST_F(Verdicts, AlignmentProofsHoldAndWitnessesFail) {
   for (const clang::FunctionDecl *Kernel : Unit->kernels()) {
     const RandomKernel &Model = modelOf(*Kernel);
     SCOPED_TRACE(Model.source("kernel"));
-    const AlignmentVerdicts &Found = Unit->alignment(*Kernel);
+    const AlignmentVerdicts &Found = Judged->alignment(*Kernel);
     for (const Misalignment &Fault : Found.Refuted) {
       const int64_t N = Fault.Failing.Arguments[1].value();
       const int64_t Shift = Fault.Failing.Arguments[2].value();
@@ -101,7 +104,7 @@ TEST_F(Verdicts, RemainderWitnessesFail) {
   for (const clang::FunctionDecl *Kernel : Unit->kernels()) {
     const RandomKernel &Model = modelOf(*Kernel);
     SCOPED_TRACE(Model.source("kernel"));
-    for (const RemainderFault &Fault : Unit->remainders(*Kernel)) {
+    for (const RemainderFault &Fault : Judged->remainders(*Kernel)) {
       const int64_t N = Fault.Failing.Arguments[1].value();
       const int64_t Shift = Fault.Failing.Arguments[2].value();
       EXPECT_FALSE(Model.coversExactly(N, Shift))
@@ -112,7 +115,7 @@ TEST_F(Verdicts, RemainderWitnessesFail) {
       return Result.IsLaunched && std::ssize(Result.Written) < N;
     });
     Faulty += Drops;
-    Found += Drops && !Unit->remainders(*Kernel).empty();
+    Found += Drops && !Judged->remainders(*Kernel).empty();
   }
   EXPECT_GT(Faulty, ProgramCount / 5);
   // One size is varied at a time, so checks that tie two together hide some.

@@ -1,7 +1,7 @@
 #include "tool/clangd/Background.h"
 
-#include "tool/clangd/Nudge.h"
 #include "tool/clangd/OpenFile.h"
+#include "tool/clangd/ReparseTrigger.h"
 #include "tool/cli/CommandLine.h"
 #include "tool/lint/Linter.h"
 #include "tool/lint/Stored.h"
@@ -118,7 +118,7 @@ private:
           Result.Covered == Coverage::Skipped ? join(Result.Causes, "; ") : "";
       Open.HasNews = true;
       ++Open.Revision;
-      nudge();
+      triggerReparse();
     });
   }
 

@@ -16,7 +16,7 @@ struct LintRequest {
 };
 
 /// Replaces any earlier request for the file. The outcome goes to its OpenFile,
-/// and clangd is nudged.
+/// and clangd is made to parse again.
 void lintInBackground(LintRequest Request);
 
 /// The first argument of the process that serves a request.

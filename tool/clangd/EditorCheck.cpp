@@ -6,9 +6,9 @@
 #include "tool/clangd/CheckOptions.h"
 #include "tool/clangd/CompileCommands.h"
 #include "tool/clangd/Findings.h"
-#include "tool/clangd/Nudge.h"
 #include "tool/clangd/OpenFile.h"
 #include "tool/clangd/ParseWatch.h"
+#include "tool/clangd/ReparseTrigger.h"
 #include "tool/support/Files.h"
 #include "clang/ASTMatchers/ASTMatchFinder.h"
 #include "llvm/Support/Process.h"
@@ -129,7 +129,7 @@ const tidy::ClangTidyModuleRegistry::Add<EditorModule>
 bool checksRunLater(StringRef File) {
   bool IsSlow = false;
   OpenFile::with(realPath(File), [&](OpenFile &Open) { IsSlow = Open.IsSlow; });
-  return IsSlow && canNudge() && llvm::sys::fs::exists(File) &&
+  return IsSlow && canTriggerReparse() && llvm::sys::fs::exists(File) &&
          commandProblem(File).empty() && lintRequestFor(File);
 }
 

@@ -1,6 +1,6 @@
 #include "tool/clangd/HeaderBodies.h"
 
-#include "tool/compile/Leniency.h"
+#include "tool/compile/NvccCompatibility.h"
 #include "clang/AST/Decl.h"
 
 using namespace clang;

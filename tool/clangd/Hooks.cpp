@@ -8,9 +8,9 @@
 #include "tool/clangd/CheckOptions.h"
 #include "tool/clangd/CompileCommands.h"
 #include "tool/clangd/EditorCheck.h"
-#include "tool/clangd/Nudge.h"
 #include "tool/clangd/OpenFile.h"
-#include "tool/compile/Leniency.h"
+#include "tool/clangd/ReparseTrigger.h"
+#include "tool/compile/NvccCompatibility.h"
 #include "tool/support/Files.h"
 #include "clang/Basic/Version.h"
 #include "clang/Frontend/CompilerInvocation.h"
@@ -144,8 +144,9 @@ WRAP(NewTransport, newTransport, stockNewTransport, NEW_TRANSPORT);
 std::unique_ptr<Transport> newTransport(std::FILE *In, raw_ostream &Out,
                                         raw_ostream *Mirror, bool Pretty,
                                         StreamStyle Style) {
-  return stockNewTransport(Style == StreamStyle::Standard ? withNudges(In) : In,
-                           Out, Mirror, Pretty, Style);
+  return stockNewTransport(
+      Style == StreamStyle::Standard ? withReparseTriggers(In) : In, Out,
+      Mirror, Pretty, Style);
 }
 
 } // namespace cudatidy

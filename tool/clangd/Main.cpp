@@ -6,7 +6,7 @@
 #include "tool/clangd/EditorCheck.h"
 #include "tool/clangd/HeaderBodies.h"
 #include "tool/clangd/ParseWatch.h"
-#include "tool/compile/Reminders.h"
+#include "tool/compile/EndOfFileChecks.h"
 #include "tool/plugin/NvccReading.h"
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -51,7 +51,7 @@ class EditorReading : public NvccReading {
           Compiler.getDiagnostics(),
           std::make_unique<ParseWatch>(Compiler, Deferred));
     }
-    Consumers.push_back(dropSystemReminders());
+    Consumers.push_back(dropSystemEndOfFileChecks());
     Consumers.push_back(NvccReading::CreateASTConsumer(Compiler, File));
     return std::make_unique<MultiplexConsumer>(std::move(Consumers));
   }

@@ -1,10 +1,10 @@
-#include "analysis/Analysis.h"
+#include "analysis/unit/Dump.h"
 #include "tool/cli/Commands.h"
 #include "tool/cli/Gate.h"
 #include "tool/compile/ClangCommand.h"
 #include "tool/fix/FixPlan.h"
-#include "tool/integrate/Commands.h"
 #include "tool/lint/Shards.h"
+#include "tool/report/Depfile.h"
 #include "tool/report/Formats.h"
 #include "tool/report/JsonText.h"
 #include "llvm/ADT/StringExtras.h"
@@ -57,7 +57,7 @@ ExitStatus dumpFacts(Linter &Source) {
   for (const Unit &Each : Source.units())
     if (Source.resultOf(Each).Covered != Coverage::Skipped)
       if (Error Failure = Source.analyse(
-              Each, {}, [](Analysis &Facts) { Facts.dump(outs()); }))
+              Each, {}, [](Analysis &Facts) { dumpFacts(Facts, outs()); }))
         return fail(std::move(Failure));
   printGaps(Whole, errs());
   return Whole.isComplete() ? ExitStatus::Clean : ExitStatus::Trouble;

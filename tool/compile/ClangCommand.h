@@ -14,7 +14,8 @@ inline constexpr llvm::StringLiteral ShimRoot = "/cuda-tidy-shims";
 
 struct ClangCommand {
   /// From the compiler's name on, all that can change how the toolkit's and the
-  /// system's headers parse. Files that agree in it can share a prelude.
+  /// system's headers parse. Files that agree in it can share a precompiled
+  /// header.
   std::vector<std::string> Platform;
   /// The rest, but for the input file.
   std::vector<std::string> Project;

@@ -7,14 +7,8 @@
 
 namespace cudatidy {
 
-class Linter;
-
 ExitStatus runDoctor(CommandArguments Arguments);
 ExitStatus runExport(CommandArguments Arguments);
-
-/// Writes \p Path, as in `x.d`: a Make rule by which `x` depends on the files
-/// and configurations that \p Source reads.
-llvm::Error writeDepfile(Linter &Source, llvm::StringRef Path);
 
 /// The major versions of the CUDA Toolkit that are supported.
 inline constexpr unsigned OldestToolkit = 12;

@@ -4,7 +4,7 @@
 #ifndef CUDA_TIDY_TOOL_LINT_INACTIVEKERNELS_H
 #define CUDA_TIDY_TOOL_LINT_INACTIVEKERNELS_H
 
-#include "tool/lint/Census.h"
+#include "tool/lint/FunctionCoverage.h"
 
 namespace cudatidy {
 

@@ -1,6 +1,6 @@
 #include "checks/CudaCheck.h"
 #include "clang-tidy/ClangTidyModule.h"
-#include "tool/lint/Census.h"
+#include "tool/lint/FunctionCoverage.h"
 #include "tool/lint/UnitResult.h"
 #include "tool/project/Config.h"
 #include "tool/project/TidyHost.h"
@@ -107,7 +107,7 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed,
   runChecks(Host, Context);
 
   Analysis &Facts = Shared->get(Context);
-  Census Functions(Parsed, Places, Facts);
+  FunctionCoverage Functions(Parsed, Places, Facts);
   Result.Kernels = Functions.kernels();
   Result.SharedCode = Functions.sharedCode();
   Result.Launches = Facts.exportLaunches();

@@ -31,7 +31,7 @@ static std::string skippedText(Error Cause) {
   return toText(encode(UnitResult::skipped(toString(std::move(Cause)))));
 }
 
-static StringRef bytesOf(const Prelude *Start) {
+static StringRef bytesOf(const PrecompiledHeader *Start) {
   return Start ? Start->Entry.value() : StringRef();
 }
 
@@ -58,7 +58,7 @@ std::string Linter::keyOf(const Job &Work) const {
 std::string Linter::lintInWorker(const Job &Work,
                                  std::unique_ptr<ParsedUnit> Opened) {
   const auto &[Source, Launches, Replaced] = Work;
-  const Prelude *Start = Precompiled.find(Source);
+  const PrecompiledHeader *Start = Precompiled.find(Source);
   auto Parsed = ParsedUnit::parse(Source, Files.Cuda, Replaced, bytesOf(Start),
                                   std::move(Opened));
   if (!Parsed)
@@ -72,7 +72,7 @@ std::string Linter::lintInWorker(const Job &Work,
                   "{0}: parse {1:f3} s, analysis {2:f3} s, memory {3} MiB{4}\n",
                   displayPath(Source.File), ParseSeconds,
                   secondsUsed() - ParseSeconds, peakMemoryMiB(),
-                  Leaked.wentOnFromOpening() ? ", after shared headers" : "")
+                  Leaked.resumedFromPrefix() ? ", after shared headers" : "")
                   .str();
   if (Replaced.empty()) {
     Dependencies Inputs = Leaked.files().inputs();
@@ -83,7 +83,7 @@ std::string Linter::lintInWorker(const Job &Work,
   return Text;
 }
 
-std::string Linter::lintBatchInWorker(const OpeningBatch &Batch,
+std::string Linter::lintBatchInWorker(const PrefixBatch &Batch,
                                       ArrayRef<Job> Jobs) {
   const Job &First = Jobs[Batch.Members.front()];
   if (Batch.Members.size() == 1)
@@ -106,15 +106,15 @@ std::string Linter::lintBatchInWorker(const OpeningBatch &Batch,
   return join(Lines, "\n");
 }
 
-std::vector<OpeningBatch> Linter::batch(ArrayRef<Job> Jobs) const {
-  std::vector<Opener> Openers;
+std::vector<PrefixBatch> Linter::batch(ArrayRef<Job> Jobs) const {
+  std::vector<PrefixChoices> Candidates;
   for (const Job &Work : Jobs)
-    Openers.push_back({digest(formatv("{0} {1}", encode(Work.Source.Flags),
-                                      static_cast<const void *>(
-                                          Precompiled.find(Work.Source)))
-                                  .str()),
-                       openingsOf(Work.Source.File, Work.Replaced)});
-  return batchByOpening(Openers, Given.Limits.workerCount());
+    Candidates.push_back({digest(formatv("{0} {1}", encode(Work.Source.Flags),
+                                         static_cast<const void *>(
+                                             Precompiled.find(Work.Source)))
+                                     .str()),
+                          includePrefixesOf(Work.Source.File, Work.Replaced)});
+  return batchByPrefix(Candidates, Given.Limits.workerCount());
 }
 
 std::vector<UnitResult> Linter::lintAfresh(ArrayRef<Job> Jobs) {
@@ -124,8 +124,8 @@ std::vector<UnitResult> Linter::lintAfresh(ArrayRef<Job> Jobs) {
       Given.Limits);
 
   std::vector<UnitResult> Found(Jobs.size());
-  for (std::vector<OpeningBatch> Pending = batch(Jobs); !Pending.empty();) {
-    std::vector<OpeningBatch> Batches = std::exchange(Pending, {});
+  for (std::vector<PrefixBatch> Pending = batch(Jobs); !Pending.empty();) {
+    std::vector<PrefixBatch> Batches = std::exchange(Pending, {});
     auto Receive = [&](size_t Task, Expected<std::string> Lines) {
       ArrayRef<size_t> Members = Batches[Task].Members;
       // Alone, each file gets the result that it would have had unshared.

@@ -1,8 +1,8 @@
 #ifndef CUDA_TIDY_TOOL_LINT_LINTER_H
 #define CUDA_TIDY_TOOL_LINT_LINTER_H
 
-#include "tool/lint/Openings.h"
-#include "tool/lint/Preludes.h"
+#include "tool/lint/IncludePrefixes.h"
+#include "tool/lint/PrecompiledHeaders.h"
 #include "tool/lint/UnitResult.h"
 #include "tool/project/Project.h"
 #include "tool/support/Files.h"
@@ -70,9 +70,9 @@ private:
   std::string keyOf(const Job &Work) const;
   std::string lintInWorker(const Job &Work, std::unique_ptr<ParsedUnit> Opened);
   /// A line with the result of each member.
-  std::string lintBatchInWorker(const OpeningBatch &Batch,
+  std::string lintBatchInWorker(const PrefixBatch &Batch,
                                 llvm::ArrayRef<Job> Jobs);
-  std::vector<OpeningBatch> batch(llvm::ArrayRef<Job> Jobs) const;
+  std::vector<PrefixBatch> batch(llvm::ArrayRef<Job> Jobs) const;
   /// Lints \p Jobs, which have the same files replaced, whatever is cached.
   std::vector<UnitResult> lintAfresh(llvm::ArrayRef<Job> Jobs);
   std::vector<UnitResult> lintEach(llvm::ArrayRef<Job> Jobs);
@@ -87,7 +87,7 @@ private:
   Settings Given;
   Project Files;
   Cache Store;
-  Preludes Precompiled;
+  PrecompiledHeaders Precompiled;
   std::vector<ForeignLaunches> Foreign;
   std::vector<UnitResult> Results;
   std::optional<Report> Whole;

@@ -1,8 +1,8 @@
 #include "tool/lint/ParsedUnit.h"
 
 #include "tool/compile/ClangCommand.h"
-#include "tool/compile/Leniency.h"
-#include "tool/compile/Reminders.h"
+#include "tool/compile/EndOfFileChecks.h"
+#include "tool/compile/NvccCompatibility.h"
 #include "tool/lint/DefaultInstances.h"
 #include "tool/lint/ResumableParse.h"
 #include "clang/AST/ASTContext.h"
@@ -147,7 +147,7 @@ private:
         *Sources.getFileEntryRefForID(Sources.getMainFileID()));
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
     Consumers.push_back(std::make_unique<BodySkipper>());
-    Consumers.push_back(dropSystemReminders());
+    Consumers.push_back(dropSystemEndOfFileChecks());
     Consumers.push_back(std::make_unique<PCHGenerator>(
         Compiler.getPreprocessor(), Compiler.getModuleCache(), "",
         /*isysroot=*/"", Output, Compiler.getCodeGenOpts(),
@@ -159,15 +159,18 @@ private:
   std::shared_ptr<PCHBuffer> Output;
 };
 
-std::string preludePath() { return joinPath(ShimRoot, "prelude.pch"); }
+std::string precompiledHeaderPath() {
+  return joinPath(ShimRoot, "precompiled.pch");
+}
 
 IntrusiveRefCntPtr<llvm::vfs::FileSystem>
 withShims(IntrusiveRefCntPtr<SourceFiles> Disk, const FileTexts &Shims,
-          StringRef Prelude) {
+          StringRef Precompiled) {
   auto Memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   for (const auto &[Path, Text] : Shims)
     Memory->addFile(Path, 0, llvm::MemoryBuffer::getMemBufferCopy(Text, Path));
-  Memory->addFileNoOwn(preludePath(), 0, {Prelude, "prelude"});
+  Memory->addFileNoOwn(precompiledHeaderPath(), 0,
+                       {Precompiled, "precompiled"});
   auto Both =
       llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(std::move(Disk));
   Both->pushOverlay(Memory);
@@ -222,7 +225,8 @@ Error checkSource(const std::string &File) {
   return Error::success();
 }
 
-/// Walking the whole unit would load every declaration of the prelude.
+/// Walking the whole unit would load every declaration of the precompiled
+/// header.
 void limitTraversal(ASTContext &Context) {
   std::vector<Decl *> Own;
   for (Decl *Top : Context.getTranslationUnitDecl()->noload_decls()) {
@@ -247,16 +251,16 @@ ParsedUnit::~ParsedUnit() {
 ASTContext &ParsedUnit::context() const { return Compiler->getASTContext(); }
 
 Error ParsedUnit::begin(const ClangCommand &Command, const std::string &File,
-                        const FileTexts &Replaced, StringRef Prelude) {
+                        const FileTexts &Replaced, StringRef Precompiled) {
   noteBottomOfStack();
   Files = llvm::makeIntrusiveRefCnt<SourceFiles>(Replaced);
-  auto Visible = withShims(Files, Command.Shims, Prelude);
+  auto Visible = withShims(Files, Command.Shims, Precompiled);
   auto Invocation = makeInvocation(Command, File, Visible);
   if (!Invocation)
     return Invocation.takeError();
-  if (!Prelude.empty()) {
+  if (!Precompiled.empty()) {
     PreprocessorOptions &Options = (*Invocation)->getPreprocessorOpts();
-    Options.ImplicitPCHInclude = preludePath();
+    Options.ImplicitPCHInclude = precompiledHeaderPath();
     // The cache has checked its inputs, and a project's flags are meant to
     // differ from those that it was built with.
     Options.DisablePCHOrModuleValidation = DisableValidationForModuleKind::All;
@@ -285,17 +289,17 @@ Error ParsedUnit::begin(const ClangCommand &Command, const std::string &File,
 }
 
 Error ParsedUnit::run(const ClangCommand &Command, const std::string &File,
-                      const FileTexts &Replaced, StringRef Prelude) {
-  if (Error Failure = begin(Command, File, Replaced, Prelude))
+                      const FileTexts &Replaced, StringRef Precompiled) {
+  if (Error Failure = begin(Command, File, Replaced, Precompiled))
     return Failure;
   return Action->Execute();
 }
 
-std::unique_ptr<ParsedUnit> ParsedUnit::open(const Opening &Headers,
+std::unique_ptr<ParsedUnit> ParsedUnit::open(const IncludePrefix &Headers,
                                              const CompileFlags &Flags,
                                              const Toolkit &Cuda,
                                              const FileTexts &Replaced,
-                                             StringRef Prelude) {
+                                             StringRef Precompiled) {
   ClangCommand Command = translate(Flags, Cuda);
   std::string List = joinPath(ShimRoot, "opening/list");
   std::string &Text = Command.Shims[List];
@@ -305,7 +309,7 @@ std::unique_ptr<ParsedUnit> ParsedUnit::open(const Opening &Headers,
 
   std::unique_ptr<ParsedUnit> Parsed(new ParsedUnit);
   Parsed->Action = std::make_unique<ParseAction>(ClassNames());
-  if (llvm::errorToBool(Parsed->begin(Command, "", Replaced, Prelude)))
+  if (llvm::errorToBool(Parsed->begin(Command, "", Replaced, Precompiled)))
     return nullptr;
   Parsed->Paused = std::make_unique<ResumableParse>(*Parsed->Compiler, List);
   return Parsed->Paused->parseOpening() ? std::move(Parsed) : nullptr;
@@ -319,9 +323,10 @@ bool ParsedUnit::resume(const std::string &File) {
          });
 }
 
-/// A prelude has headers that the file may not include, or only after a macro.
-/// When a header is missing there are errors anyway, but no clashes of names.
-bool ParsedUnit::preludeMayBeAtFault() const {
+/// A precompiled header has headers that the file may not include, or only
+/// after a macro. When a header is missing there are errors anyway, but no
+/// clashes of names.
+bool ParsedUnit::precompiledMayBeAtFault() const {
   return llvm::any_of(Errors, [&](const ParseError &Each) {
     return Missing.empty() ||
            llvm::is_contained(
@@ -336,12 +341,12 @@ bool ParsedUnit::preludeMayBeAtFault() const {
 
 Expected<std::unique_ptr<ParsedUnit>>
 ParsedUnit::parse(const Unit &Source, const Toolkit &Cuda,
-                  const FileTexts &Replaced, StringRef Prelude,
+                  const FileTexts &Replaced, StringRef Precompiled,
                   std::unique_ptr<ParsedUnit> Opened) {
   if (Error Failure = checkSource(Source.File))
     return Failure;
   std::unique_ptr<ParsedUnit> Parsed;
-  for (ClassNames Trivial;; Prelude = "") {
+  for (ClassNames Trivial;; Precompiled = "") {
     Parsed = std::exchange(Opened, nullptr);
     bool Resumed = Parsed && Parsed->resume(Source.File);
     if (!Resumed) {
@@ -350,13 +355,13 @@ ParsedUnit::parse(const Unit &Source, const Toolkit &Cuda,
     }
     Error Failure = Resumed ? Error::success()
                             : Parsed->run(translate(Source.Flags, Cuda),
-                                          Source.File, Replaced, Prelude);
-    if (Failure && Prelude.empty())
+                                          Source.File, Replaced, Precompiled);
+    if (Failure && Precompiled.empty())
       return Failure;
     size_t Known = Trivial.size();
     Trivial.merge(Parsed->RefusedShared);
     if (!llvm::errorToBool(std::move(Failure)) && Trivial.size() == Known &&
-        (Prelude.empty() || !Parsed->preludeMayBeAtFault()))
+        (Precompiled.empty() || !Parsed->precompiledMayBeAtFault()))
       break;
   }
   limitTraversal(Parsed->context());
@@ -367,12 +372,13 @@ ParsedUnit::parse(const Unit &Source, const Toolkit &Cuda,
   return Parsed;
 }
 
-std::string ParsedUnit::buildPrelude(const CompileFlags &Flags,
-                                     const Toolkit &Cuda, StringRef Includes) {
+std::string ParsedUnit::buildPrecompiledHeader(const CompileFlags &Flags,
+                                               const Toolkit &Cuda,
+                                               StringRef Includes) {
   auto Output = std::make_shared<PCHBuffer>();
   std::unique_ptr<ParsedUnit> Parsed(new ParsedUnit);
   Parsed->Action = std::make_unique<PrecompileAction>(Output);
-  std::string File = joinPath(ShimRoot, "prelude.cu");
+  std::string File = joinPath(ShimRoot, "precompiled.cu");
   ClangCommand Command = translate(Flags, Cuda);
   Command.Project.clear();
   Command.Shims[File] = Includes;

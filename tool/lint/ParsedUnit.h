@@ -2,7 +2,7 @@
 #define CUDA_TIDY_TOOL_LINT_PARSEDUNIT_H
 
 #include "tool/compile/Toolkit.h"
-#include "tool/lint/Openings.h"
+#include "tool/lint/IncludePrefixes.h"
 #include "tool/lint/SharedObjects.h"
 #include "tool/lint/SourceFiles.h"
 #include "tool/project/Unit.h"
@@ -32,24 +32,27 @@ struct ParseError {
 /// The AST of one unit, with all that went wrong in making it.
 class ParsedUnit {
 public:
-  /// With a \p Prelude from buildPrelude(), or going on from \p Opened, the
-  /// result is the same, but sooner.
+  /// With a \p Precompiled from buildPrecompiledHeader(), or going on from \p
+  /// Opened, the result is the same, but sooner.
   static llvm::Expected<std::unique_ptr<ParsedUnit>>
   parse(const Unit &Source, const Toolkit &Cuda, const FileTexts &Replaced,
-        llvm::StringRef Prelude, std::unique_ptr<ParsedUnit> Opened = nullptr);
+        llvm::StringRef Precompiled,
+        std::unique_ptr<ParsedUnit> Opened = nullptr);
 
   /// Parses \p Headers, for parse() with the same arguments. Null if no file
   /// could go on from them.
-  static std::unique_ptr<ParsedUnit>
-  open(const Opening &Headers, const CompileFlags &Flags, const Toolkit &Cuda,
-       const FileTexts &Replaced, llvm::StringRef Prelude);
+  static std::unique_ptr<ParsedUnit> open(const IncludePrefix &Headers,
+                                          const CompileFlags &Flags,
+                                          const Toolkit &Cuda,
+                                          const FileTexts &Replaced,
+                                          llvm::StringRef Precompiled);
 
   /// Precompiles what Clang forces on every file and then \p Includes, for the
   /// units whose ClangCommand::Platform is that of \p Flags. Gives a packed
   /// CacheEntry, whose value is empty if the headers have errors.
-  static std::string buildPrelude(const CompileFlags &Flags,
-                                  const Toolkit &Cuda,
-                                  llvm::StringRef Includes);
+  static std::string buildPrecompiledHeader(const CompileFlags &Flags,
+                                            const Toolkit &Cuda,
+                                            llvm::StringRef Includes);
 
   ~ParsedUnit();
 
@@ -65,17 +68,17 @@ public:
     return Skipped;
   }
 
-  bool wentOnFromOpening() const { return Paused != nullptr; }
+  bool resumedFromPrefix() const { return Paused != nullptr; }
 
 private:
   ParsedUnit();
   /// With no \p File, the main file is ResumableParse::placeholder().
   llvm::Error begin(const ClangCommand &Command, const std::string &File,
-                    const FileTexts &Replaced, llvm::StringRef Prelude);
+                    const FileTexts &Replaced, llvm::StringRef Precompiled);
   llvm::Error run(const ClangCommand &Command, const std::string &File,
-                  const FileTexts &Replaced, llvm::StringRef Prelude);
+                  const FileTexts &Replaced, llvm::StringRef Precompiled);
   bool resume(const std::string &File);
-  bool preludeMayBeAtFault() const;
+  bool precompiledMayBeAtFault() const;
 
   llvm::IntrusiveRefCntPtr<SourceFiles> Files;
   std::vector<ParseError> Errors;

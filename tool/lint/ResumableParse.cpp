@@ -10,12 +10,12 @@ using namespace clang;
 
 namespace cudatidy {
 
-/// Notes what the opening includes. When the main file then includes the same,
-/// it makes the preprocessor pass over each header, guarded or not.
+/// Notes what the include prefix includes. When the main file then includes the
+/// same, it makes the preprocessor pass over each header, guarded or not.
 class ResumableParse::Replay : public PPCallbacks {
 public:
-  Replay(Preprocessor &Lexing, StringRef OpeningFile)
-      : Lexing(Lexing), OpeningFile(OpeningFile) {}
+  Replay(Preprocessor &Lexing, StringRef PrefixFile)
+      : Lexing(Lexing), PrefixFile(PrefixFile) {}
 
   void start() {
     Started = true;
@@ -36,7 +36,7 @@ private:
                           SrcMgr::CharacteristicKind) override {
     StringRef Name = File ? File->getName() : Written;
     if (!Started) {
-      if (Lexing.getSourceManager().getFilename(Hash) == OpeningFile)
+      if (Lexing.getSourceManager().getFilename(Hash) == PrefixFile)
         Pending.push_back({File, Name.str()});
       Seen.insert(File ? &File->getFileEntry() : nullptr);
     } else if (!Pending.empty() && Pending.front().Name == Name) {
@@ -46,7 +46,8 @@ private:
       Begun = true;
       blockNext();
     } else if (!Pending.empty()) {
-      // A file may lead to the opening through headers that it has not read.
+      // A file may lead to the include prefix through headers that it has not
+      // read.
       Strayed |= Begun || !File || Seen.contains(&File->getFileEntry());
     }
   }
@@ -61,11 +62,11 @@ private:
   }
 
   Preprocessor &Lexing;
-  std::string OpeningFile;
+  std::string PrefixFile;
   std::deque<Header> Pending;
   llvm::DenseSet<const FileEntry *> Seen;
   bool Started = false;
-  /// The main file has reached the first header of the opening.
+  /// The main file has reached the first header of the include prefix.
   bool Begun = false;
   bool Strayed = false;
   bool WasOnce = false;
@@ -81,16 +82,14 @@ static Sema &startSema(CompilerInstance &Compiler) {
   return Compiler.getSema();
 }
 
-ResumableParse::ResumableParse(CompilerInstance &Compiler,
-                               StringRef OpeningFile)
+ResumableParse::ResumableParse(CompilerInstance &Compiler, StringRef PrefixFile)
     : Compiler(Compiler),
       Placeholder(Compiler.getSourceManager().getMainFileID()),
       Reader(Compiler.getPreprocessor(), startSema(Compiler),
              Compiler.getFrontendOpts().SkipFunctionBodies),
       Evaluated(Compiler.getSema(),
                 Sema::ExpressionEvaluationContext::PotentiallyEvaluated) {
-  auto Owned =
-      std::make_unique<Replay>(Compiler.getPreprocessor(), OpeningFile);
+  auto Owned = std::make_unique<Replay>(Compiler.getPreprocessor(), PrefixFile);
   Includes = Owned.get();
   Compiler.getPreprocessor().addPPCallbacks(std::move(Owned));
 }
@@ -111,8 +110,9 @@ bool ResumableParse::parseDeclaration() {
 
 bool ResumableParse::parseOpening() {
   Compiler.getPreprocessor().EnterMainSourceFile();
-  if (ExternalASTSource *Prelude = Compiler.getASTContext().getExternalSource())
-    Prelude->StartTranslationUnit(&Compiler.getASTConsumer());
+  if (ExternalASTSource *Precompiled =
+          Compiler.getASTContext().getExternalSource())
+    Precompiled->StartTranslationUnit(&Compiler.getASTConsumer());
   Reader.Initialize();
   Compiler.getSema().ActOnStartOfTranslationUnit();
   while (!isInPlaceholder(Reader.getCurToken().getLocation()))

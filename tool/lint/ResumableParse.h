@@ -16,14 +16,13 @@ class ResumableParse {
 public:
   static llvm::MemoryBufferRef placeholder();
 
-  /// \p OpeningFile is the last forced header, and lists an Opening.
-  ResumableParse(clang::CompilerInstance &Compiler,
-                 llvm::StringRef OpeningFile);
+  /// \p PrefixFile is the last forced header, and lists an IncludePrefix.
+  ResumableParse(clang::CompilerInstance &Compiler, llvm::StringRef PrefixFile);
 
   /// Returns false if the headers end in the middle of a declaration.
   bool parseOpening();
-  /// Returns false if \p File turns out not to begin with the opening, so that
-  /// the AST may differ from that of an ordinary parse.
+  /// Returns false if \p File turns out not to begin with the include prefix,
+  /// so that the AST may differ from that of an ordinary parse.
   bool parseRest(llvm::StringRef File);
 
   bool isInPlaceholder(clang::SourceLocation Location) const;

@@ -18,7 +18,7 @@ struct UnitResult {
   std::vector<std::string> Causes;
   std::vector<Finding> Findings;
   std::vector<KernelStatus> Kernels;
-  /// See Census::sharedCode().
+  /// See FunctionCoverage::sharedCode().
   std::vector<KernelStatus> SharedCode;
   /// The digest of each file that it read outside the system's headers.
   std::map<std::string, std::string> OwnFiles;

@@ -1,6 +1,6 @@
 #include "tool/plugin/NvccReading.h"
 
-#include "tool/compile/Leniency.h"
+#include "tool/compile/NvccCompatibility.h"
 #include "tool/compile/NvccSyntax.h"
 #include "tool/lint/DefaultInstances.h"
 #include "tool/plugin/DiagnosticFilter.h"

@@ -54,7 +54,7 @@ Error checkOptions(const std::map<std::string, std::string> &Options) {
       return createStringError("unknown option '" + Name + "'" +
                                suggest(Name, optionNames()));
     if (Name == AlignedSourcesOption)
-      if (Error Failure = Contracts::parse(Value).takeError())
+      if (Error Failure = AlignedSources::parse(Value).takeError())
         return createStringError("invalid value for option '" + Name +
                                  "': " + toString(std::move(Failure)));
   }

@@ -1,6 +1,6 @@
 #include "tool/validate/Apply.h"
 
-#include "runtime-validate/judge/Statistics.h"
+#include "runtime-validate/gpu/Statistics.h"
 #include "tool/report/Formats.h"
 #include "tool/validate/Planning.h"
 

@@ -56,7 +56,7 @@ private:
   unsigned Count;
 };
 
-bool isOpaqueHandle(const Parameter &Formal, const KernelFacts &Kernel) {
+bool isOpaqueHandle(const Parameter &Formal, const KernelModel &Kernel) {
   return Formal.Type->isFunctionPointerType() ||
          isHandleType(Formal.Type, "cudaSurfaceObject_t") ||
          (isTexture(Formal) && !makeTexture(Kernel, 0));
@@ -83,7 +83,7 @@ const ParmVarDecl *counterpart(const ParmVarDecl &Formal,
 }
 
 std::optional<size_t> counterpart(const Parameter &Formal,
-                                  const KernelFacts &Original) {
+                                  const KernelModel &Original) {
   const ParmVarDecl *Whole =
       counterpart(*Formal.Declaration, *Original.Function);
   for (auto [Index, Other] : llvm::enumerate(Original.Parameters))
@@ -93,8 +93,8 @@ std::optional<size_t> counterpart(const Parameter &Formal,
   return std::nullopt;
 }
 
-llvm::Error checkSignature(const KernelFacts &Later,
-                           const KernelFacts &Original) {
+llvm::Error checkSignature(const KernelModel &Later,
+                           const KernelModel &Original) {
   if (Later.Function->isInvalidDecl())
     return createStringError("its declaration has errors");
   for (const Parameter &Formal : Later.Parameters) {
@@ -123,7 +123,7 @@ llvm::Error checkSignature(const KernelFacts &Later,
 
 std::optional<ConcreteLaunch> bindLike(const LaunchModel &Later,
                                        Assignment &Values,
-                                       const KernelFacts &Original,
+                                       const KernelModel &Original,
                                        const ConcreteLaunch &Before) {
   // A variable that was renamed is known by the parameter that it feeds.
   for (const Parameter &Formal : Later.kernel().Parameters) {
@@ -142,9 +142,9 @@ std::optional<ConcreteLaunch> bindLike(const LaunchModel &Later,
   return Bound;
 }
 
-runtime::KernelCall makeCall(const KernelFacts &Version,
+runtime::KernelCall makeCall(const KernelModel &Version,
                              const ConcreteLaunch &Start,
-                             const KernelFacts &Original,
+                             const KernelModel &Original,
                              const Placement &Pointers,
                              const KernelHints &Hints) {
   const ASTContext &Context = Version.Function->getASTContext();

@@ -139,7 +139,7 @@ private:
     for (const Array &Output : Memory.arrays())
       for (const Array &Input : Memory.arrays())
         if (Output.Stored && !Input.Stored &&
-            Footprint::mayCoincide(Output, Input))
+            BufferExtents::mayCoincide(Output, Input))
           return add(Values, CaseRole::Compare, ", in place",
                      {Input.Index, Output.Index});
   }
@@ -327,8 +327,8 @@ private:
   const LaunchVersions &Versions;
   const LaunchModel &Original;
   const CaseOptions &Options;
-  Footprint Memory;
-  Footprint Repaired;
+  BufferExtents Memory;
+  BufferExtents Repaired;
   InputSpace Space;
   std::string Suffix;
   StringSet<> Labels;
@@ -383,8 +383,8 @@ Assignment pinnedValues(const LaunchVersions &Versions,
 
 /// A launch whose sizes are all constants would be tried at one size only. The
 /// same grid also serves any smaller length.
-void releaseLengths(LaunchVersions &Versions, const Footprint &Memory) {
-  const KernelFacts &Original = Versions.front().kernel();
+void releaseLengths(LaunchVersions &Versions, const BufferExtents &Memory) {
+  const KernelModel &Original = Versions.front().kernel();
   for (auto [Index, Formal] : enumerate(Original.Parameters)) {
     std::optional<int64_t> Length =
         Versions.front().argument(Formal).constant();
@@ -418,7 +418,7 @@ std::string lineSuffix(const LaunchModel &Model) {
 Expected<std::vector<Case>> makeCases(std::vector<LaunchVersions> Launches,
                                       const CaseOptions &Options) {
   const LaunchModel &First = Launches.front().front();
-  Footprint Memory(First.kernel(), Options.Hints);
+  BufferExtents Memory(First.kernel(), Options.Hints);
   if (Error Unknown = checkNames(Options.Hints, First))
     return Unknown;
   if (!Memory.obstacle().empty())

@@ -69,7 +69,7 @@ void addConstants(Term Value, SetVector<int64_t> &Found) {
 
 } // namespace
 
-bool limitsWork(const Parameter &Formal, const Footprint &Memory) {
+bool limitsWork(const Parameter &Formal, const BufferExtents &Memory) {
   if (isPointer(Formal.Symbol) || Formal.Type->isBooleanType() ||
       Formal.Type->isEnumeralType())
     return false;
@@ -86,7 +86,7 @@ bool limitsWork(const Parameter &Formal, const Footprint &Memory) {
   return false;
 }
 
-InputSpace::InputSpace(const LaunchModel &Model, const Footprint &Memory,
+InputSpace::InputSpace(const LaunchModel &Model, const BufferExtents &Memory,
                        const Assignment &Pinned)
     : Model(Model), Memory(Memory), Start(Pinned) {
   for (const auto &[Symbol, Key] : Model.symbols()) {
@@ -191,7 +191,7 @@ std::optional<Extents> InputSpace::measure(const Assignment &Values) const {
 }
 
 size_t InputSpace::violations(const Assignment &Values) const {
-  Box Known = Model.boxOf(Values);
+  IntervalEvaluator Known = Model.boxOf(Values);
   std::optional<ConcreteLaunch> Bound = Model.bind(Values);
   return (!Bound || !Bound->isLegal()) +
          count_if(Model.required(),
@@ -203,7 +203,7 @@ size_t InputSpace::violations(const Assignment &Values) const {
 bool InputSpace::satisfy(Assignment &Values, const Assignment &Wanted) const {
   for (size_t Broken = violations(Values); Broken > 0;) {
     SetVector<int64_t> Numbers;
-    Box Known = Model.boxOf(Values);
+    IntervalEvaluator Known = Model.boxOf(Values);
     for (Term Condition : Model.required())
       if (!Known.mayHold(Condition))
         addConstants(Condition, Numbers);

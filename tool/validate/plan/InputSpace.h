@@ -1,7 +1,7 @@
 #ifndef CUDA_TIDY_TOOL_VALIDATE_PLAN_INPUTSPACE_H
 #define CUDA_TIDY_TOOL_VALIDATE_PLAN_INPUTSPACE_H
 
-#include "tool/validate/plan/Footprint.h"
+#include "tool/validate/plan/BufferExtents.h"
 
 namespace cudatidy::validate {
 
@@ -9,7 +9,7 @@ namespace cudatidy::validate {
 class InputSpace {
 public:
   /// The variables named in \p Pinned never change.
-  InputSpace(const LaunchModel &Model, const Footprint &Memory,
+  InputSpace(const LaunchModel &Model, const BufferExtents &Memory,
              const Assignment &Pinned);
 
   /// The keys of the variables that say how much work there is.
@@ -64,14 +64,14 @@ private:
                     bool Padded) const;
 
   const LaunchModel &Model;
-  const Footprint &Memory;
+  const BufferExtents &Memory;
   std::vector<Variable> Variables;
   /// What every input starts from.
   Assignment Start;
 };
 
 /// Whether \p Formal limits the indices of an access, or divides them.
-bool limitsWork(const Parameter &Formal, const Footprint &Memory);
+bool limitsWork(const Parameter &Formal, const BufferExtents &Memory);
 
 } // namespace cudatidy::validate
 

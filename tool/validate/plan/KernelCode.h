@@ -1,7 +1,7 @@
 #ifndef CUDA_TIDY_TOOL_VALIDATE_PLAN_KERNELCODE_H
 #define CUDA_TIDY_TOOL_VALIDATE_PLAN_KERNELCODE_H
 
-#include "analysis/Analysis.h"
+#include "analysis/unit/Analysis.h"
 #include "runtime-validate/support/Mapping.h"
 #include "tool/lint/Report.h"
 

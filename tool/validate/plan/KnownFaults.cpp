@@ -1,7 +1,6 @@
 #include "tool/validate/plan/KnownFaults.h"
 
-#include "analysis/judge/Alignment.h"
-#include "analysis/judge/Remainder.h"
+#include "analysis/judge/Judge.h"
 
 using namespace llvm;
 
@@ -11,7 +10,7 @@ namespace cudatidy::validate {
 constexpr int64_t RoundStep = 3 << 13;
 
 /// By the names of the host's variables, and also of the kernel's parameters.
-static Assignment valuesOf(const Witness &Failing, const KernelFacts &Kernel) {
+static Assignment valuesOf(const Witness &Failing, const KernelModel &Kernel) {
   Assignment Values;
   for (auto [Symbol, Value] : Failing.Choices)
     if (Symbol.symbol() && Symbol.symbol()->Kind == SymbolKind::Input)
@@ -22,10 +21,11 @@ static Assignment valuesOf(const Witness &Failing, const KernelFacts &Kernel) {
   return Values;
 }
 
-KnownFaults::KnownFaults(Analysis &Unit, const KernelFacts &Kernel) {
-  for (const Misalignment &Fault : Unit.alignment(*Kernel.Function).Refuted)
+KnownFaults::KnownFaults(Analysis &Unit, const KernelModel &Kernel) {
+  Judge Verdicts(Unit);
+  for (const Misalignment &Fault : Verdicts.alignment(*Kernel.Function).Refuted)
     Witnesses.push_back(valuesOf(Fault.Failing, Kernel));
-  for (const RemainderFault &Fault : Unit.remainders(*Kernel.Function)) {
+  for (const RemainderFault &Fault : Verdicts.remainders(*Kernel.Function)) {
     Witnesses.push_back(valuesOf(Fault.Failing, Kernel));
     for (auto [Index, Formal] : enumerate(Kernel.Parameters))
       if (isPointer(Formal.Symbol) &&
@@ -38,7 +38,7 @@ KnownFaults::KnownFaults(Analysis &Unit, const KernelFacts &Kernel) {
 }
 
 Extents evenExtents(const KnownFaults &Faults, const LaunchModel &Model,
-                    const Footprint &Memory, const Assignment &Values,
+                    const BufferExtents &Memory, const Assignment &Values,
                     Extents Reached) {
   for (const std::string &Size : Faults.RaggedSizes) {
     if (!Values.contains(Size))

@@ -1,7 +1,7 @@
 #ifndef CUDA_TIDY_TOOL_VALIDATE_PLAN_KNOWNFAULTS_H
 #define CUDA_TIDY_TOOL_VALIDATE_PLAN_KNOWNFAULTS_H
 
-#include "tool/validate/plan/Footprint.h"
+#include "tool/validate/plan/BufferExtents.h"
 #include <set>
 
 namespace cudatidy::validate {
@@ -9,7 +9,7 @@ namespace cudatidy::validate {
 /// What the analysis holds against the original of a kernel.
 struct KnownFaults {
   KnownFaults() = default;
-  KnownFaults(Analysis &Unit, const KernelFacts &Kernel);
+  KnownFaults(Analysis &Unit, const KernelModel &Kernel);
 
   /// The inputs that its warnings name.
   std::vector<Assignment> Witnesses;
@@ -23,7 +23,7 @@ struct KnownFaults {
 /// sizes, as they do from one round size to the next. The others are as in
 /// \p Reached.
 Extents evenExtents(const KnownFaults &Faults, const LaunchModel &Model,
-                    const Footprint &Memory, const Assignment &Values,
+                    const BufferExtents &Memory, const Assignment &Values,
                     Extents Reached);
 
 } // namespace cudatidy::validate

@@ -19,7 +19,7 @@ bool ConcreteLaunch::isLegal() const {
   return blockThreads() > 0 && blockThreads() <= MaxBlockThreads;
 }
 
-LaunchModel::LaunchModel(Analysis &Unit, const KernelFacts &Kernel,
+LaunchModel::LaunchModel(Analysis &Unit, const KernelModel &Kernel,
                          const Launch *Form)
     : Pool(&Unit.terms()), Kernel(&Kernel) {
   if (Form)
@@ -135,8 +135,8 @@ void LaunchModel::release(const Parameter &Formal) {
     Required.push_back(Bound(Asserted));
 }
 
-Box LaunchModel::boxOf(const Assignment &Values) const {
-  Box Known;
+IntervalEvaluator LaunchModel::boxOf(const Assignment &Values) const {
+  IntervalEvaluator Known;
   int64_t Address = 0;
   for (const auto &[Symbol, Key] : Keys) {
     auto Given = Values.find(Key);
@@ -152,7 +152,7 @@ Box LaunchModel::boxOf(const Assignment &Values) const {
 
 std::optional<ConcreteLaunch>
 LaunchModel::bind(const Assignment &Values) const {
-  Box Known = boxOf(Values);
+  IntervalEvaluator Known = boxOf(Values);
   ConcreteLaunch Bound;
   for (auto [Size, Formula] : zip_equal(Bound.Sizes, shape())) {
     std::optional<int64_t> Value = Known.exactly(Formula);

@@ -1,8 +1,8 @@
 #ifndef CUDA_TIDY_TOOL_VALIDATE_PLAN_LAUNCHMODEL_H
 #define CUDA_TIDY_TOOL_VALIDATE_PLAN_LAUNCHMODEL_H
 
-#include "analysis/Analysis.h"
-#include "tool/validate/plan/Box.h"
+#include "analysis/domain/IntervalEvaluator.h"
+#include "analysis/unit/Analysis.h"
 #include "llvm/ADT/MapVector.h"
 #include <map>
 
@@ -18,7 +18,7 @@ template <typename T> using Shape = std::array<T, 7>;
 
 struct ConcreteLaunch {
   Shape<int64_t> Sizes;
-  /// For each of KernelFacts::Parameters.
+  /// For each of KernelModel::Parameters.
   std::vector<int64_t> Arguments;
 
   /// Whether the device would take it, or it is empty.
@@ -33,9 +33,9 @@ struct ConcreteLaunch {
 class LaunchModel {
 public:
   /// With no \p Form, the arguments and the grid are free.
-  LaunchModel(Analysis &Unit, const KernelFacts &Kernel, const Launch *Form);
+  LaunchModel(Analysis &Unit, const KernelModel &Kernel, const Launch *Form);
 
-  const KernelFacts &kernel() const { return *Kernel; }
+  const KernelModel &kernel() const { return *Kernel; }
   const Launch &launch() const { return Start; }
   Shape<Term> shape() const;
   Term argument(const Parameter &Formal) const {
@@ -53,7 +53,7 @@ public:
   void release(const Parameter &Formal);
 
   /// A symbol that \p Values leave out has its typical value, if any.
-  Box boxOf(const Assignment &Values) const;
+  IntervalEvaluator boxOf(const Assignment &Values) const;
   /// Nothing if the shape or an argument has no value, or does not fit.
   std::optional<ConcreteLaunch> bind(const Assignment &Values) const;
 
@@ -65,7 +65,7 @@ private:
   void learnTypical(Term Value, Term Actual);
 
   TermPool *Pool;
-  const KernelFacts *Kernel;
+  const KernelModel *Kernel;
   Launch Start;
   Conditions Required;
   llvm::MapVector<Term, std::string> Keys;

@@ -1,6 +1,6 @@
 #include "tool/validate/plan/Textures.h"
 
-#include "tool/validate/plan/Footprint.h"
+#include "tool/validate/plan/BufferExtents.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
 #include "clang/Basic/SourceManager.h"
@@ -40,7 +40,7 @@ bool isHandleType(QualType Type, StringRef Alias) {
   return false;
 }
 
-std::optional<runtime::Buffer> makeTexture(const KernelFacts &Kernel,
+std::optional<runtime::Buffer> makeTexture(const KernelModel &Kernel,
                                            int64_t Length) {
   const ASTContext &Context = Kernel.Function->getASTContext();
   llvm::SetVector<const Decl *> Entered;

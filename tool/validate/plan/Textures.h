@@ -1,7 +1,7 @@
 #ifndef CUDA_TIDY_TOOL_VALIDATE_PLAN_TEXTURES_H
 #define CUDA_TIDY_TOOL_VALIDATE_PLAN_TEXTURES_H
 
-#include "analysis/Facts.h"
+#include "analysis/model/KernelModel.h"
 #include "runtime-validate/format/Manifest.h"
 
 namespace cudatidy::validate {
@@ -16,7 +16,7 @@ inline bool isTexture(const Parameter &Formal) {
 /// A texture that suits every fetch of \p Kernel, for arrays of up to \p Length
 /// elements. Nothing unless those are all `tex1Dfetch`, or all `tex2D`, of one
 /// type.
-std::optional<runtime::Buffer> makeTexture(const KernelFacts &Kernel,
+std::optional<runtime::Buffer> makeTexture(const KernelModel &Kernel,
                                            int64_t Length);
 
 } // namespace cudatidy::validate

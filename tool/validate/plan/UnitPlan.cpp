@@ -29,16 +29,16 @@ struct KernelVersion {
   KernelVersion(uint32_t Origin, Analysis &Unit, const FunctionDecl &Function)
       : Origin(Origin), Unit(&Unit), Function(&Function), Code(Function, Unit) {
     // A type that changed elsewhere shows only here.
-    for (const Access &Made : facts().Accesses)
+    for (const Access &Made : model().Accesses)
       Code.Digest += " " + std::to_string(Made.Bytes) + " " +
                      std::to_string(Made.Alignment);
     for (const Launch *Form : Unit.launchForms(Function))
-      Launches.emplace_back(Unit, facts(), Form);
+      Launches.emplace_back(Unit, model(), Form);
     if (Launches.empty())
-      Launches.emplace_back(Unit, facts(), nullptr);
+      Launches.emplace_back(Unit, model(), nullptr);
   }
 
-  const KernelFacts &facts() const { return Unit->facts(*Function); }
+  const KernelModel &model() const { return Unit->model(*Function); }
 };
 
 /// Equal for launches that compute their shapes and integers alike.
@@ -261,7 +261,7 @@ private:
           });
     }
     if (Wanted.Goal == Purpose::Repair || Wanted.Goal == Purpose::Warning)
-      Wanted.Faults = KnownFaults(*Units.front(), Original.facts());
+      Wanted.Faults = KnownFaults(*Units.front(), Original.model());
     if (llvm::Error Obstacle = addLaunches(Row, Versions, Wanted))
       Row.Obstacle = toString(std::move(Obstacle));
   }
@@ -286,9 +286,9 @@ private:
   static llvm::Error addLaunches(PlannedKernel &Row,
                                  ArrayRef<KernelVersion> Versions,
                                  const CaseOptions &Wanted) {
-    const KernelFacts &Original = Versions.front().facts();
+    const KernelModel &Original = Versions.front().model();
     const LaunchModel &First = Versions.front().Launches.front();
-    Box Usual = First.boxOf({});
+    IntervalEvaluator Usual = First.boxOf({});
     std::optional<int64_t> Threads =
         Usual.exactly(First.launch().Block[0] * First.launch().Block[1] *
                       First.launch().Block[2]);
@@ -297,14 +297,14 @@ private:
     if (Row.Goal == Purpose::Resources)
       return llvm::Error::success();
     for (const KernelVersion &Version : Versions)
-      if (llvm::Error Unfit = checkSignature(Version.facts(), Original))
+      if (llvm::Error Unfit = checkSignature(Version.model(), Original))
         return Unfit;
     std::vector<LaunchVersions> Launches = pairLaunches(Versions);
     if (Launches.empty())
       return llvm::createStringError(
           "no launch of the new version matches one of the old");
 
-    Footprint Memory(Original, Wanted.Hints);
+    BufferExtents Memory(Original, Wanted.Hints);
     Row.Unordered = Memory.addsFloatsAtomically();
     for (const Array &Each : Memory.arrays())
       Row.Pointers.push_back(

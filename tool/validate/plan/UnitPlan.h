@@ -2,9 +2,9 @@
 #define CUDA_TIDY_TOOL_VALIDATE_PLAN_UNITPLAN_H
 
 #include "runtime-validate/format/Manifest.h"
-#include "tool/validate/Hints.h"
-#include "tool/validate/Revisions.h"
+#include "tool/validate/plan/Hints.h"
 #include "tool/validate/plan/KernelCode.h"
+#include "tool/validate/plan/Revisions.h"
 
 namespace cudatidy::validate {
 

@@ -1,0 +1,345 @@
+#include "analysis/idiom/Sweep.h"
+
+#include "analysis/domain/Substitution.h"
+#include "analysis/idiom/Effects.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclCXX.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+bool Stream::has(AccessKind Kind) const {
+  return llvm::any_of(Accesses,
+                      [&](const Access *Place) { return Place->Kind == Kind; });
+}
+
+const FunctionDecl *Sweep::functionAt(size_t Depth) const {
+  return Depth == 0 ? Kernel->Function : calleeOf(Calls[Depth - 1]);
+}
+
+const Expr *Sweep::siteOf(const Access &Place) const {
+  return siteAt(Place, sharedDepth(Calls, Place.Calls));
+}
+
+bool Sweep::contains(const Access &Candidate) const {
+  return llvm::is_contained(Operands, &Candidate) ||
+         llvm::any_of(Streams, [&](const Stream &Array) {
+           return llvm::is_contained(Array.Accesses, &Candidate);
+         });
+}
+
+bool Sweep::stores() const {
+  return llvm::any_of(Streams, [](const Stream &Array) {
+    return Array.has(AccessKind::Store);
+  });
+}
+
+unsigned Sweep::largestElement() const {
+  unsigned Largest = 0;
+  for (const Stream &Array : Streams)
+    Largest = std::max(Largest, Array.ElementBytes);
+  return Largest;
+}
+
+/// Whether \p Value changes from one element, or one inner iteration, to the
+/// next.
+static bool changesWithin(const Sweep &Work, const Access &Place, Term Value) {
+  bool Inside = !Work.Iteration;
+  for (unsigned Index : Place.Loops) {
+    const Loop &Around = Work.Kernel->Loops[Index];
+    Inside |= &Around == Work.Iteration;
+    if (Inside && dependsOn(Value, Around.Counter))
+      return true;
+  }
+  return Work.Threads.varies(Value);
+}
+
+bool Sweep::gathers(const Access &Operand) const {
+  return changesWithin(*this, Operand, Operand.Address.Value);
+}
+
+/// \p Value with each `a % b` that changes written as `a - a / b * b`, so that
+/// an index which is split and joined again comes out whole.
+static Term withoutRemainders(const Sweep &Work, const Access &Place,
+                              Term Value) {
+  Substitution Expand;
+  for (const Summand &Part : Value.summands())
+    for (Term Factor : Part.Monomial.factors())
+      if (Factor.kind() == TermKind::Mod &&
+          changesWithin(Work, Place, Factor)) {
+        Term Dividend = Factor.operands()[0];
+        Term Divisor = Factor.operands()[1];
+        Expand.bind(Factor, withoutRemainders(Work, Place, Dividend) -
+                                floorDiv(Dividend, Divisor) * Divisor);
+      }
+  return Expand(Value);
+}
+
+/// A quotient by what may be a whole number of packs.
+static bool isRowNumber(Term Atom) {
+  constexpr int64_t UsualLanes = 4;
+  return Atom.kind() == TermKind::Div &&
+         Atom.operands()[1].constant().value_or(0) % UsualLanes == 0;
+}
+
+/// Whether \p Value changes only with quotients of the index, or with what is
+/// looked up by them.
+static bool changesByRow(const Sweep &Work, const Access &Place, Term Value) {
+  auto IsOfRow = [&](Term Factor) {
+    if (isRowNumber(Factor) || !changesWithin(Work, Place, Factor))
+      return true;
+    if (Factor.symbol())
+      return Factor.symbol()->Kind == SymbolKind::Data;
+    return llvm::all_of(Factor.operands(), [&](Term Operand) {
+      return changesByRow(Work, Place, Operand);
+    });
+  };
+  return llvm::all_of(Value.summands(), [&](const Summand &Part) {
+    return llvm::all_of(Part.Monomial.factors(), IsOfRow);
+  });
+}
+
+bool Sweep::readsPerRow(const Access &Operand) const {
+  Term Address = withoutRemainders(*this, Operand, Operand.Address.Value);
+  return findPart(Address, isRowNumber) &&
+         changesByRow(*this, Operand, Address);
+}
+
+bool canAlignEachThread(Term Addresses, int64_t Bytes) {
+  return llvm::all_of(Addresses.summands(), [&](const Summand &Part) {
+    // A row length that is known only at run time may well be a multiple.
+    auto IsRowLength = [](Term Factor) {
+      return !dependsOnThread(Factor) &&
+             !mentionsKind(Factor, SymbolKind::BlockIdx);
+    };
+    return Part.Coefficient % Bytes == 0 ||
+           llvm::any_of(Part.Monomial.factors(), IsRowLength);
+  });
+}
+
+/// A number, or a plain wrapper of one number such as `__half`.
+static bool isScalarElement(QualType Type) {
+  if (Type.isNull() || Type.isVolatileQualified())
+    return false;
+  const CXXRecordDecl *Record = Type->getAsCXXRecordDecl();
+  if (!Record)
+    return Type->isArithmeticType();
+  return Record->hasDefinition() && Record->isTriviallyCopyable() &&
+         Record->hasDefaultConstructor() && Record->getNumBases() == 0 &&
+         llvm::hasSingleElement(Record->fields()) &&
+         Record->field_begin()->getType()->isArithmeticType();
+}
+
+static bool isScalarGlobalAccess(const Target &Arch, const Access &Place) {
+  return (Place.Kind == AccessKind::Load || Place.Kind == AccessKind::Store) &&
+         Place.Bytes != 0 && Place.Bytes < Arch.MaxVectorBytes &&
+         isScalarElement(Place.Type) && baseOf(Place.Address.Value) &&
+         isInGlobalMemory(Place) &&
+         llvm::all_of(
+             Place.Address.Casts,
+             [](const Widening *Cast) { return Cast->GivesType; });
+}
+
+/// Whether \p Start, which changes, is that of a stream that wraps.
+static bool wraps(const Sweep &Work, const Access &Place, Term Start) {
+  Term Row = findPart(Start, [&](Term Part) {
+    return isRowNumber(Part) &&
+           (Work.Iteration ? Part.mentions(Work.Iteration->Counter)
+                           : Work.Threads.varies(Part));
+  });
+  if (!Row || Work.Kind == SweepKind::Serial)
+    return false;
+  // Every row reads the same `bias[i % cols]`, which the cache holds.
+  bool Repeats = !changesWithin(Work, Place,
+                                Start + Row * Row.operands()[1] * Place.Bytes);
+  return !Repeats && changesByRow(Work, Place, Start) &&
+         canAlignEachThread(Start, Work.vectorBytes());
+}
+
+/// The address of element 0, if \p Place belongs to a stream of \p Work.
+static Term startOf(const Sweep &Work, const Access &Place) {
+  if (!isScalarGlobalAccess(Work.target(), Place))
+    return {};
+  Term Start = Place.Address.Value - Work.Position * Place.Bytes;
+  if (changesWithin(Work, Place, Start))
+    Start = withoutRemainders(Work, Place, Place.Address.Value) -
+            withoutRemainders(Work, Place, Work.Position) * Place.Bytes;
+  // A neighbour such as `x[i + 1]` cannot be aligned along with `x[i]`.
+  if ((changesWithin(Work, Place, Start) && !wraps(Work, Place, Start)) ||
+      Start.constantPart() % Work.vectorBytes() != 0)
+    return {};
+  if (Work.Kind == SweepKind::Serial &&
+      !canAlignEachThread(Start, Work.vectorBytes()))
+    return {};
+  return Start;
+}
+
+/// The address of \p Seed, in the forms in which a team may show in it.
+static SmallVector<Term, 2> formsOf(const Access &Seed) {
+  SmallVector<Term, 2> Forms{Seed.Address.Value};
+  // In `row * ld + i % cols`, it is the index that the team shares out.
+  for (const Summand &Part : Seed.Address.Value.summands()) {
+    Term Index = Part.Monomial;
+    while (Index.kind() == TermKind::Mod)
+      Index = Index.operands().front();
+    if (Index != Part.Monomial && Part.Coefficient == Seed.Bytes)
+      Forms.push_back(Index * Seed.Bytes);
+  }
+  // So it is in `row * ld + i - row * cols`.
+  if (Term Row = findPart(Seed.Address.Value, isRowNumber))
+    Forms.push_back(Row.operands().front() * Seed.Bytes);
+  return Forms;
+}
+
+static void addAccess(Sweep &Work, const Access &Place) {
+  Term Start = startOf(Work, Place);
+  if (!Start)
+    return Work.Operands.push_back(&Place);
+  for (Stream &Array : Work.Streams)
+    if (Array.Start == Start && Array.ElementBytes == Place.Bytes)
+      return Array.Accesses.push_back(&Place);
+  Work.Streams.push_back(
+      {Start, Place.Bytes, changesWithin(Work, Place, Start), {&Place}});
+}
+
+/// The `n` of the first condition `Position < n` among \p Tests.
+static Term lengthIn(const Sweep &Work, ArrayRef<Term> Tests) {
+  for (Term Test : Tests) {
+    if (Test.kind() == TermKind::And)
+      if (Term Length = lengthIn(Work, Test.operands()))
+        return Length;
+    if (Test.kind() != TermKind::IsNegative)
+      continue;
+    Term Excess = Test.operands().front();
+    Term Length = Work.Position - Excess;
+    // `i / cols < rows` says the same as `i < rows * cols`.
+    if (Term Row = findPart(Excess, isRowNumber);
+        Row && Row.operands().front() == Work.Position)
+      Length = (Row - Excess) * Row.operands().back();
+
+    if (!Work.Threads.varies(Length) &&
+        !(Work.Iteration && dependsOn(Length, Work.Iteration->Counter)))
+      return Length;
+  }
+  return {};
+}
+
+/// \p Value divided by \p Divisor, if every coefficient divides.
+static Term exactQuotient(Term Value, int64_t Divisor) {
+  if (Value.constantPart() % Divisor != 0)
+    return {};
+  Term Quotient = Value.pool().constant(Value.constantPart() / Divisor);
+  for (const Summand &Part : Value.summands()) {
+    if (Part.Coefficient % Divisor != 0)
+      return {};
+    Quotient = Quotient + Part.Monomial * (Part.Coefficient / Divisor);
+  }
+  return Quotient;
+}
+
+/// The sweep, without its streams, of which \p Seed is part in \p Iteration.
+static std::optional<Sweep> seedLoop(const KernelModel &Kernel,
+                                     const Loop &Iteration, const Access &Seed,
+                                     Term Form) {
+  std::optional<Linear> Address = linearIn(Form, Iteration.Counter);
+  Term Step = Address ? exactQuotient(Address->Slope, Seed.Bytes) : Term();
+  if (!Step)
+    return std::nullopt;
+  if (Step.is(1)) {
+    Sweep Work{SweepKind::Serial, &Kernel, &Iteration, {}, Iteration.Counter};
+    if (dependsOnThread(Address->Rest) && startOf(Work, Seed))
+      return Work;
+    return std::nullopt;
+  }
+  for (const Team &Threads :
+       candidateTeams(*Kernel.Arch, Address->Rest, Seed.Bytes, Step)) {
+    Sweep Work{SweepKind::Strided, &Kernel, &Iteration, Threads,
+               Threads.Rank + Iteration.Counter * Step};
+    if (startOf(Work, Seed))
+      return Work;
+  }
+  return std::nullopt;
+}
+
+static std::optional<Sweep> findLoopSweep(const KernelModel &Kernel,
+                                          unsigned LoopIndex) {
+  const Loop &Iteration = Kernel.Loops[LoopIndex];
+  for (const Access &Seed : Kernel.Accesses) {
+    if (Seed.Loops.empty() || Seed.Loops.back() != LoopIndex ||
+        !isScalarGlobalAccess(*Kernel.Arch, Seed))
+      continue;
+    std::optional<Sweep> Work;
+    for (Term Form : formsOf(Seed))
+      Work = Work ? Work : seedLoop(Kernel, Iteration, Seed, Form);
+    if (!Work)
+      continue;
+    Work->Calls = Iteration.Calls;
+    if (Iteration.Continues)
+      Work->Length = lengthIn(*Work, Iteration.Continues);
+    for (const Access &Place : Kernel.Accesses)
+      if (llvm::is_contained(Place.Loops, LoopIndex))
+        addAccess(*Work, Place);
+    return Work;
+  }
+  return std::nullopt;
+}
+
+/// The calls that lead to the first function around all streams that reads the
+/// thread's place in the grid; none if there is no such function.
+static CallStack callsToIndex(const Sweep &Work) {
+  CallStack Shared = Work.Streams.front().Accesses.front()->Calls;
+  for (const Stream &Array : Work.Streams)
+    for (const Access *Place : Array.Accesses)
+      Shared.truncate(sharedDepth(Shared, Place->Calls));
+  const FunctionDecl *Function = Work.Kernel->Function;
+  CallStack Calls;
+  for (const Expr *Site : Shared) {
+    if (!Function || findNode(Function->getBody(), readsPlaceInGrid))
+      break;
+    Calls.push_back(Site);
+    Function = calleeOf(Site);
+  }
+  return Function && findNode(Function->getBody(), readsPlaceInGrid)
+             ? Calls
+             : CallStack();
+}
+
+static std::optional<Sweep> findPerThreadSweep(const KernelModel &Kernel) {
+  for (const Access &Seed : Kernel.Accesses) {
+    if (Seed.Kind != AccessKind::Store || !Seed.Loops.empty() ||
+        !isScalarGlobalAccess(*Kernel.Arch, Seed))
+      continue;
+    SmallVector<Team, 4> Teams;
+    for (TeamScope Scope : {TeamScope::Grid, TeamScope::Block})
+      for (Term Form : formsOf(Seed))
+        for (const Team &Threads :
+             candidateTeams(*Kernel.Arch, Form, Seed.Bytes))
+          if (Threads.Scope == Scope)
+            Teams.push_back(Threads);
+    for (const Team &Threads : Teams) {
+      Sweep Work{SweepKind::PerThread, &Kernel, nullptr, Threads, Threads.Rank};
+      if (!startOf(Work, Seed))
+        continue;
+      Work.Length = lengthIn(Work, Seed.Guard);
+      for (const Access &Place : Kernel.Accesses)
+        addAccess(Work, Place);
+      Work.Calls = callsToIndex(Work);
+      return Work;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<Sweep> findSweeps(const KernelModel &Kernel) {
+  std::vector<Sweep> Sweeps;
+  if (std::optional<Sweep> Work = findPerThreadSweep(Kernel))
+    Sweeps.push_back(std::move(*Work));
+  for (unsigned Index = 0; Index < Kernel.Loops.size(); ++Index)
+    if (std::optional<Sweep> Work = findLoopSweep(Kernel, Index))
+      Sweeps.push_back(std::move(*Work));
+  llvm::append_range(Sweeps, findWrittenOutSweeps(Kernel));
+  return Sweeps;
+}
+
+} // namespace cudatidy

@@ -1,0 +1,324 @@
+#include "analysis/judge/LaunchContext.h"
+
+#include "analysis/domain/Logic.h"
+#include "analysis/judge/Search.h"
+#include <set>
+
+namespace cudatidy {
+
+/// Iteration `Counter` begins if the first and the previous one continued. That
+/// is exact for the bounds that loops have, and for the first three iterations.
+static void addBegun(Conditions &Into, Term Counter, Term Continues) {
+  const Term Zero = Counter.pool().constant(0);
+  for (Term Earlier : {Zero, Counter - 1})
+    Into.push_back(
+        logicalOr(equal(Counter, Zero),
+                  nonZero(Substitution(Counter, Earlier)(Continues))));
+}
+
+static bool usesIndex(const KernelModel &Kernel, Term Index) {
+  return llvm::any_of(Kernel.Accesses, [&](const Access &Made) {
+    return Made.Address.Value.mentions(Index);
+  });
+}
+
+LaunchContext::LaunchContext(const KernelModel &Kernel) : Kernel(&Kernel) {
+  TermPool &Pool = Kernel.Accesses.front().Address.Value.pool();
+  auto Uses = [&](SymbolKind Kind, unsigned Axis) {
+    return usesIndex(Kernel, Pool.builtin(Kind, Axis));
+  };
+  const int64_t Rows = Uses(SymbolKind::ThreadIdx, 1) ? 8 : 1;
+  Block = {Pool.constant(256 / Rows), Pool.constant(Rows), Pool.constant(1)};
+  for (unsigned Axis = 0; Axis < 3; ++Axis) {
+    Grid[Axis] = Pool.constant(Uses(SymbolKind::BlockIdx, Axis) ? 4 : 1);
+    Bound.bind(Pool.builtin(SymbolKind::GridDim, Axis), Grid[Axis]);
+    Bound.bind(Pool.builtin(SymbolKind::BlockDim, Axis), Block[Axis]);
+  }
+  Guaranteed = bind(Kernel.Asserted);
+}
+
+LaunchContext::LaunchContext(const KernelModel &Kernel, const Launch &Start)
+    : Kernel(&Kernel), Start(&Start), Bound(bindLaunch(Kernel, Start)),
+      Grid(Start.Grid), Block(Start.Block), Guaranteed(Start.Guard) {
+  for (Term Value :
+       llvm::concat<const Term>(Start.Grid, Start.Block, Start.Guard))
+    HostSymbols.insert_range(Value.symbols());
+  for (const Parameter &Formal : Kernel.Parameters)
+    HostSymbols.insert_range(bind(Formal.Symbol).symbols());
+  llvm::append_range(Guaranteed, bind(Kernel.Asserted));
+}
+
+/// What two launches that are judged alike have in common. The layers of a
+/// model differ only in which aligned buffers they pass.
+static std::vector<unsigned> signatureOf(const Launch &Start) {
+  std::vector<unsigned> Parts{Start.Location.getHashValue()};
+  for (Term Value : llvm::concat<const Term>(Start.Grid, Start.Block))
+    Parts.push_back(Value.id());
+  SymbolSet Passed;
+  for (const auto &Argument : Start.Arguments) {
+    for (const auto &[Offset, Content] : Argument) {
+      const Term Base = baseOf(Content.Value);
+      Passed.insert_range(Content.Value.symbols());
+      Parts.push_back((Base ? Content.Value - Base : Content.Value).id());
+      if (!Base)
+        continue;
+      const Region &Memory = Base.symbol()->Memory;
+      Parts.push_back(Memory.Alignment);
+      Parts.push_back(Memory.Bytes ? Memory.Bytes.id() : 0);
+    }
+  }
+  for (Term Condition : Start.Guard)
+    if (llvm::any_of(Condition.symbols(),
+                     [&](Term Symbol) { return Passed.contains(Symbol); }))
+      Parts.push_back(Condition.id());
+  return Parts;
+}
+
+std::vector<LaunchContext>
+LaunchContext::of(Analysis &Unit, const KernelModel &Kernel, size_t Limit) {
+  std::vector<LaunchContext> All;
+  if (Kernel.Accesses.empty())
+    return All;
+  std::set<std::vector<unsigned>> Seen;
+  for (const Launch *Start : Unit.launches(*Kernel.Function))
+    if (All.size() < Limit && Seen.insert(signatureOf(*Start)).second)
+      All.emplace_back(Kernel, *Start);
+  if (All.empty()) {
+    All.push_back(LaunchContext(Kernel));
+    All.back().LaunchIsHidden = Unit.isNamed(*Kernel.Function);
+  }
+  return All;
+}
+
+Conditions LaunchContext::bind(llvm::ArrayRef<Term> Guard) {
+  Conditions Parts;
+  for (Term Condition : Guard)
+    llvm::append_range(Parts, conjuncts(nonZero(Bound(Condition))));
+  return Parts;
+}
+
+Term LaunchContext::extentOf(Term Index) const {
+  for (unsigned Axis = 0; Axis < 3; ++Axis) {
+    if (Index == Index.pool().builtin(SymbolKind::ThreadIdx, Axis))
+      return Block[Axis];
+    if (Index == Index.pool().builtin(SymbolKind::BlockIdx, Axis))
+      return Grid[Axis];
+  }
+  return {};
+}
+
+/// Whether \p Condition is about the program's surroundings, as that its files
+/// open and are long enough, and says nothing of which sizes it takes.
+static bool isCircumstance(Term Condition) {
+  constexpr size_t MaxPlainSymbols = 3;
+  auto HasInput = [](Term Value) {
+    return mentionsKind(Value, SymbolKind::Input);
+  };
+  auto IsKnown = [](Term Value) {
+    return !mentionsKind(Value, SymbolKind::Data) &&
+           !mentionsKind(Value, SymbolKind::Opaque);
+  };
+  auto RestrictsSize = [&](Term Part) {
+    if (Part.kind() == TermKind::Mod || Part.kind() == TermKind::BitAnd)
+      return HasInput(Part.operands()[0]) ||
+             mentionsKind(Part, SymbolKind::Base);
+    return Part.kind() == TermKind::IsZero && HasInput(Part) &&
+           (Part == Condition ||
+            (IsKnown(Part) && !Part.operands()[0].symbol()));
+  };
+  // What ties a pointer to an unknown is the test that an allocation worked.
+  const bool IsPlain =
+      (IsKnown(Condition) || (Condition.symbols().size() <= MaxPlainSymbols &&
+                              !mentionsKind(Condition, SymbolKind::Base))) &&
+      !findPart(Condition,
+                [](Term Part) { return Part.kind() == TermKind::Trips; });
+  return !IsPlain && !findPart(Condition, RestrictsSize);
+}
+
+/// A host loop that repeats one launch adds nothing but its history.
+std::optional<Conditions>
+LaunchContext::inFirstIteration(llvm::ArrayRef<Term> All, const Loop &Around) {
+  auto Counts = [&](Term Value) { return Value.mentions(Around.Counter); };
+  if (llvm::any_of(llvm::concat<Term>(Grid, Block), Counts) ||
+      llvm::any_of(Kernel->Parameters, [&](const Parameter &Formal) {
+        return Counts(bind(Formal.Symbol));
+      }))
+    return std::nullopt;
+  Substitution First(Around.Counter, Around.Counter.pool().constant(0));
+  Conditions Left;
+  for (Term Condition : All)
+    llvm::append_range(Left, conjuncts(nonZero(First(Condition))));
+  if (llvm::any_of(Left, [](Term Condition) { return Condition.is(0); }))
+    return std::nullopt;
+  return Left;
+}
+
+Conditions LaunchContext::accepted() {
+  TermPool &Pool = Grid[0].pool();
+  Conditions All = Guaranteed;
+  for (const Loop &Around :
+       Start ? llvm::ArrayRef(Start->Loops) : llvm::ArrayRef<Loop>()) {
+    if (std::optional<Conditions> First = inFirstIteration(All, Around)) {
+      All = std::move(*First);
+      continue;
+    }
+    for (Term Part : conjuncts(Around.Continues))
+      addBegun(All, Around.Counter, Part);
+  }
+
+  llvm::erase_if(All, isCircumstance);
+  for (Term Extent : llvm::concat<Term>(Grid, Block))
+    All.push_back(less(Pool.constant(0), Extent));
+  All.push_back(lessEqual(Block[0] * Block[1] * Block[2],
+                          Pool.constant(Kernel->Arch->MaxBlockThreads)));
+
+  llvm::erase(All, Pool.truth(true));
+  return All;
+}
+
+Conditions LaunchContext::reaching(const Access &Made) {
+  Conditions All = bind(Made.Guard);
+  for (const unsigned Index : Made.Loops)
+    addBegun(All, Kernel->Loops[Index].Counter,
+             bind(Kernel->Loops[Index].Continues));
+  TermPool &Pool = Grid[0].pool();
+  for (unsigned Axis = 0; Axis < 3; ++Axis) {
+    All.push_back(less(Pool.builtin(SymbolKind::ThreadIdx, Axis), Block[Axis]));
+    All.push_back(less(Pool.builtin(SymbolKind::BlockIdx, Axis), Grid[Axis]));
+  }
+  llvm::erase(All, Pool.truth(true));
+  return All;
+}
+
+CastList LaunchContext::hostCasts(const Access &Made) const {
+  CastList Casts;
+  if (!Start)
+    return Casts;
+  for (const Parameter &Formal : Kernel->Parameters)
+    if (isKind(Formal.Symbol, SymbolKind::Base) &&
+        Made.Address.Value.mentions(Formal.Symbol))
+      if (const Scalar *Argument = Start->argument(Formal))
+        llvm::append_range(Casts, Argument->Casts);
+  return Casts;
+}
+
+static bool isUnknown(Term Symbol) {
+  return isKind(Symbol, SymbolKind::Data) || isKind(Symbol, SymbolKind::Opaque);
+}
+
+bool LaunchContext::isHeld(Term Symbol) const {
+  return isUnknown(Symbol) && HostSymbols.contains(Symbol);
+}
+
+bool LaunchContext::isUnknownOnDevice(Term Symbol) const {
+  return isUnknown(Symbol) && !HostSymbols.contains(Symbol);
+}
+
+SymbolSet LaunchContext::origins(Term Value) {
+  auto [Entry, IsNew] = Origins.try_emplace(Value);
+  SymbolSet &Found = Entry->second;
+  if (!IsNew)
+    return Found;
+  Found.insert_range(Value.symbols());
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    if (const Term Symbol = Found[Next];
+        isKind(Symbol, SymbolKind::Opaque) || isKind(Symbol, SymbolKind::Input))
+      for (Term Source : Symbol.symbol()->Sources)
+        Found.insert_range(bind(Source).symbols());
+  return Found;
+}
+
+Conditions LaunchContext::related(llvm::ArrayRef<Term> All,
+                                  llvm::ArrayRef<Term> Seeds) {
+  llvm::DenseSet<Term> Linked;
+  for (Term Seed : Seeds)
+    Linked.insert_range(origins(Seed));
+  llvm::SetVector<Term> Kept;
+  for (size_t Before = SIZE_MAX; Before != Kept.size();) {
+    Before = Kept.size();
+    for (Term Condition : All) {
+      if (Kept.contains(Condition))
+        continue;
+      const SymbolSet From = origins(Condition);
+      if (From.empty() || llvm::any_of(From, [&](Term Symbol) {
+            return Linked.contains(Symbol);
+          })) {
+        Linked.insert_range(From);
+        Kept.insert(Condition);
+      }
+    }
+  }
+  return {Kept.begin(), Kept.end()};
+}
+
+bool LaunchContext::obscures(llvm::ArrayRef<Term> Terms, Term Symbol) {
+  auto IsMadeFromIt = [&](Term Other) {
+    return Other != Symbol && isKind(Other, SymbolKind::Opaque) &&
+           origins(Other).contains(Symbol);
+  };
+  // As `n % alignment() == 0` and `n == model->width` do.
+  auto EquatesIt = [&](Term Part) {
+    return Part.kind() == TermKind::IsZero && Part.mentions(Symbol) &&
+           !mentionsIndex(Part) &&
+           llvm::any_of(Part.symbols(),
+                        [&](Term Other) { return isHeld(Other); });
+  };
+  // As `x.size(1) % 4 == 0` does for `x.numel()`.
+  auto RoundsItsPart = [&](Term Part) {
+    return Part.kind() == TermKind::Mod &&
+           llvm::any_of(Symbol.symbol()->Sources, [&](Term Source) {
+             return Part.operands()[0].mentions(Source);
+           });
+  };
+  const bool HasParts =
+      isKind(Symbol, SymbolKind::Input) && !Symbol.symbol()->Sources.empty();
+  return llvm::any_of(Terms, [&](Term Value) {
+    return llvm::any_of(Value.symbols(), IsMadeFromIt) ||
+           (HasParts && findPart(Value, RoundsItsPart)) ||
+           (isKind(Symbol, SymbolKind::Input) && Value.mentions(Symbol) &&
+            findPart(Value, EquatesIt));
+  });
+}
+
+bool LaunchContext::guessesWorkPerThread() {
+  SymbolSet Passed;
+  for (Term Extent : Block)
+    Passed.insert_range(Extent.symbols());
+  for (const Parameter &Formal : Kernel->Parameters)
+    Passed.insert_range(bind(Formal.Symbol).symbols());
+  return llvm::any_of(Grid, [&](Term Extent) {
+    return static_cast<bool>(findPart(Extent, [&](Term Part) {
+      return Part.kind() == TermKind::Div &&
+             llvm::any_of(Part.operands()[1].symbols(), [&](Term Symbol) {
+               return !Passed.contains(Symbol);
+             });
+    }));
+  });
+}
+
+Witness LaunchContext::witness(Valuation &Values, llvm::ArrayRef<Term> Chosen) {
+  constexpr uint64_t Steps = 100'000;
+  Values.allow(Steps);
+  Witness Found;
+  for (Term Symbol : Chosen)
+    Found.Choices.emplace_back(Symbol, valueOf(Values, Symbol).value_or(0));
+  for (unsigned Axis = 0; Axis < 3; ++Axis) {
+    Found.Grid[Axis] = valueOf(Values, Grid[Axis]).value_or(0);
+    Found.Block[Axis] = valueOf(Values, Block[Axis]).value_or(0);
+  }
+  if (Start && Start->SharedBytes)
+    Found.SharedBytes = valueOf(Values, Start->SharedBytes).value_or(0);
+  for (const Parameter &Formal : Kernel->Parameters) {
+    const Term Passed = bind(Formal.Symbol);
+    const Term Base = baseOf(Passed);
+    const bool IsPointer = isKind(Formal.Symbol, SymbolKind::Base);
+    if (IsPointer && !Base)
+      Found.Arguments.emplace_back();
+    else
+      Found.Arguments.push_back(
+          valueOf(Values, IsPointer ? Passed - Base : Passed));
+  }
+  return Found;
+}
+
+} // namespace cudatidy

@@ -1,0 +1,84 @@
+#ifndef CUDA_TIDY_ANALYSIS_JUDGE_LAUNCHCONTEXT_H
+#define CUDA_TIDY_ANALYSIS_JUDGE_LAUNCHCONTEXT_H
+
+#include "analysis/domain/Logic.h"
+#include "analysis/domain/Valuation.h"
+#include "analysis/judge/Witness.h"
+#include "analysis/unit/Analysis.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace cudatidy {
+
+using SymbolSet = llvm::SmallSetVector<Term, 8>;
+using CastList = llvm::SmallVector<const Widening *, 2>;
+
+/// One kernel under one launch. Every term that it hands out is *bound*: it is
+/// over the host's symbols in place of the kernel's parameters.
+class LaunchContext {
+public:
+  /// One for each distinct launch, up to \p Limit. A kernel with no known
+  /// launch gets one with free parameters and an assumed shape.
+  static std::vector<LaunchContext> of(Analysis &Unit,
+                                       const KernelModel &Kernel, size_t Limit);
+  LaunchContext(const KernelModel &Kernel, const Launch &Start);
+
+  const KernelModel &kernel() const { return *Kernel; }
+  /// Null if the launch is assumed.
+  const Launch *launch() const { return Start; }
+  /// False if a launch exists that was not traced, and may check anything.
+  bool allowsWitness() const { return !LaunchIsHidden; }
+
+  Term bind(Term Value) { return Bound(Value); }
+  Conditions bind(llvm::ArrayRef<Term> Guard);
+  /// The number of values that a thread or block index takes.
+  Term extentOf(Term Index) const;
+  llvm::ArrayRef<Term> block() const { return Block; }
+
+  /// What the host checks and the kernel asserts.
+  const Conditions &guaranteed() const { return Guaranteed; }
+  /// The same, and that the launch is reached with a valid shape.
+  Conditions accepted();
+  /// That the thread and iteration that the indices name make \p Made.
+  Conditions reaching(const Access &Made);
+  /// The casts of the arguments that \p Made goes through.
+  CastList hostCasts(const Access &Made) const;
+
+  /// Whether \p Symbol is an integer that the host does not choose freely: one
+  /// that it reads from memory or computes in a way that is not followed.
+  bool isHeld(Term Symbol) const;
+  /// The same for an integer that the kernel reads or computes.
+  bool isUnknownOnDevice(Term Symbol) const;
+  /// The symbols of \p Value, and those that its opaque ones are made from.
+  SymbolSet origins(Term Value);
+  /// Those of \p All that share origins with \p Seeds, directly or not.
+  Conditions related(llvm::ArrayRef<Term> All, llvm::ArrayRef<Term> Seeds);
+  /// Whether any of \p Terms may tie \p Symbol to something unknown, so that a
+  /// witness cannot choose it.
+  bool obscures(llvm::ArrayRef<Term> Terms, Term Symbol);
+
+  /// Whether the grid is divided by something that the kernel is not told, such
+  /// as the size of a tensor's element, which no witness is free to choose.
+  bool guessesWorkPerThread();
+
+  /// The launch that \p Values, which name \p Chosen, stand for.
+  Witness witness(Valuation &Values, llvm::ArrayRef<Term> Chosen);
+
+private:
+  explicit LaunchContext(const KernelModel &Kernel);
+  std::optional<Conditions> inFirstIteration(llvm::ArrayRef<Term> All,
+                                             const Loop &Around);
+
+  const KernelModel *Kernel;
+  const Launch *Start = nullptr;
+  bool LaunchIsHidden = false;
+  Substitution Bound;
+  std::array<Term, 3> Grid;
+  std::array<Term, 3> Block;
+  Conditions Guaranteed;
+  llvm::DenseSet<Term> HostSymbols;
+  llvm::DenseMap<Term, SymbolSet> Origins;
+};
+
+} // namespace cudatidy
+
+#endif

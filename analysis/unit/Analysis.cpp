@@ -1,0 +1,224 @@
+#include "analysis/unit/Analysis.h"
+
+#include "analysis/trace/Tracer.h"
+#include "analysis/unit/Exchange.h"
+#include "analysis/unit/Sample.h"
+#include "clang/AST/Mangle.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+using LaunchList = std::vector<const Launch *>;
+
+struct Analysis::Cache {
+  Cache(ASTContext &Context, AlignedSources Trusted, const Target &Arch)
+      : Unit(Context, std::move(Trusted), Arch) {}
+
+  void traceProgram();
+  void traceForms(const FunctionDecl &Function);
+
+  TraceContext Unit;
+  std::map<const FunctionDecl *, KernelModel> Facts;
+  std::optional<std::vector<const FunctionDecl *>> Sampled;
+  std::deque<KernelModel> Focused;
+  std::deque<Launch> Owned;
+  bool TracedProgram = false;
+  llvm::MapVector<const FunctionDecl *, LaunchList> Launches;
+  llvm::DenseSet<const FunctionDecl *> TracedForForms;
+  std::map<const FunctionDecl *, LaunchList> Forms;
+};
+
+Analysis::Analysis(ASTContext &Context, AlignedSources Trusted,
+                   const Target &Arch)
+    : Known(std::make_unique<Cache>(Context, std::move(Trusted), Arch)) {}
+
+Analysis::~Analysis() = default;
+
+ASTContext &Analysis::context() const { return Known->Unit.AST; }
+const Target &Analysis::target() const { return Known->Unit.Arch; }
+TermPool &Analysis::terms() { return Known->Unit.Pool; }
+
+ArrayRef<const FunctionDecl *> Analysis::kernels() {
+  return Known->Unit.Index.kernels();
+}
+
+const KernelModel &Analysis::model(const FunctionDecl &Kernel) {
+  auto [Entry, IsNew] = Known->Facts.try_emplace(Kernel.getCanonicalDecl());
+  if (IsNew)
+    Entry->second = Tracer::traceKernel(
+        Known->Unit, Kernel.getDefinition() ? *Kernel.getDefinition() : Kernel);
+  return Entry->second;
+}
+
+const KernelModel &Analysis::model(const FunctionDecl &Kernel,
+                                   const CallStack &Focus) {
+  return Known->Focused.emplace_back(
+      Tracer::traceKernel(Known->Unit, *model(Kernel).Function, Focus));
+}
+
+ArrayRef<const FunctionDecl *> Analysis::sampledKernels() {
+  if (!Known->Sampled)
+    Known->Sampled = sampleKernels(*this);
+  return *Known->Sampled;
+}
+
+bool Analysis::isNamed(const FunctionDecl &Kernel) {
+  return !Known->Unit.Index.users(Kernel).empty();
+}
+
+/// Starts from the functions that nothing here uses, then from those whose
+/// address is taken. A function that is called but was never reached gets
+/// arguments of which nothing is known, since its callers choose them.
+void Analysis::Cache::traceProgram() {
+  if (std::exchange(TracedProgram, true))
+    return;
+  const CallIndex &Index = Unit.Index;
+  llvm::DenseSet<const FunctionDecl *> Entered;
+  auto Rank = [&](const FunctionDecl &Function) {
+    if (Index.users(Function).empty())
+      return 0;
+    return Index.isCalled(Function) ? 2 : 1;
+  };
+  for (const int Round : {0, 1, 2}) {
+    // Callers come after their callees in this list.
+    for (const FunctionDecl *Root : llvm::reverse(Index.leadingToKernels())) {
+      if (Rank(*Root) != Round || Entered.contains(Root))
+        continue;
+      HostResult Result = Tracer::traceHost(Unit, *Root->getDefinition(),
+                                            {.FreeParameters = Round < 2});
+      Entered.insert_range(Result.Entered);
+      for (Launch &Start : Result.Launches) {
+        const Launch &Kept = Owned.emplace_back(std::move(Start));
+        Launches[Kept.Kernel].push_back(&Kept);
+      }
+    }
+  }
+}
+
+ArrayRef<const Launch *> Analysis::launches(const FunctionDecl &Kernel) {
+  Known->traceProgram();
+  const auto *Found = Known->Launches.find(Kernel.getCanonicalDecl());
+  return Found == Known->Launches.end() ? ArrayRef<const Launch *>()
+                                        : ArrayRef(Found->second);
+}
+
+std::vector<const Launch *> Analysis::launchesBeside(const Launch &Start) {
+  std::vector<const Launch *> Others;
+  for (const Launch &Other : Known->Owned)
+    if (Other.Trace == Start.Trace && &Other != &Start)
+      Others.push_back(&Other);
+  return Others;
+}
+
+/// The integer variables that the integer arguments of launches in \p Function
+/// are computed from.
+static llvm::DenseSet<const VarDecl *>
+sizeVariables(const FunctionDecl &Function) {
+  auto NamesKernel = [](const Expr *Node) {
+    const auto *Name = dyn_cast<DeclRefExpr>(Node->IgnoreParenCasts());
+    const auto *Named =
+        Name ? dyn_cast<FunctionDecl>(Name->getDecl()) : nullptr;
+    return Named && isKernel(*Named);
+  };
+  llvm::DenseSet<const VarDecl *> Found;
+  // Each node comes with whether it feeds such an argument.
+  llvm::SmallVector<std::pair<const Stmt *, bool>, 64> Pending{
+      {Function.getBody(), false}};
+  while (!Pending.empty()) {
+    auto [Node, Feeds] = Pending.pop_back_val();
+    if (!Node)
+      continue;
+    if (const auto *Site = dyn_cast<CallExpr>(Node);
+        Site && (isa<CUDAKernelCallExpr>(Site) ||
+                 llvm::any_of(Site->arguments(), NamesKernel))) {
+      for (const Expr *Argument : Site->arguments())
+        Pending.emplace_back(Argument, Argument->getType()->isIntegerType());
+      continue;
+    }
+    const auto *Name = dyn_cast<DeclRefExpr>(Node);
+    const auto *Variable = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+    if (Feeds && Variable && Variable->getType()->isIntegerType() &&
+        !Variable->getType()->isBooleanType() &&
+        !Variable->isStaticDataMember() && Found.insert(Variable).second &&
+        !isa<ParmVarDecl>(Variable))
+      Pending.emplace_back(Variable->getAnyInitializer(), true);
+    for (const Stmt *Child : Node->children())
+      Pending.emplace_back(Child, Feeds);
+  }
+  return Found;
+}
+
+void Analysis::Cache::traceForms(const FunctionDecl &Function) {
+  if (!TracedForForms.insert(&Function).second)
+    return;
+  const FunctionDecl &Root = *Function.getDefinition();
+  HostResult Result =
+      Tracer::traceHost(Unit, Root, {.FormVariables = sizeVariables(Root)});
+  for (Launch &Start : Result.Launches) {
+    const Launch &Kept = Owned.emplace_back(std::move(Start));
+    Forms[Kept.Kernel].push_back(&Kept);
+  }
+}
+
+ArrayRef<const Launch *> Analysis::launchForms(const FunctionDecl &Kernel) {
+  for (const FunctionDecl *User : Known->Unit.Index.users(Kernel))
+    Known->traceForms(*User);
+  return Known->Forms[Kernel.getCanonicalDecl()];
+}
+
+llvm::json::Object Analysis::exportLaunches() {
+  llvm::json::Object Exported;
+  if (!Known->Unit.Index.namesForeignKernel())
+    return Exported;
+  Known->traceProgram();
+  for (const auto &[Kernel, Starts] : Known->Launches)
+    if (!Kernel->getDefinition())
+      Exported[mangledName(*Kernel)] = writeLaunches(Starts, *this);
+  return Exported;
+}
+
+std::vector<std::string> Analysis::linkableKernels() {
+  std::vector<std::string> Names;
+  for (const FunctionDecl *Kernel : kernels())
+    if (!Kernel->isInvalidDecl() && Kernel->isExternallyVisible())
+      Names.push_back(mangledName(*Kernel));
+  return Names;
+}
+
+llvm::Error Analysis::importLaunches(const llvm::json::Object &Exported) {
+  for (const FunctionDecl *Kernel : kernels()) {
+    if (Kernel->isInvalidDecl() || !Kernel->isExternallyVisible())
+      continue;
+    const llvm::json::Value *Written = Exported.get(mangledName(*Kernel));
+    if (!Written)
+      continue;
+    llvm::Expected<std::vector<Launch>> Starts =
+        readLaunches(*Written, *this, Known->Unit.Widenings);
+    if (!Starts)
+      return Starts.takeError();
+    for (Launch &Start : *Starts) {
+      Start.Kernel = Kernel->getCanonicalDecl();
+      const Launch &Kept = Known->Owned.emplace_back(std::move(Start));
+      Known->Launches[Kept.Kernel].push_back(&Kept);
+      Known->Forms[Kept.Kernel].push_back(&Kept);
+    }
+  }
+  return llvm::Error::success();
+}
+
+std::string mangledName(const FunctionDecl &Kernel) {
+  const std::unique_ptr<MangleContext> Mangler(
+      Kernel.getASTContext().createMangleContext());
+  if (Kernel.isInvalidDecl() || !Mangler->shouldMangleDeclName(&Kernel))
+    return Kernel.getNameAsString();
+  std::string Name;
+  llvm::raw_string_ostream Out(Name);
+  Mangler->mangleName(isKernel(Kernel)
+                          ? GlobalDecl(&Kernel, KernelReferenceKind::Kernel)
+                          : GlobalDecl(&Kernel),
+                      Out);
+  return Name;
+}
+
+} // namespace cudatidy

@@ -1,0 +1,73 @@
+#ifndef CUDA_TIDY_ANALYSIS_UNIT_ANALYSIS_H
+#define CUDA_TIDY_ANALYSIS_UNIT_ANALYSIS_H
+
+#include "analysis/domain/Substitution.h"
+#include "analysis/model/AlignedSources.h"
+#include "analysis/model/Launch.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/JSON.h"
+
+namespace clang {
+class ASTContext;
+} // namespace clang
+
+namespace cudatidy {
+
+/// The facts of one translation unit, each computed when first asked for.
+class Analysis {
+public:
+  explicit Analysis(clang::ASTContext &Context, AlignedSources Trusted = {},
+                    const Target &Arch = {});
+  ~Analysis();
+
+  clang::ASTContext &context() const;
+  const Target &target() const;
+  TermPool &terms();
+
+  /// The kernels defined outside system headers: plain ones and instantiations,
+  /// never template patterns.
+  llvm::ArrayRef<const clang::FunctionDecl *> kernels();
+  /// The kernels that the checks judge: all of kernels(), except that a
+  /// template with many large instantiations is represented by some of them.
+  llvm::ArrayRef<const clang::FunctionDecl *> sampledKernels();
+  /// Also for a device function, whose parameters are then the symbols.
+  const KernelModel &model(const clang::FunctionDecl &Kernel);
+  /// A trace of its own, with other symbols, whose Values also cover the
+  /// functions along \p Focus.
+  const KernelModel &model(const clang::FunctionDecl &Kernel,
+                           const CallStack &Focus);
+
+  /// The launches of \p Kernel as the program makes them: traced from the
+  /// outermost callers, with the constants and checks on the way.
+  llvm::ArrayRef<const Launch *> launches(const clang::FunctionDecl &Kernel);
+
+  /// The other launches that are reached from the same host function.
+  std::vector<const Launch *> launchesBeside(const Launch &Start);
+  /// Whether any host function names \p Kernel, even where no launch is found.
+  bool isNamed(const clang::FunctionDecl &Kernel);
+
+  /// The launches of \p Kernel as formulas: traced from the function that names
+  /// the kernel. That function's parameters, and the constant variables that
+  /// feed the kernel's integer arguments, are Input symbols. After
+  /// `int n = 50000;` a grid is thus still `(n + 255) / 256`.
+  llvm::ArrayRef<const Launch *> launchForms(const clang::FunctionDecl &Kernel);
+
+  /// The launches here of kernels that are only declared here, by mangled name.
+  llvm::json::Object exportLaunches();
+  /// The mangled names of the kernels that other translation units can launch.
+  std::vector<std::string> linkableKernels();
+  /// Adds what exportLaunches() gave for another translation unit. Call it
+  /// before launches().
+  llvm::Error importLaunches(const llvm::json::Object &Exported);
+
+private:
+  struct Cache;
+  std::unique_ptr<Cache> Known;
+};
+
+/// The symbol of \p Kernel in object files.
+std::string mangledName(const clang::FunctionDecl &Kernel);
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,22 @@
+#ifndef CUDA_TIDY_FIXITS_UNROLL_UNROLL_H
+#define CUDA_TIDY_FIXITS_UNROLL_UNROLL_H
+
+#include "analysis/cost/Latency.h"
+#include "analysis/cost/LocalArray.h"
+#include "fixits/edit/Fix.h"
+
+namespace cudatidy {
+
+/// The edits that unroll every loop that keeps \p Array in local memory, or a
+/// Refusal.
+llvm::Expected<Edits> unrollLoops(const SpilledArray &Array);
+
+/// How many iterations of a stalled loop are to overlap.
+inline constexpr unsigned StalledLoopFactor = 4;
+
+/// The edits that let nvcc count the iterations of \p Loop and unroll it.
+llvm::Expected<Edits> unrollLoop(const StalledLoop &Loop);
+
+} // namespace cudatidy
+
+#endif

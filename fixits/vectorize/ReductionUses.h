@@ -1,0 +1,24 @@
+// What becomes of the threads' parts of a reduction. A rewrite changes each
+// part and keeps only the whole, so nothing but the whole may matter.
+
+#ifndef CUDA_TIDY_FIXITS_VECTORIZE_REDUCTIONUSES_H
+#define CUDA_TIDY_FIXITS_VECTORIZE_REDUCTIONUSES_H
+
+#include "fixits/vectorize/Legality.h"
+
+namespace cudatidy {
+
+/// A variable, or a call, whose value is the thread's part.
+using PartSource =
+    llvm::PointerUnion<const clang::VarDecl *, const clang::Expr *>;
+
+/// The first place in \p Code where a thread's part is used on its own, or is
+/// combined with the others by another operation than made it. Null if there is
+/// none.
+const clang::Stmt *findMisuse(llvm::ArrayRef<const clang::Stmt *> Code,
+                              PartSource Source, const Reduction &Part,
+                              const KernelModel &Kernel);
+
+} // namespace cudatidy
+
+#endif

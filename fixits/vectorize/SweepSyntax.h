@@ -1,0 +1,90 @@
+#ifndef CUDA_TIDY_FIXITS_VECTORIZE_SWEEPSYNTAX_H
+#define CUDA_TIDY_FIXITS_VECTORIZE_SWEEPSYNTAX_H
+
+#include "analysis/idiom/Sweep.h"
+#include "analysis/syntax/Syntax.h"
+#include "fixits/edit/Fix.h"
+
+namespace cudatidy {
+
+struct Addend {
+  const clang::Expr *Value;
+  bool Negated = false;
+};
+
+/// A sum, as its parts are written.
+using Addends = llvm::SmallVector<Addend, 2>;
+
+/// The test `Offset + index < Limit`.
+struct Cutoff {
+  Addends Offset;
+  const clang::Expr *Limit = nullptr;
+  /// The test is `<=`.
+  bool Inclusive = false;
+  /// The test is of `index / Scale`.
+  const clang::Expr *Scale = nullptr;
+};
+
+/// How a sweep is written. The rewrite keeps what is Hoisted, turns the Body
+/// into a function of one element, and replaces the rest.
+struct SweepSyntax {
+  /// The variable that numbers the element; null in a run.
+  const clang::VarDecl *Index = nullptr;
+  /// Null if each thread takes one element.
+  const clang::Stmt *Loop = nullptr;
+  /// The index's first value; null if it is set before the replaced statements.
+  const clang::Expr *First = nullptr;
+  /// The parts of First that the team shares, and those that are its rank.
+  Addends Origin, Rank;
+  /// Null for a step of one, and where there is no loop.
+  const clang::Expr *Step = nullptr;
+  /// The bound of the index itself. None if only the grid bounds the elements.
+  std::optional<Cutoff> End;
+  /// A second bound, on the elements that one thread takes in a row.
+  std::optional<Cutoff> Early;
+
+  /// The condition that Early is read from, if the Body keeps it.
+  const clang::Expr *InnerTest = nullptr;
+
+  /// The `if` that holds End or Early, if any.
+  const clang::IfStmt *Guard = nullptr;
+  /// It leaves when its condition holds, rather than holding the Body.
+  bool GuardLeaves = false;
+  /// The parts of its condition that do not concern the index.
+  llvm::SmallVector<const clang::Expr *, 2> OtherTests;
+
+  /// Neighbours in one block, which hold all of the above but the Index.
+  Statements Replaced;
+  Statements Hoisted;
+  Statements Body;
+};
+
+llvm::Expected<SweepSyntax> readSweep(const Sweep &Work,
+                                      const FunctionSyntax &Syntax);
+
+/// For accesses that are written out, the outline is only the Body around them.
+llvm::Expected<SweepSyntax> readRun(const Sweep &Work,
+                                    const FunctionSyntax &Syntax);
+
+/// Whether \p Value is the same for all elements, and can be computed in front
+/// of the Body.
+bool isInvariant(const clang::Expr *Value, const SweepSyntax &Shape,
+                 const FunctionSyntax &Syntax);
+
+/// Whether \p Variable is a local one that only the Body names.
+bool isOnlyInBody(const clang::VarDecl *Variable, const SweepSyntax &Shape,
+                  const FunctionSyntax &Syntax);
+
+/// \p Value as the index plus invariant parts, which it returns. Variables of
+/// the Body are seen through.
+std::optional<Addends> splitOffIndex(const clang::Expr *Value,
+                                     const SweepSyntax &Shape,
+                                     const FunctionSyntax &Syntax);
+
+/// Whether \p Statement only declares variables, from other variables alone.
+bool isPureDeclaration(const clang::Stmt *Statement,
+                       const FunctionSyntax &Syntax);
+
+} // namespace cudatidy
+
+#endif

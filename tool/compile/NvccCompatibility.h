@@ -1,0 +1,30 @@
+// What every parse of CUDA lets pass, whichever program makes it.
+
+#ifndef CUDA_TIDY_TOOL_COMPILE_NVCCCOMPATIBILITY_H
+#define CUDA_TIDY_TOOL_COMPILE_NVCCCOMPATIBILITY_H
+
+namespace clang {
+class Decl;
+class Preprocessor;
+} // namespace clang
+
+namespace cudatidy {
+
+/// Whether the diagnostic is an error for code that nvcc accepts, which Clang
+/// keeps in the AST all the same.
+bool isHarmless(unsigned Id);
+
+/// Whether it is a default constructor or a destructor, which Clang must see to
+/// be empty in a `__shared__` object.
+bool mayBuildSharedObject(const clang::Decl &Function);
+
+/// Whether neither Clang nor the analysis needs the body of \p Function.
+bool maySkipBody(const clang::Decl &Function);
+
+/// Makes the parser read `<<<{x, y}, n>>>` as `<<<dim3{x, y}, n>>>`. It takes
+/// the preprocessor's only token watcher.
+void acceptBracedShapes(clang::Preprocessor &Reader);
+
+} // namespace cudatidy
+
+#endif

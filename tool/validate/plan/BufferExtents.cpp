@@ -1,0 +1,371 @@
+#include "tool/validate/plan/BufferExtents.h"
+
+#include "analysis/domain/Logic.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclCXX.h"
+#include "clang/AST/Expr.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace clang;
+using cudatidy::runtime::ElementType;
+using llvm::formatv;
+
+namespace cudatidy::validate {
+namespace {
+
+constexpr int64_t MaxIterations = int64_t{1} << 40;
+/// An array that would be longer has no bound that the analysis can see.
+constexpr int64_t MaxExtent = int64_t{1} << 36;
+/// Wide enough to reach both tails of an activation function.
+constexpr ValueRange FloatValues = {-4, 4};
+constexpr ValueRange IntegerValues = {-1000, 1000};
+
+llvm::SmallSetVector<Term, 8> symbolsOf(const Access &Made) {
+  llvm::SmallSetVector<Term, 8> Found(llvm::from_range,
+                                      Made.Address.Value.symbols());
+  for (Term Condition : Made.Guard)
+    Found.insert_range(Condition.symbols());
+  return Found;
+}
+
+SmallVector<Term, 8> indicesOf(const Access &Made) {
+  return llvm::filter_to_vector<8>(symbolsOf(Made), isIndex);
+}
+
+bool isUntyped(QualType Type) {
+  return Type->isVoidType() || Type->isCharType() || Type->isStdByteType();
+}
+
+bool hasLayout(QualType Type) {
+  if (Type.isNull() || Type->isDependentType() || Type->containsErrors() ||
+      Type->isIncompleteType() || Type->isFunctionType())
+    return false;
+  const RecordDecl *Record =
+      Type->getBaseElementTypeUnsafe()->getAsRecordDecl();
+  return !Record || !Record->isInvalidDecl();
+}
+
+ValueRange usualValues(QualType Type, ElementType Element) {
+  if (runtime::isFloating(Element))
+    return FloatValues;
+  if (Type->isBooleanType())
+    return {0, 1};
+  return IntegerValues;
+}
+
+} // namespace
+
+ElementType elementTypeOf(QualType Type, const ASTContext &Context) {
+  if (!hasLayout(Type))
+    return ElementType::Int8;
+  Type = Context.getBaseElementType(Type);
+  if (const auto *Vector = Type->getAs<VectorType>())
+    Type = Vector->getElementType();
+  int64_t Bytes = Context.getTypeSizeInChars(Type).getQuantity();
+  if (const CXXRecordDecl *Record = Type->getAsCXXRecordDecl()) {
+    // The toolkit's 16-bit types hold their bits in an integer.
+    StringRef Name = Record->getIdentifier() ? Record->getName() : "";
+    if (Name.starts_with("__half"))
+      return ElementType::Half;
+    if (Name.starts_with("__nv_bfloat16"))
+      return ElementType::BFloat16;
+    ElementType First =
+        Record->field_empty()
+            ? ElementType::Int8
+            : elementTypeOf(Record->field_begin()->getType(), Context);
+    return Bytes % runtime::layoutOf(First).Bytes == 0 ? First
+                                                       : ElementType::Int8;
+  }
+  if (Type->isBFloat16Type())
+    return ElementType::BFloat16;
+  bool IsReal = Type->isRealFloatingType();
+  if (Bytes == 1)
+    return ElementType::Int8;
+  if (Bytes == 2)
+    return IsReal ? ElementType::Half : ElementType::Int16;
+  if (Bytes == 4)
+    return IsReal ? ElementType::Float : ElementType::Int32;
+  return IsReal ? ElementType::Double : ElementType::Int64;
+}
+
+bool Array::isAlwaysOverwritten() const {
+  return Stored && !Loaded && llvm::none_of(Accesses, [](const Access *Made) {
+           return llvm::any_of(symbolsOf(*Made), [](Term Part) {
+             return llvm::is_contained({SymbolKind::Data, SymbolKind::Opaque},
+                                       Part.symbol()->Kind);
+           });
+         });
+}
+
+BufferExtents::BufferExtents(const KernelModel &Kernel,
+                             const KernelHints &Hints)
+    : Kernel(&Kernel) {
+  for (auto [Index, Formal] : llvm::enumerate(Kernel.Parameters))
+    if (isPointer(Formal.Symbol))
+      addArray(Index, Hints);
+
+  for (const Access &Made : Kernel.Accesses) {
+    for (Term Part : symbolsOf(Made)) {
+      boundData(Part, Hints);
+      const Symbol &About = *Part.symbol();
+      if (isPointer(Part) && Made.Address.Value.mentions(Part) &&
+          About.Memory.Where == Storage::Unknown &&
+          llvm::none_of(Arrays, [&](const Array &Memory) {
+            return Memory.Pointer->Symbol == Part;
+          }))
+        Obstacle = formatv("it follows a pointer that is no argument{0}; give "
+                           "a --recording",
+                           About.Name.empty() ? "" : " ('" + About.Name + "')");
+    }
+  }
+  for (const Array &Memory : Arrays) {
+    Term Base = Memory.Pointer->Symbol;
+    bool Unseen = !Kernel.Incomplete.empty() ||
+                  llvm::any_of(Kernel.Escapes, [&](Term Address) {
+                    return Address && Address.mentions(Base);
+                  });
+    if (Unseen && !Memory.Length)
+      Obstacle = formatv("the analysis does not see every use of '{0}'; give "
+                         "its length with --inputs, or a --recording",
+                         parameterName(*Memory.Pointer));
+  }
+}
+
+void BufferExtents::addArray(size_t Index, const KernelHints &Hints) {
+  Array &Memory = Arrays.emplace_back(Index, &Kernel->Parameters[Index]);
+  QualType Element = Memory.Pointer->Type->getPointeeType();
+  for (const Access &Made : Kernel->Accesses) {
+    if (Made.Kind == AccessKind::Promise ||
+        !Made.Address.Value.mentions(Memory.Pointer->Symbol))
+      continue;
+    Memory.Loaded |= Made.Kind != AccessKind::Store;
+    Memory.Stored |= Made.Kind != AccessKind::Load;
+    if ((Element.isNull() || isUntyped(Element)) && hasLayout(Made.Type))
+      Element = Made.Type;
+    if (llvm::none_of(Memory.Accesses, [&](const Access *Other) {
+          return Other->Address.Value == Made.Address.Value &&
+                 Other->Bytes == Made.Bytes && Other->Guard == Made.Guard;
+        }))
+      Memory.Accesses.push_back(&Made);
+  }
+  Memory.Values = IntegerValues;
+  if (hasLayout(Element)) {
+    const ASTContext &Context = Kernel->Function->getASTContext();
+    Element = Context.getBaseElementType(Element);
+    Memory.Type = elementTypeOf(Element, Context);
+    Memory.ElementBytes = Context.getTypeSizeInChars(Element).getQuantity();
+    Memory.Alignment = Context.getTypeAlignInChars(Element).getQuantity();
+    Memory.Values = usualValues(Element, Memory.Type);
+  }
+  Memory.Alignment = std::max(
+      {Memory.Alignment, Memory.Pointer->Symbol.symbol()->Memory.Alignment,
+       runtime::layoutOf(Memory.Type).Bytes});
+  const std::string &Name = parameterName(*Memory.Pointer);
+  if (auto Given = Hints.Ranges.find(Name); Given != Hints.Ranges.end())
+    Memory.Values = Given->second;
+  if (auto Given = Hints.Lengths.find(Name); Given != Hints.Lengths.end())
+    Memory.Length = std::min(Given->second, MaxExtent) * Memory.ElementBytes;
+}
+
+const Array *BufferExtents::sourceOf(Term Data) const {
+  if (Data.symbol()->Kind != SymbolKind::Data)
+    return nullptr;
+  for (const Array &Memory : Arrays)
+    for (const Access &Made : Kernel->Accesses)
+      if (Made.Address.Value.mentions(Memory.Pointer->Symbol) &&
+          Made.Expression &&
+          Made.Expression->getBeginLoc() == Data.symbol()->Location)
+        return &Memory;
+  return nullptr;
+}
+
+void BufferExtents::boundData(Term Value, const KernelHints &Hints) {
+  if (Hints.Ranges.empty())
+    return;
+  const Array *Source = sourceOf(Value);
+  if (Source && Hints.Ranges.contains(parameterName(*Source->Pointer)))
+    DataRanges[Value] = {static_cast<int64_t>(Source->Values.Low),
+                         static_cast<int64_t>(Source->Values.High)};
+}
+
+IntervalEvaluator BufferExtents::boxOf(const ConcreteLaunch &Start) const {
+  IntervalEvaluator Known;
+  if (Kernel->Accesses.empty())
+    return Known;
+  TermPool &Pool = Kernel->Accesses.front().Address.Value.pool();
+  for (unsigned Axis = 0; Axis < 3; ++Axis) {
+    int64_t Blocks = Start.Sizes[Axis];
+    int64_t Threads = Start.Sizes[3 + Axis];
+    Known.set(Pool.builtin(SymbolKind::GridDim, Axis), Interval::point(Blocks));
+    Known.set(Pool.builtin(SymbolKind::BlockIdx, Axis), {0, Blocks - 1});
+    Known.set(Pool.builtin(SymbolKind::BlockDim, Axis),
+              Interval::point(Threads));
+    Known.set(Pool.builtin(SymbolKind::ThreadIdx, Axis), {0, Threads - 1});
+  }
+  for (const Loop &Repeated : Kernel->Loops)
+    Known.set(Repeated.Counter, {0, MaxIterations});
+  for (auto [Formal, Value] :
+       llvm::zip_equal(Kernel->Parameters, Start.Arguments))
+    Known.set(Formal.Symbol, Interval::point(Value));
+  for (auto [Data, Values] : DataRanges)
+    Known.set(Data, Values);
+  return Known;
+}
+
+std::string BufferExtents::whyUnbounded(const Array &Memory,
+                                        const Access &Made) const {
+  const std::string &Name = parameterName(*Memory.Pointer);
+  for (Term Part : symbolsOf(Made))
+    if (const Array *Source = sourceOf(Part);
+        Source && !DataRanges.contains(Part))
+      return formatv("what it touches of '{0}' depends on the values in '{1}'; "
+                     "give their range with --inputs, or a --recording",
+                     Name, parameterName(*Source->Pointer));
+  return formatv("the analysis finds no bound on what it touches of '{0}'; "
+                 "give its length with --inputs, or a --recording",
+                 Name);
+}
+
+llvm::Expected<Extents>
+BufferExtents::measure(const ConcreteLaunch &Start) const {
+  Extents Reached(Arrays.size());
+  IntervalEvaluator Known = boxOf(Start);
+  for (auto [Memory, Span] : llvm::zip_equal(Arrays, Reached)) {
+    Span.End = Memory.Length.value_or(0);
+    if (Memory.Length || Start.threads() == 0 ||
+        Start.Arguments[Memory.Index] == 0)
+      continue;
+    Term Base = Memory.Pointer->Symbol;
+    // The last access tends to reach furthest, which spares the others' search.
+    for (const Access *Made : llvm::reverse(Memory.Accesses)) {
+      Term Offset = Made->Address.Value - Base;
+      Conditions Guard = Made->Guard;
+      // `c ? a[i] : b[i]` reaches into either.
+      if (baseOf(Made->Address.Value) != Base || Offset.mentions(Base)) {
+        Substitution Relative;
+        for (Term Part : Made->Address.Value.symbols())
+          if (isPointer(Part))
+            Relative.bind(Part, Part.pool().constant(0));
+        Offset = Relative(Made->Address.Value);
+      }
+      SmallVector<Term, 8> Indices = indicesOf(*Made);
+      Span.End =
+          maximise(Offset + Made->Bytes, Guard, Indices, Known, Span.End);
+      Span.Begin = -maximise(-Offset, Guard, Indices, Known, -Span.Begin);
+      bool FollowsData = llvm::any_of(Offset.symbols(), [&](Term Part) {
+        return sourceOf(Part) && Known(Part).width() > UINT16_MAX &&
+               !DataRanges.contains(Part);
+      });
+      if (Made->Bytes == 0 ||
+          Span.bytes() > (FollowsData ? INT32_MAX : MaxExtent))
+        return llvm::createStringError(whyUnbounded(Memory, *Made));
+    }
+  }
+  return Reached;
+}
+
+int64_t BufferExtents::longest(const Extents &Reached) const {
+  int64_t Most = 0;
+  for (auto [Memory, Span] : llvm::zip_equal(Arrays, Reached))
+    Most = std::max(Most, Span.bytes() / runtime::layoutOf(Memory.Type).Bytes);
+  return Most;
+}
+
+bool BufferExtents::misaligns(const ConcreteLaunch &Start) const {
+  if (Start.threads() == 0)
+    return false;
+  IntervalEvaluator Whole = boxOf(Start);
+  for (const Access &Made : Kernel->Accesses) {
+    Term Base = baseOf(Made.Address.Value);
+    if (!Base || Made.Alignment == 1)
+      continue;
+    IntervalEvaluator Known = Whole;
+    if (Base.symbol()->Memory.Where != Storage::Unknown)
+      Known.set(Base, Interval::point(0));
+    SmallVector<Term, 8> Indices = indicesOf(Made);
+    for (Term Index : Indices)
+      Known.set(Index, Interval::point(0));
+    auto Fails = [&] {
+      return Known.mayHold(Made.Guard) &&
+             Known.exactly(Made.Address.Value).value_or(0) % Made.Alignment !=
+                 0;
+    };
+    if (Fails())
+      return true;
+    // A step of 32 reaches the second warp, which may own the second row.
+    for (Term Index : Indices) {
+      for (int64_t Step : {1, 32}) {
+        Known.set(Index, Interval::point(std::min(Step, Whole(Index).High)));
+        if (Fails())
+          return true;
+      }
+      Known.set(Index, Interval::point(0));
+    }
+  }
+  return false;
+}
+
+bool BufferExtents::overrunsLocalArray(const ConcreteLaunch &Start) const {
+  return llvm::any_of(Kernel->Accesses, [&](const Access &Made) {
+    Term Base = baseOf(Made.Address.Value);
+    if (!Base || Made.Loops.empty() || Made.Bytes == 0 ||
+        Base.symbol()->Memory.Where != Storage::Local)
+      return false;
+    const ValueDecl *Local = Base.symbol()->Declaration;
+    if (!Local || !Local->getType()->isConstantArrayType())
+      return false;
+    int64_t Length = Local->getASTContext()
+                         .getTypeSizeInChars(Local->getType())
+                         .getQuantity();
+    for (unsigned Number : Made.Loops) {
+      Term Counter = Kernel->Loops[Number].Counter;
+      // Data may end the loop in time.
+      bool IsCounted = llvm::none_of(Made.Guard, [&](Term Test) {
+        return dependsOn(Test, Counter) &&
+               (mentionsKind(Test, SymbolKind::Data) ||
+                mentionsKind(Test, SymbolKind::Opaque));
+      });
+      if (!IsCounted || Made.Address.Value != Base + Counter * Made.Bytes)
+        continue;
+      IntervalEvaluator Known = boxOf(Start);
+      Known.set(Counter, Interval::point(Length / Made.Bytes));
+      return Known.mayHold(Made.Guard);
+    }
+    return false;
+  });
+}
+
+bool BufferExtents::mayCoincide(const Array &First, const Array &Second) {
+  if (First.Type != Second.Type || First.ElementBytes != Second.ElementBytes)
+    return false;
+  Term Common;
+  for (const Array *Memory : {&First, &Second}) {
+    if (Memory->Accesses.empty() || isRestricted(*Memory->Pointer))
+      return false;
+    for (const Access *Made : Memory->Accesses) {
+      Term Offset = Made->Address.Value - Memory->Pointer->Symbol;
+      if (Made->Kind == AccessKind::Atomic || (Common && Offset != Common) ||
+          Made->Bytes != Memory->ElementBytes)
+        return false;
+      Common = Offset;
+    }
+  }
+  Term Thread = Common.pool().builtin(SymbolKind::ThreadIdx, 0);
+  std::optional<Linear> Form = linearIn(Common, Thread);
+  return Form && !Form->Slope.is(0) &&
+         llvm::none_of(Common.symbols(), [](Term Part) {
+           return Part.symbol()->Kind == SymbolKind::Data;
+         });
+}
+
+bool BufferExtents::addsFloatsAtomically() const {
+  return llvm::any_of(Kernel->Accesses, [&](const Access &Made) {
+    return Made.Kind == AccessKind::Atomic &&
+           runtime::isFloating(
+               elementTypeOf(Made.Type, Kernel->Function->getASTContext()));
+  });
+}
+
+} // namespace cudatidy::validate
