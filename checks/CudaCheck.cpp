@@ -43,7 +43,7 @@ Analysis &SharedAnalysis::get(ASTContext &Unit) {
   Current = std::make_unique<Analysis>(Unit, readAlignedSources(Context));
   Verdicts.emplace(*Current);
   for (const llvm::json::Object &Exported : ForeignLaunches)
-    if (llvm::Error Failure = Current->importLaunches(Exported))
+    if (llvm::Error Failure = importLaunches(*Current, Exported))
       Context.configurationDiag("cannot read another file's launches: %0")
           << llvm::toString(std::move(Failure));
   return *Current;

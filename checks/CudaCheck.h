@@ -2,6 +2,7 @@
 #define CUDA_TIDY_CHECKS_CUDACHECK_H
 
 #include "analysis/judge/Judge.h"
+#include "analysis/unit/Exchange.h"
 #include "clang-tidy/ClangTidyCheck.h"
 
 namespace cudatidy {
@@ -18,7 +19,7 @@ public:
   /// The verdicts on what get() returned last.
   Judge &judge() { return *Verdicts; }
 
-  /// Results of Analysis::exportLaunches() for other translation units.
+  /// Results of exportLaunches() for other translation units.
   std::vector<llvm::json::Object> ForeignLaunches;
 
   explicit SharedAnalysis(clang::tidy::ClangTidyContext &Context)

@@ -1,5 +1,5 @@
-#include "checks/MisalignedAccessCheck.h"
-
+#include "analysis/judge/Alignment.h"
+#include "checks/CudaCheck.h"
 #include "checks/FixHints.h"
 #include "checks/NoteChain.h"
 #include "checks/Wording.h"
@@ -9,6 +9,22 @@
 using namespace clang;
 
 namespace cudatidy {
+namespace {
+
+/// See docs/checks/cuda-misaligned-access.md.
+class MisalignedAccessCheck : public CudaCheck {
+public:
+  MisalignedAccessCheck(StringRef Name, tidy::ClangTidyContext *Context);
+  void storeOptions(tidy::ClangTidyOptions::OptionMap &Stored) override;
+
+private:
+  void checkUnit(Analysis &Unit) override;
+  void report(ArrayRef<const Misalignment *> Faults, Analysis &Unit);
+
+  const bool UnsafeFixes;
+};
+
+} // namespace
 
 MisalignedAccessCheck::MisalignedAccessCheck(StringRef Name,
                                              tidy::ClangTidyContext *Context)
@@ -88,6 +104,11 @@ void MisalignedAccessCheck::report(ArrayRef<const Misalignment *> Faults,
     Notes.mention(Other->Where, "this " + describeAccess(Other->Where) +
                                     " is misaligned too");
   noteRefusal(*this, Fix.takeError(), Place);
+}
+
+std::unique_ptr<tidy::ClangTidyCheck>
+createMisalignedAccessCheck(StringRef Name, tidy::ClangTidyContext *Context) {
+  return std::make_unique<MisalignedAccessCheck>(Name, Context);
 }
 
 } // namespace cudatidy

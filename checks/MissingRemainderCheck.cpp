@@ -1,5 +1,5 @@
-#include "checks/MissingRemainderCheck.h"
-
+#include "analysis/judge/Remainder.h"
+#include "checks/CudaCheck.h"
 #include "checks/FixHints.h"
 #include "checks/NoteChain.h"
 #include "checks/Wording.h"
@@ -9,6 +9,19 @@
 using namespace clang;
 
 namespace cudatidy {
+namespace {
+
+/// See docs/checks/cuda-missing-remainder.md.
+class MissingRemainderCheck : public CudaCheck {
+public:
+  using CudaCheck::CudaCheck;
+
+private:
+  void checkUnit(Analysis &Unit) override;
+  void report(ArrayRef<RemainderFault> Faults, Analysis &Unit);
+};
+
+} // namespace
 
 static bool writes(const RemainderFault &Fault) {
   return Fault.Where.Made->Kind != AccessKind::Load;
@@ -71,6 +84,11 @@ void MissingRemainderCheck::report(ArrayRef<RemainderFault> Faults,
     Notes.mention(Other.Where,
                   "here too: " + describeEffect(Other) + describeSize(Other));
   noteRefusal(*this, Fix.takeError(), Place);
+}
+
+std::unique_ptr<tidy::ClangTidyCheck>
+createMissingRemainderCheck(StringRef Name, tidy::ClangTidyContext *Context) {
+  return std::make_unique<MissingRemainderCheck>(Name, Context);
 }
 
 } // namespace cudatidy

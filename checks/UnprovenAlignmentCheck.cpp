@@ -1,5 +1,5 @@
-#include "checks/UnprovenAlignmentCheck.h"
-
+#include "analysis/judge/Alignment.h"
+#include "checks/CudaCheck.h"
 #include "checks/FixHints.h"
 #include "checks/NoteChain.h"
 #include "checks/Wording.h"
@@ -10,6 +10,25 @@
 using namespace clang;
 
 namespace cudatidy {
+namespace {
+
+/// See docs/checks/cuda-unproven-alignment.md.
+class UnprovenAlignmentCheck : public CudaCheck {
+public:
+  UnprovenAlignmentCheck(StringRef Name, tidy::ClangTidyContext *Context);
+  void storeOptions(tidy::ClangTidyOptions::OptionMap &Stored) override;
+
+private:
+  void checkUnit(Analysis &Unit) override;
+  void reportKernel(ArrayRef<const AlignmentDoubt *> Doubts, Analysis &Unit);
+  void reportVariable(Term Base, const AlignmentDoubt &Widest, Analysis &Unit);
+
+  const bool UnsafeFixes;
+  /// The shared analysis reads it; this copy is for storeOptions().
+  const std::string TrustedSources;
+};
+
+} // namespace
 
 UnprovenAlignmentCheck::UnprovenAlignmentCheck(StringRef Name,
                                                tidy::ClangTidyContext *Context)
@@ -136,6 +155,11 @@ void UnprovenAlignmentCheck::reportKernel(
     Notes.mention(Other->Where, "nor is this " + describeAccess(Other->Where) +
                                     " proved aligned");
   noteRefusal(*this, Fix.takeError(), Place);
+}
+
+std::unique_ptr<tidy::ClangTidyCheck>
+createUnprovenAlignmentCheck(StringRef Name, tidy::ClangTidyContext *Context) {
+  return std::make_unique<UnprovenAlignmentCheck>(Name, Context);
 }
 
 } // namespace cudatidy

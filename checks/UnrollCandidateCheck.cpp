@@ -1,11 +1,25 @@
-#include "checks/UnrollCandidateCheck.h"
-
+#include "checks/CudaCheck.h"
 #include "checks/FixHints.h"
 #include "fixits/unroll/Unroll.h"
 
 using namespace clang;
 
 namespace cudatidy {
+namespace {
+
+/// Finds rolled loops that keep a thread's array in local memory. See
+/// docs/checks/cuda-unroll-candidate.md.
+class UnrollCandidateCheck : public CudaCheck {
+public:
+  using CudaCheck::CudaCheck;
+
+private:
+  void checkUnit(Analysis &Unit) override;
+  void report(const SpilledArray &Array);
+  void report(const StalledLoop &Loop);
+};
+
+} // namespace
 
 void UnrollCandidateCheck::checkUnit(Analysis &Unit) {
   // Instantiations, and the arrays of one loop, yield one finding.
@@ -53,6 +67,11 @@ void UnrollCandidateCheck::report(const SpilledArray &Array) {
       diag(Other.Statement->getForLoc(), "this loop must be unrolled too",
            DiagnosticIDs::Note);
   noteRefusal(*this, Fix.takeError(), Place);
+}
+
+std::unique_ptr<tidy::ClangTidyCheck>
+createUnrollCandidateCheck(StringRef Name, tidy::ClangTidyContext *Context) {
+  return std::make_unique<UnrollCandidateCheck>(Name, Context);
 }
 
 } // namespace cudatidy

@@ -1,8 +1,8 @@
-#include "checks/VectorizeAccessCheck.h"
-
 #include "analysis/cost/Payoff.h"
+#include "checks/CudaCheck.h"
 #include "checks/FixHints.h"
 #include "fixits/vectorize/KernelUses.h"
+#include "fixits/vectorize/Vectorize.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -10,6 +10,27 @@
 using namespace clang;
 
 namespace cudatidy {
+namespace {
+
+/// Finds contiguous scalar accesses to global memory that could be 16 bytes
+/// wide. See docs/checks/cuda-vectorize-access.md.
+class VectorizeAccessCheck : public CudaCheck {
+public:
+  VectorizeAccessCheck(StringRef Name, tidy::ClangTidyContext *Context);
+
+  void storeOptions(tidy::ClangTidyOptions::OptionMap &Stored) override;
+
+private:
+  unsigned readCount(StringRef Option);
+  void checkUnit(Analysis &Unit) override;
+  void report(SourceLocation Place, const Sweep &Best,
+              ArrayRef<const Sweep *> Sweeps, Analysis &Unit, KernelUses &Uses);
+
+  std::string CheckName;
+  VectorizeOptions Rewrites;
+};
+
+} // namespace
 
 static constexpr unsigned LargestCount = 16;
 /// Options are read before there is a unit, so they go by the default target.
@@ -142,6 +163,11 @@ void VectorizeAccessCheck::report(SourceLocation Place, const Sweep &Best,
       << Best.largestElement() << nameStreams(Best) << Best.vectorBytes()
       << Gain << hintsOf(Fix);
   noteRefusal(*this, Fix.takeError(), Place);
+}
+
+std::unique_ptr<tidy::ClangTidyCheck>
+createVectorizeAccessCheck(StringRef Name, tidy::ClangTidyContext *Context) {
+  return std::make_unique<VectorizeAccessCheck>(Name, Context);
 }
 
 } // namespace cudatidy

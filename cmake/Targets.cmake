@@ -16,8 +16,20 @@ if(CUDA_TIDY_PCH)
     ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
 endif()
 
+# Under CMAKE_UNITY_BUILD, the sources of one folder are compiled together.
+function(cuda_tidy_group_by_folder TARGET)
+  set_target_properties(${TARGET} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(Sources ${TARGET} SOURCES)
+  foreach(Source IN LISTS Sources)
+    get_filename_component(Folder ${Source} DIRECTORY)
+    get_filename_component(Folder "${Folder}" NAME)
+    set_source_files_properties(${Source} PROPERTIES UNITY_GROUP "of-${Folder}")
+  endforeach()
+endfunction()
+
 # Gives TARGET the shared settings and the precompiled header.
 function(cuda_tidy_configure TARGET)
+  cuda_tidy_group_by_folder(${TARGET})
   target_link_libraries(${TARGET} PUBLIC $<BUILD_INTERFACE:CudaTidySettings>)
   if(CUDA_TIDY_PCH)
     target_precompile_headers(${TARGET} REUSE_FROM CudaTidyPrecompiled)

@@ -11,6 +11,7 @@ set(CMAKE_CXX_STANDARD 17)
 find_package(Threads REQUIRED)
 file(GLOB Sources CONFIGURE_DEPENDS */*.cpp)
 add_library(CudaTidyRuntime STATIC ${Sources})
+cuda_tidy_group_by_folder(CudaTidyRuntime)
 target_link_libraries(CudaTidyRuntime
   PRIVATE CudaTidyRuntimeSettings PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 

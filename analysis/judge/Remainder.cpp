@@ -8,7 +8,7 @@
 
 namespace cudatidy {
 
-constexpr size_t MaxLaunches = 8;
+constexpr size_t MaxTriedLaunches = 8;
 constexpr size_t MaxSizesVaried = 4;
 /// Evaluation steps for one kernel, and for one buffer at one size.
 constexpr uint64_t MaxKernelSteps = 6'000'000;
@@ -346,7 +346,7 @@ std::vector<RemainderFault> judgeRemainders(Analysis &Unit,
                                             const KernelModel &Kernel) {
   std::vector<RemainderFault> Faults;
   uint64_t StepsLeft = MaxKernelSteps;
-  for (LaunchContext &Run : LaunchContext::of(Unit, Kernel, MaxLaunches))
+  for (LaunchContext &Run : LaunchContext::of(Unit, Kernel, MaxTriedLaunches))
     if (Run.allowsWitness())
       for (const BufferAccesses &Buffer : BufferAccesses::wideIn(Run))
         BufferJudge(Unit, Run, Buffer, StepsLeft, Faults).run();

@@ -150,6 +150,8 @@ HostResult Tracer::traceHost(TraceContext &Unit, const FunctionDecl &Root,
     Shared->Values[Node] = Value;
   HostResult Result{std::move(Trace.Recorded.Launches),
                     std::move(Trace.Entered)};
+  if (Trace.StepsLeft == 0)
+    Result.CutShort = Trace.Incomplete;
   llvm::erase_if(Result.Launches, [](const Launch &Start) {
     return llvm::any_of(Start.Guard, [](Term Holds) { return Holds.is(0); });
   });
@@ -158,6 +160,16 @@ HostResult Tracer::traceHost(TraceContext &Unit, const FunctionDecl &Root,
     Start.Order = Order;
   }
   return Result;
+}
+
+KernelModel traceKernel(TraceContext &Unit, const FunctionDecl &Kernel,
+                        const std::optional<CallStack> &Focus) {
+  return Tracer::traceKernel(Unit, Kernel, Focus.value_or(CallStack()));
+}
+
+HostResult traceHost(TraceContext &Unit, const FunctionDecl &Root,
+                     HostOptions Options) {
+  return Tracer::traceHost(Unit, Root, std::move(Options));
 }
 
 } // namespace cudatidy

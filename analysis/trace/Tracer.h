@@ -12,11 +12,12 @@
 #define CUDA_TIDY_ANALYSIS_TRACE_TRACER_H
 
 #include "analysis/model/AlignedSources.h"
-#include "analysis/trace/Arithmetic.h"
-#include "analysis/trace/CallIndex.h"
-#include "analysis/trace/Log.h"
-#include "analysis/trace/State.h"
-#include "analysis/trace/Types.h"
+#include "analysis/trace/Trace.h"
+#include "analysis/trace/machine/Arithmetic.h"
+#include "analysis/trace/machine/CallIndex.h"
+#include "analysis/trace/machine/Log.h"
+#include "analysis/trace/machine/State.h"
+#include "analysis/trace/machine/Types.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/Stmt.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -24,36 +25,6 @@
 #include <map>
 
 namespace cudatidy {
-
-/// What all traces of one translation unit share.
-struct TraceContext {
-  TraceContext(clang::ASTContext &AST, AlignedSources Trusted,
-               const Target &Arch)
-      : AST(AST), Arch(Arch), Layout(AST), Index(AST),
-        Trusted(std::move(Trusted)) {}
-
-  clang::ASTContext &AST;
-  const Target Arch;
-  TermPool Pool;
-  Types Layout;
-  CallIndex Index;
-  AlignedSources Trusted;
-  std::deque<Widening> Widenings;
-  /// Helpers that once ran out of steps, and are not entered again.
-  llvm::DenseSet<const clang::FunctionDecl *> TooCostly;
-};
-
-struct HostOptions {
-  /// Whether a caller may choose the root's integer arguments freely.
-  bool FreeParameters = true;
-  /// Trace for Analysis::launchForms(), with these variables as inputs.
-  std::optional<llvm::DenseSet<const clang::VarDecl *>> FormVariables;
-};
-
-struct HostResult {
-  std::vector<Launch> Launches;
-  llvm::DenseSet<const clang::FunctionDecl *> Entered;
-};
 
 class Tracer {
 public:

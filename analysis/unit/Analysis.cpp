@@ -1,7 +1,6 @@
 #include "analysis/unit/Analysis.h"
 
-#include "analysis/trace/Tracer.h"
-#include "analysis/unit/Exchange.h"
+#include "analysis/trace/Trace.h"
 #include "analysis/unit/Sample.h"
 #include "clang/AST/Mangle.h"
 
@@ -46,7 +45,7 @@ ArrayRef<const FunctionDecl *> Analysis::kernels() {
 const KernelModel &Analysis::model(const FunctionDecl &Kernel) {
   auto [Entry, IsNew] = Known->Facts.try_emplace(Kernel.getCanonicalDecl());
   if (IsNew)
-    Entry->second = Tracer::traceKernel(
+    Entry->second = traceKernel(
         Known->Unit, Kernel.getDefinition() ? *Kernel.getDefinition() : Kernel);
   return Entry->second;
 }
@@ -54,7 +53,7 @@ const KernelModel &Analysis::model(const FunctionDecl &Kernel) {
 const KernelModel &Analysis::model(const FunctionDecl &Kernel,
                                    const CallStack &Focus) {
   return Known->Focused.emplace_back(
-      Tracer::traceKernel(Known->Unit, *model(Kernel).Function, Focus));
+      traceKernel(Known->Unit, *model(Kernel).Function, Focus));
 }
 
 ArrayRef<const FunctionDecl *> Analysis::sampledKernels() {
@@ -85,8 +84,8 @@ void Analysis::Cache::traceProgram() {
     for (const FunctionDecl *Root : llvm::reverse(Index.leadingToKernels())) {
       if (Rank(*Root) != Round || Entered.contains(Root))
         continue;
-      HostResult Result = Tracer::traceHost(Unit, *Root->getDefinition(),
-                                            {.FreeParameters = Round < 2});
+      HostResult Result = traceHost(Unit, *Root->getDefinition(),
+                                    {.FreeParameters = Round < 2});
       Entered.insert_range(Result.Entered);
       for (Launch &Start : Result.Launches) {
         const Launch &Kept = Owned.emplace_back(std::move(Start));
@@ -154,7 +153,7 @@ void Analysis::Cache::traceForms(const FunctionDecl &Function) {
     return;
   const FunctionDecl &Root = *Function.getDefinition();
   HostResult Result =
-      Tracer::traceHost(Unit, Root, {.FormVariables = sizeVariables(Root)});
+      traceHost(Unit, Root, {.FormVariables = sizeVariables(Root)});
   for (Launch &Start : Result.Launches) {
     const Launch &Kept = Owned.emplace_back(std::move(Start));
     Forms[Kept.Kernel].push_back(&Kept);
@@ -167,44 +166,26 @@ ArrayRef<const Launch *> Analysis::launchForms(const FunctionDecl &Kernel) {
   return Known->Forms[Kernel.getCanonicalDecl()];
 }
 
-llvm::json::Object Analysis::exportLaunches() {
-  llvm::json::Object Exported;
+std::vector<const FunctionDecl *> Analysis::foreignKernels() {
+  std::vector<const FunctionDecl *> Found;
   if (!Known->Unit.Index.namesForeignKernel())
-    return Exported;
+    return Found;
   Known->traceProgram();
-  for (const auto &[Kernel, Starts] : Known->Launches)
+  for (const FunctionDecl *Kernel : Known->Launches.keys())
     if (!Kernel->getDefinition())
-      Exported[mangledName(*Kernel)] = writeLaunches(Starts, *this);
-  return Exported;
+      Found.push_back(Kernel);
+  return Found;
 }
 
-std::vector<std::string> Analysis::linkableKernels() {
-  std::vector<std::string> Names;
-  for (const FunctionDecl *Kernel : kernels())
-    if (!Kernel->isInvalidDecl() && Kernel->isExternallyVisible())
-      Names.push_back(mangledName(*Kernel));
-  return Names;
+void Analysis::addForeignLaunch(Launch Start) {
+  assert(Start.Kernel && Start.Kernel->isCanonicalDecl());
+  const Launch &Kept = Known->Owned.emplace_back(std::move(Start));
+  Known->Launches[Kept.Kernel].push_back(&Kept);
+  Known->Forms[Kept.Kernel].push_back(&Kept);
 }
 
-llvm::Error Analysis::importLaunches(const llvm::json::Object &Exported) {
-  for (const FunctionDecl *Kernel : kernels()) {
-    if (Kernel->isInvalidDecl() || !Kernel->isExternallyVisible())
-      continue;
-    const llvm::json::Value *Written = Exported.get(mangledName(*Kernel));
-    if (!Written)
-      continue;
-    llvm::Expected<std::vector<Launch>> Starts =
-        readLaunches(*Written, *this, Known->Unit.Widenings);
-    if (!Starts)
-      return Starts.takeError();
-    for (Launch &Start : *Starts) {
-      Start.Kernel = Kernel->getCanonicalDecl();
-      const Launch &Kept = Known->Owned.emplace_back(std::move(Start));
-      Known->Launches[Kept.Kernel].push_back(&Kept);
-      Known->Forms[Kept.Kernel].push_back(&Kept);
-    }
-  }
-  return llvm::Error::success();
+const Widening *Analysis::keep(Widening Cast) {
+  return &Known->Unit.Widenings.emplace_back(std::move(Cast));
 }
 
 std::string mangledName(const FunctionDecl &Kernel) {

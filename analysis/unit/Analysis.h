@@ -5,7 +5,6 @@
 #include "analysis/model/AlignedSources.h"
 #include "analysis/model/Launch.h"
 #include "llvm/Support/Error.h"
-#include "llvm/Support/JSON.h"
 
 namespace clang {
 class ASTContext;
@@ -52,13 +51,13 @@ public:
   /// `int n = 50000;` a grid is thus still `(n + 255) / 256`.
   llvm::ArrayRef<const Launch *> launchForms(const clang::FunctionDecl &Kernel);
 
-  /// The launches here of kernels that are only declared here, by mangled name.
-  llvm::json::Object exportLaunches();
-  /// The mangled names of the kernels that other translation units can launch.
-  std::vector<std::string> linkableKernels();
-  /// Adds what exportLaunches() gave for another translation unit. Call it
-  /// before launches().
-  llvm::Error importLaunches(const llvm::json::Object &Exported);
+  /// The kernels that are launched here but only declared.
+  std::vector<const clang::FunctionDecl *> foreignKernels();
+  /// Adds a launch that another translation unit makes of one of kernels().
+  /// Call it before launches().
+  void addForeignLaunch(Launch Start);
+  /// Keeps a cast of a foreign launch for as long as this analysis lives.
+  const Widening *keep(Widening Cast);
 
 private:
   struct Cache;

@@ -79,8 +79,7 @@ private:
 
 class Reader {
 public:
-  Reader(Analysis &Unit, std::deque<Widening> &Widenings)
-      : Unit(Unit), Pool(Unit.terms()), Widenings(Widenings) {}
+  explicit Reader(Analysis &Unit) : Unit(Unit), Pool(Unit.terms()) {}
   void define(Record Fields);
   Launch launch(Record Fields);
   bool Damaged = false;
@@ -96,7 +95,6 @@ private:
 
   Analysis &Unit;
   TermPool &Pool;
-  std::deque<Widening> &Widenings;
   std::vector<Term> Table;
 };
 
@@ -265,7 +263,7 @@ std::pair<int64_t, Scalar> Reader::scalar(Record Fields) {
   Scalar Argument{term(Fields)};
   while (!Fields.atEnd()) {
     Record Cast = Fields.record();
-    Argument.Casts.push_back(&Widenings.emplace_back(
+    Argument.Casts.push_back(Unit.keep(
         Widening{location(Cast.record()),
                  static_cast<unsigned>(Cast.integer(0, INT32_MAX)),
                  alignment(Cast), Cast.integer(0, 1) != 0, Cast.text()}));
@@ -385,7 +383,7 @@ Launch Reader::launch(Record Fields) {
   return Start;
 }
 
-Value writeLaunches(ArrayRef<const Launch *> Starts, Analysis &Unit) {
+static Value writeLaunches(ArrayRef<const Launch *> Starts, Analysis &Unit) {
   Writer Out(Unit);
   Array Launches;
   for (const Launch *Start : Starts)
@@ -393,10 +391,9 @@ Value writeLaunches(ArrayRef<const Launch *> Starts, Analysis &Unit) {
   return Array{FormatVersion, std::move(Out.Table), std::move(Launches)};
 }
 
-llvm::Expected<std::vector<Launch>>
-readLaunches(const Value &Written, Analysis &Unit,
-             std::deque<Widening> &Widenings) {
-  Reader In(Unit, Widenings);
+static llvm::Expected<std::vector<Launch>> readLaunches(const Value &Written,
+                                                        Analysis &Unit) {
+  Reader In(Unit);
   Record Document(&Written, In.Damaged);
   if (const int64_t Version = Document.integer(1); Version > FormatVersion)
     return llvm::createStringError("they have format version " +
@@ -409,6 +406,40 @@ readLaunches(const Value &Written, Analysis &Unit,
   if (In.Damaged)
     return llvm::createStringError("they are damaged");
   return Starts;
+}
+
+llvm::json::Object exportLaunches(Analysis &Unit) {
+  llvm::json::Object Exported;
+  for (const FunctionDecl *Kernel : Unit.foreignKernels())
+    Exported[mangledName(*Kernel)] =
+        writeLaunches(Unit.launches(*Kernel), Unit);
+  return Exported;
+}
+
+std::vector<std::string> linkableKernels(Analysis &Unit) {
+  std::vector<std::string> Names;
+  for (const FunctionDecl *Kernel : Unit.kernels())
+    if (!Kernel->isInvalidDecl() && Kernel->isExternallyVisible())
+      Names.push_back(mangledName(*Kernel));
+  return Names;
+}
+
+llvm::Error importLaunches(Analysis &Unit, const llvm::json::Object &Exported) {
+  for (const FunctionDecl *Kernel : Unit.kernels()) {
+    if (Kernel->isInvalidDecl() || !Kernel->isExternallyVisible())
+      continue;
+    const llvm::json::Value *Written = Exported.get(mangledName(*Kernel));
+    if (!Written)
+      continue;
+    llvm::Expected<std::vector<Launch>> Starts = readLaunches(*Written, Unit);
+    if (!Starts)
+      return Starts.takeError();
+    for (Launch &Start : *Starts) {
+      Start.Kernel = Kernel->getCanonicalDecl();
+      Unit.addForeignLaunch(std::move(Start));
+    }
+  }
+  return llvm::Error::success();
 }
 
 } // namespace cudatidy

@@ -4,17 +4,17 @@
 #define CUDA_TIDY_ANALYSIS_UNIT_EXCHANGE_H
 
 #include "analysis/unit/Analysis.h"
-#include <deque>
+#include "llvm/Support/JSON.h"
 
 namespace cudatidy {
 
-llvm::json::Value writeLaunches(llvm::ArrayRef<const Launch *> Starts,
-                                Analysis &Unit);
-
-/// The launches have no kernel yet. Their casts are added to \p Widenings.
-llvm::Expected<std::vector<Launch>>
-readLaunches(const llvm::json::Value &Written, Analysis &Unit,
-             std::deque<Widening> &Widenings);
+/// The launches here of kernels that are only declared here, by mangled name.
+llvm::json::Object exportLaunches(Analysis &Unit);
+/// The mangled names of the kernels that other translation units can launch.
+std::vector<std::string> linkableKernels(Analysis &Unit);
+/// Adds what exportLaunches() gave for another translation unit. Call it
+/// before launches().
+llvm::Error importLaunches(Analysis &Unit, const llvm::json::Object &Exported);
 
 } // namespace cudatidy
 

@@ -188,8 +188,8 @@ std::string PackWriter::declareTest(Strings Tests, StringRef Count) {
 
 /// The hinted intrinsics take no structs, so a pack passes through this type.
 StringRef PackWriter::hintedType(const NamedStream &Array) const {
-  static constexpr StringLiteral BySize[] = {"char", "short", "int", "int2",
-                                             "int4"};
+  static constexpr llvm::StringLiteral BySize[] = {"char", "short", "int",
+                                                   "int2", "int4"};
   if (Member.empty())
     return Array.PackType;
   return BySize[Log2_32(Array.Type.Bytes * lanesOf(Rewrite))];

@@ -275,10 +275,10 @@ TEST(Planning, SearchAndFormulasAgreeWithEnumeration) {
                 Values(Offset))
           << Formula;
     }
-    validate::IntervalEvaluator Launch;
+    IntervalEvaluator Launch;
     for (Term Index : Indices)
       Launch.set(Index, {0, 7});
-    ASSERT_EQ(validate::maximise(Offset, Guard, Indices, Launch, 0), Furthest)
+    ASSERT_EQ(maximise(Offset, Guard, Indices, Launch, 0), Furthest)
         << Offset.str() << " if " << Guard.str();
   }
 }

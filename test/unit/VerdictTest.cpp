@@ -1,8 +1,7 @@
 // Holds the verdicts on random programs to a model that runs them: a proof is
 // never violated, and a witness really fails. CUDA_TIDY_SEED gives others.
 
-#include "analysis/judge/Alignment.h"
-#include "analysis/judge/Remainder.h"
+#include "analysis/judge/Judge.h"
 #include "analysis/unit/Analysis.h"
 #include "test/unit/RandomKernel.h"
 #include "tool/compile/ClangCommand.h"
@@ -19,7 +18,6 @@ constexpr llvm::StringLiteral Toolkit = R"(
 # 1 "toolkit.h" 3
 #define __global__ __attribute__((global))
 #include <__clang_cuda_builtin_vars.h>
-#include "analysis/judge/Judge.h"
 struct dim3 {
   unsigned x, y, z;
   dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}

@@ -14,7 +14,7 @@ namespace cudatidy {
 namespace {
 
 /// Whichever file is saved, clangd looks at all.
-constexpr StringLiteral SaveNotice =
+constexpr llvm::StringLiteral SaveNotice =
     R"({"jsonrpc":"2.0","method":"textDocument/didSave",)"
     R"("params":{"textDocument":{"uri":"file:///"}}})";
 

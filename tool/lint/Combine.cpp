@@ -1,6 +1,7 @@
 // Several units may see one header. Its findings are shown once, and a fix for
 // one of its kernels must suit every unit that launches that kernel.
 
+#include "checks/CheckInfo.h"
 #include "tool/lint/InactiveKernels.h"
 #include "tool/lint/UnitResult.h"
 #include "tool/project/PathFilter.h"
@@ -120,7 +121,7 @@ private:
   /// A rewrite that moves elements between threads may break a use of the same
   /// helper or template that no check has judged.
   void keepToJudgedUses(Finding &Found, const Sightings &Seen) const {
-    if (Found.Check != "cuda-vectorize-access")
+    if (!checkNamed(Found.Check).FixNeedsEveryUse)
       return;
     for (const auto &[Other, Result] : enumerate(Results))
       if (!Seen.contains(Other) &&

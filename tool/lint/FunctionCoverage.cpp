@@ -1,7 +1,7 @@
 #include "tool/lint/FunctionCoverage.h"
 
+#include "analysis/judge/Judge.h"
 #include "analysis/syntax/Syntax.h"
-#include "analysis/unit/Analysis.h"
 #include "tool/lint/InactiveKernels.h"
 #include "tool/lint/UnitResult.h"
 #include "clang/AST/ASTContext.h"
@@ -128,7 +128,8 @@ std::string describe(const ParseError &Failure, ParsedUnit &Parsed,
 }
 
 FunctionCoverage::FunctionCoverage(ParsedUnit &Parsed, Locator &Places,
-                                   Analysis &Facts) {
+                                   Judge &Verdicts) {
+  Analysis &Facts = Verdicts.unit();
   llvm::DenseMap<const FunctionDecl *, SmallVector<const FunctionDecl *, 1>>
       Instances;
   for (const FunctionDecl *Kernel : Facts.kernels())

@@ -7,7 +7,7 @@
 
 namespace cudatidy {
 
-class Analysis;
+class Judge;
 
 /// Turns positions in a parsed unit into places that outlive it.
 class Locator {
@@ -34,7 +34,7 @@ private:
 /// The functions that are written outside system headers.
 class FunctionCoverage {
 public:
-  FunctionCoverage(ParsedUnit &Parsed, Locator &Places, Analysis &Facts);
+  FunctionCoverage(ParsedUnit &Parsed, Locator &Places, Judge &Verdicts);
 
   /// Sorted by place.
   const std::vector<KernelStatus> &kernels() const { return Kernels; }

@@ -107,11 +107,11 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed,
   runChecks(Host, Context);
 
   Analysis &Facts = Shared->get(Context);
-  FunctionCoverage Functions(Parsed, Places, Facts);
+  FunctionCoverage Functions(Parsed, Places, Shared->judge());
   Result.Kernels = Functions.kernels();
   Result.SharedCode = Functions.sharedCode();
-  Result.Launches = Facts.exportLaunches();
-  Result.Linkable = Facts.linkableKernels();
+  Result.Launches = exportLaunches(Facts);
+  Result.Linkable = linkableKernels(Facts);
   addCauses(Result, Parsed, Places);
 
   Host.consumer().EndSourceFile();

@@ -9,12 +9,12 @@ using namespace llvm;
 
 namespace cudatidy {
 
-static constexpr StringLiteral StandardHeaders =
+static constexpr llvm::StringLiteral StandardHeaders =
     "algorithm array cfloat chrono cstdint cstdio cstring ctime fstream "
     "functional iomanip iostream limits map memory mutex sstream stdio.h "
     "stdint.h math.h string unordered_map vector";
 
-static constexpr StringLiteral CostlyHeaders[] = {
+static constexpr llvm::StringLiteral CostlyHeaders[] = {
     "cooperative_groups.h",
     "cooperative_groups/reduce.h",
     "cub/cub.cuh",

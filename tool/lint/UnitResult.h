@@ -9,7 +9,7 @@ namespace cudatidy {
 
 class ParsedUnit;
 
-/// Results of Analysis::exportLaunches() for other units.
+/// Results of exportLaunches() for other units.
 using ForeignLaunches = std::vector<llvm::json::Object>;
 
 /// What linting one unit yields.
@@ -25,7 +25,7 @@ struct UnitResult {
   std::vector<std::string> MissingHeaders;
   /// The messages of the errors of the parse, sorted.
   std::vector<std::string> Errors;
-  /// See Analysis::exportLaunches() and Analysis::linkableKernels().
+  /// See exportLaunches() and linkableKernels().
   llvm::json::Object Launches;
   std::vector<std::string> Linkable;
 

@@ -1,5 +1,6 @@
 #include "tool/project/Config.h"
 
+#include "checks/CheckInfo.h"
 #include "checks/CudaCheck.h"
 #include "clang-tidy/ClangTidyModule.h"
 #include "clang-tidy/GlobList.h"
@@ -163,11 +164,9 @@ Expected<ConfigLoader::Loaded> flatten(const Layers &Found,
     return Failure;
   for (const auto &[Name, Value] : Given.Options)
     Config.Options[Name] = Value;
-  if (Given.UnsafeFixes)
-    for (const std::string Check :
-         {"cuda-misaligned-access", "cuda-unproven-alignment",
-          "cuda-vectorize-access"})
-      Config.Options[Check + ".UnsafeFixes"] = "true";
+  for (const CheckInfo &Check : allChecks())
+    if (Given.UnsafeFixes && Check.HasUnsafeFixes)
+      Config.Options[(Check.Name + ".UnsafeFixes").str()] = "true";
   if (Error Failure =
           selectChecks(Given.Checks, Globs).moveInto(Config.Enabled))
     return Failure;
@@ -179,9 +178,7 @@ Expected<ConfigLoader::Loaded> flatten(const Layers &Found,
 const ClangTidyCheckFactories &checkFactories() {
   static const ClangTidyCheckFactories Factories = [] {
     ClangTidyCheckFactories All;
-    for (const auto &Module : ClangTidyModuleRegistry::entries())
-      if (isOurs(Module.getName()))
-        Module.instantiate()->addCheckFactories(All);
+    addCheckFactories(All);
     return All;
   }();
   return Factories;
@@ -189,11 +186,10 @@ const ClangTidyCheckFactories &checkFactories() {
 
 const std::vector<std::string> &checkNames() {
   static const std::vector<std::string> Names = [] {
-    std::vector<std::string> Sorted;
-    for (const auto &Factory : checkFactories())
-      Sorted.push_back(Factory.getKey().str());
-    sort(Sorted);
-    return Sorted;
+    std::vector<std::string> All;
+    for (const CheckInfo &Check : allChecks())
+      All.push_back(Check.Name.str());
+    return All;
   }();
   return Names;
 }

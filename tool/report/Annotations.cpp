@@ -1,5 +1,6 @@
 // The formats that GitHub and GitLab show beside the changed lines.
 
+#include "checks/CheckInfo.h"
 #include "tool/report/Fingerprint.h"
 #include "tool/report/Formats.h"
 #include "tool/report/JsonText.h"
@@ -56,8 +57,7 @@ void printGitLab(const Report &Whole, raw_ostream &Out) {
        zip_equal(Whole.Findings, numberedFingerprints(Whole.Findings))) {
     const Place &Where = Found.Message.Where;
     std::string Path = displayPath(Where.File);
-    bool IsFault = is_contained(
-        {"cuda-misaligned-access", "cuda-missing-remainder"}, Found.Check);
+    bool IsFault = checkNamed(Found.Check).Kind == CheckKind::Fault;
     Issues.push_back(json::Object{
         {"description", withNotes(Found)},
         {"check_name", Found.Check},

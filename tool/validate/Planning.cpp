@@ -1,5 +1,6 @@
 #include "tool/validate/Planning.h"
 
+#include "checks/CheckInfo.h"
 #include "tool/support/Progress.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -15,9 +16,11 @@ bool needsPlan(const UnitResult &Linted, const Revisions &Tree) {
   // A launch in another file may be all that changed.
   bool IsLinked = !Linted.Linkable.empty() && Tree.IsGiven;
   return Tree.All.size() == 1 || IsLinked ||
-         any_of(
-             Linted.Findings,
-             [](const Finding &Found) { return findsFaults(Found.Check); }) ||
+         any_of(Linted.Findings,
+                [](const Finding &Found) {
+                  return checkNamed(Found.Check).Kind !=
+                         CheckKind::Optimisation;
+                }) ||
          any_of(Tree.All, [&](const Revision &Each) {
            return any_of(make_first_range(Each.Texts),
                          [&](const std::string &File) {

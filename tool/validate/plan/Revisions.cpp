@@ -1,5 +1,6 @@
 #include "tool/validate/plan/Revisions.h"
 
+#include "checks/CheckInfo.h"
 #include "tool/project/Git.h"
 #include "tool/project/Tree.h"
 #include "llvm/ADT/SetVector.h"
@@ -12,14 +13,12 @@ using namespace llvm;
 namespace cudatidy::validate {
 namespace {
 
-constexpr StringLiteral TunedCheck = "cuda-vectorize-access";
-constexpr StringLiteral UnsafeOption = "cuda-vectorize-access.UnsafeFixes";
-
-/// The name and value of an option of that check; unused if the name is empty.
+/// The name and value of an option of the tunable checks; unused if the name is
+/// empty.
 using Setting = std::pair<StringRef, StringRef>;
 
 struct Variant {
-  StringLiteral Label;
+  llvm::StringLiteral Label;
   Setting Settings[2];
 };
 
@@ -41,16 +40,20 @@ std::unique_ptr<Linter> linterWith(Linter &Source, ArrayRef<Setting> Settings,
       continue;
     Part.Units.push_back(Each);
     for (auto [Name, Value] : Settings)
-      if (!Name.empty())
-        Part.Units.back().Config.Options[(TunedCheck + "." + Name).str()] =
-            Value;
+      for (const CheckInfo &Check : allChecks())
+        if (Check.IsTunable && !Name.empty())
+          Part.Units.back().Config.Options[(Check.Name + "." + Name).str()] =
+              Value;
   }
   return std::make_unique<Linter>(Source.settings(), std::move(Part));
 }
 
 std::vector<Finding> unsafeFindings(Linter &Source, const FileTexts &Files) {
   if (none_of(Source.units(), [](const Unit &Each) {
-        return Each.Config.Options.contains(UnsafeOption.str());
+        return any_of(allChecks(), [&](const CheckInfo &Check) {
+          return Check.IsTunable && Each.Config.Options.contains(
+                                        (Check.Name + ".UnsafeFixes").str());
+        });
       }))
     return {};
   std::unique_ptr<Linter> Safe =
@@ -115,7 +118,7 @@ Revisions fixedRevisions(Linter &Source, bool Tune) {
                  Plan.Remaining.Findings};
   FileTexts Affected;
   for (const Finding &Found : Plan.Applied)
-    if (Found.Check == TunedCheck)
+    if (checkNamed(Found.Check).IsTunable)
       for (const Edit &Change : Found.Fix)
         Affected.try_emplace(Change.File);
   if (!Tune || Affected.empty())
@@ -168,12 +171,6 @@ std::unique_ptr<Linter> variantLinter(Linter &Source, StringRef Label,
   const Variant &Chosen = *find_if(
       Variants, [&](const Variant &Each) { return Each.Label == Label; });
   return linterWith(Source, Chosen.Settings, Files);
-}
-
-bool findsFaults(StringRef Check) {
-  return is_contained({"cuda-misaligned-access", "cuda-unproven-alignment",
-                       "cuda-missing-remainder"},
-                      Check);
 }
 
 } // namespace cudatidy::validate

@@ -46,9 +46,6 @@ std::vector<std::string> variantLabels();
 std::unique_ptr<Linter> variantLinter(Linter &Source, llvm::StringRef Label,
                                       const FileTexts &Files);
 
-/// Whether the check finds faults, rather than chances to be faster.
-bool findsFaults(llvm::StringRef Check);
-
 } // namespace cudatidy::validate
 
 #endif

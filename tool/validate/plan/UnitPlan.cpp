@@ -1,5 +1,6 @@
 #include "tool/validate/plan/UnitPlan.h"
 
+#include "checks/CheckInfo.h"
 #include "tool/validate/plan/Cases.h"
 #include "tool/validate/plan/DeviceOnly.h"
 #include "tool/validate/plan/Replays.h"
@@ -64,7 +65,8 @@ std::string fingerprintOf(const KernelVersion &Version) {
 }
 
 bool isRepair(const Finding *Found) {
-  return findsFaults(Found->Check) && !Found->Fix.empty();
+  return checkNamed(Found->Check).Kind != CheckKind::Optimisation &&
+         !Found->Fix.empty();
 }
 
 /// The kernel of \p Later that has the symbol of \p Kernel, or else its name.
@@ -182,8 +184,7 @@ private:
     auto Any = [&](auto Test) { return llvm::any_of(Findings, Test); };
     if (!Changed)
       return !Tree.IsGiven && Any([](const Finding *Found) {
-        return findsFaults(Found->Check) &&
-               Found->Check != "cuda-unproven-alignment";
+        return checkNamed(Found->Check).Kind == CheckKind::Fault;
       })
                  ? std::optional(Purpose::Warning)
                  : std::nullopt;
@@ -250,13 +251,14 @@ private:
     CaseOptions Wanted{*Goal, Options.Largest, hintsFor(Name, Options.Hints)};
     Wanted.IsGiven = Tree.IsGiven;
     for (const Finding *Found : Findings) {
-      if (!findsFaults(Found->Check) || *Goal == Purpose::Resources)
+      if (checkNamed(Found->Check).Kind == CheckKind::Optimisation ||
+          *Goal == Purpose::Resources)
         continue;
       if (*Goal == Purpose::Comparison)
         Wanted.Goal = Purpose::Repair;
       Wanted.StillFaulty |=
           llvm::any_of(Tree.Remaining, [&](const Finding &Left) {
-            return findsFaults(Left.Check) &&
+            return checkNamed(Left.Check).Kind != CheckKind::Optimisation &&
                    FixSite::of(Left) == FixSite::of(*Found);
           });
     }

@@ -1,4 +1,4 @@
-#include "analysis/trace/State.h"
+#include "analysis/trace/machine/State.h"
 
 #include "analysis/domain/Logic.h"
 

@@ -1,6 +1,6 @@
-#include "analysis/trace/CallIndex.h"
+#include "analysis/trace/machine/CallIndex.h"
 
-#include "analysis/trace/Types.h"
+#include "analysis/trace/machine/Types.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclFriend.h"

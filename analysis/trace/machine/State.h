@@ -1,8 +1,8 @@
 // The state of the traced program at one place: the conditions under which the
 // place is reached, and the integers and pointers that objects hold there.
 
-#ifndef CUDA_TIDY_ANALYSIS_TRACE_STATE_H
-#define CUDA_TIDY_ANALYSIS_TRACE_STATE_H
+#ifndef CUDA_TIDY_ANALYSIS_TRACE_MACHINE_STATE_H
+#define CUDA_TIDY_ANALYSIS_TRACE_MACHINE_STATE_H
 
 #include "analysis/domain/Substitution.h"
 #include "analysis/model/KernelModel.h"

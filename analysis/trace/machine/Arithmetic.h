@@ -1,7 +1,7 @@
 // C++'s integer operators and conversions, as terms.
 
-#ifndef CUDA_TIDY_ANALYSIS_TRACE_ARITHMETIC_H
-#define CUDA_TIDY_ANALYSIS_TRACE_ARITHMETIC_H
+#ifndef CUDA_TIDY_ANALYSIS_TRACE_MACHINE_ARITHMETIC_H
+#define CUDA_TIDY_ANALYSIS_TRACE_MACHINE_ARITHMETIC_H
 
 #include "analysis/domain/Term.h"
 #include "clang/AST/OperationKinds.h"

@@ -1,5 +1,5 @@
-#ifndef CUDA_TIDY_ANALYSIS_TRACE_LOG_H
-#define CUDA_TIDY_ANALYSIS_TRACE_LOG_H
+#ifndef CUDA_TIDY_ANALYSIS_TRACE_MACHINE_LOG_H
+#define CUDA_TIDY_ANALYSIS_TRACE_MACHINE_LOG_H
 
 #include "analysis/domain/Substitution.h"
 #include "analysis/model/Launch.h"

@@ -1,4 +1,4 @@
-#include "analysis/trace/Log.h"
+#include "analysis/trace/machine/Log.h"
 
 #include "analysis/domain/Logic.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/trace/Types.h"
+#include "analysis/trace/machine/Types.h"
 
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/RecordLayout.h"

@@ -2,7 +2,7 @@
 // negative values. Sizes are taken to be non-negative; the exact meaning is
 // spelled out where the source itself subtracts and may go below zero.
 
-#include "analysis/trace/Arithmetic.h"
+#include "analysis/trace/machine/Arithmetic.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"

@@ -1,0 +1,35 @@
+// Makes the models of kernels and launches, by running functions on symbols.
+
+#ifndef CUDA_TIDY_ANALYSIS_TRACE_TRACE_H
+#define CUDA_TIDY_ANALYSIS_TRACE_TRACE_H
+
+#include "analysis/model/Launch.h"
+#include "analysis/trace/machine/TraceContext.h"
+
+namespace cudatidy {
+
+struct HostOptions {
+  /// Whether a caller may choose the root's integer arguments freely.
+  bool FreeParameters = true;
+  /// Trace for Analysis::launchForms(), with these variables as inputs.
+  std::optional<llvm::DenseSet<const clang::VarDecl *>> FormVariables;
+};
+
+struct HostResult {
+  std::vector<Launch> Launches;
+  llvm::DenseSet<const clang::FunctionDecl *> Entered;
+  /// Why the trace ended before the function did, so that later launches are
+  /// not seen; empty if it did not.
+  std::string CutShort;
+};
+
+/// With a \p Focus, the model's Values also cover the functions along it.
+KernelModel traceKernel(TraceContext &Unit, const clang::FunctionDecl &Kernel,
+                        const std::optional<CallStack> &Focus = {});
+
+HostResult traceHost(TraceContext &Unit, const clang::FunctionDecl &Root,
+                     HostOptions Options);
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,32 @@
+#ifndef CUDA_TIDY_ANALYSIS_TRACE_MACHINE_TRACECONTEXT_H
+#define CUDA_TIDY_ANALYSIS_TRACE_MACHINE_TRACECONTEXT_H
+
+#include "analysis/model/AlignedSources.h"
+#include "analysis/model/KernelModel.h"
+#include "analysis/trace/machine/CallIndex.h"
+#include "analysis/trace/machine/Types.h"
+#include <deque>
+
+namespace cudatidy {
+
+/// What all traces of one translation unit share.
+struct TraceContext {
+  TraceContext(clang::ASTContext &AST, AlignedSources Trusted,
+               const Target &Arch)
+      : AST(AST), Arch(Arch), Layout(AST), Index(AST),
+        Trusted(std::move(Trusted)) {}
+
+  clang::ASTContext &AST;
+  const Target Arch;
+  TermPool Pool;
+  Types Layout;
+  CallIndex Index;
+  AlignedSources Trusted;
+  std::deque<Widening> Widenings;
+  /// Helpers that once ran out of steps, and are not entered again.
+  llvm::DenseSet<const clang::FunctionDecl *> TooCostly;
+};
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,49 @@
+#ifndef CUDA_TIDY_CHECKS_CHECKINFO_H
+#define CUDA_TIDY_CHECKS_CHECKINFO_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include <memory>
+
+namespace clang::tidy {
+class ClangTidyCheck;
+class ClangTidyCheckFactories;
+class ClangTidyContext;
+} // namespace clang::tidy
+
+namespace cudatidy {
+
+enum class CheckKind : uint8_t {
+  Fault,        ///< Names an input that breaks the kernel.
+  Doubt,        ///< Names what must hold and is not proved.
+  Optimisation, ///< The kernel is right, and could be faster.
+};
+
+using CheckFactory = std::unique_ptr<clang::tidy::ClangTidyCheck>(
+    llvm::StringRef Name, clang::tidy::ClangTidyContext *Context);
+
+/// All that the rest of the product knows of a check.
+struct CheckInfo {
+  llvm::StringRef Name;
+  CheckKind Kind = CheckKind::Optimisation;
+  CheckFactory *Create = nullptr;
+  /// It reads the option `UnsafeFixes`, which `--unsafe-fixes` sets.
+  bool HasUnsafeFixes = false;
+  /// Its fix of a helper or template holds only for the uses that it has
+  /// judged.
+  bool FixNeedsEveryUse = false;
+  /// It reads the options that `validate --tune` varies.
+  bool IsTunable = false;
+};
+
+/// Sorted by name.
+llvm::ArrayRef<CheckInfo> allChecks();
+
+/// The entry of \p Name, or a blank one: a stored finding may have any name.
+CheckInfo checkNamed(llvm::StringRef Name);
+
+void addCheckFactories(clang::tidy::ClangTidyCheckFactories &Factories);
+
+} // namespace cudatidy
+
+#endif

@@ -1,0 +1,62 @@
+// The one list of checks, and the clang-tidy module that offers them.
+
+#include "checks/CheckInfo.h"
+#include "clang-tidy/ClangTidyCheck.h"
+#include "clang-tidy/ClangTidyModule.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+CheckFactory createMisalignedAccessCheck;
+CheckFactory createMissingRemainderCheck;
+CheckFactory createUnprovenAlignmentCheck;
+CheckFactory createUnrollCandidateCheck;
+CheckFactory createVectorizeAccessCheck;
+
+static constexpr CheckInfo Checks[] = {
+    {"cuda-misaligned-access", CheckKind::Fault, createMisalignedAccessCheck,
+     /*HasUnsafeFixes=*/true},
+    {"cuda-missing-remainder", CheckKind::Fault, createMissingRemainderCheck},
+    {"cuda-unproven-alignment", CheckKind::Doubt, createUnprovenAlignmentCheck,
+     /*HasUnsafeFixes=*/true},
+    {"cuda-unroll-candidate", CheckKind::Optimisation,
+     createUnrollCandidateCheck},
+    {"cuda-vectorize-access", CheckKind::Optimisation,
+     createVectorizeAccessCheck, /*HasUnsafeFixes=*/true,
+     /*FixNeedsEveryUse=*/true, /*IsTunable=*/true},
+};
+
+ArrayRef<CheckInfo> allChecks() {
+  assert(
+      llvm::is_sorted(llvm::map_range(Checks, std::mem_fn(&CheckInfo::Name))) &&
+      "the list is sorted by name");
+  return Checks;
+}
+
+CheckInfo checkNamed(StringRef Name) {
+  const CheckInfo *Found = llvm::find_if(
+      Checks, [&](const CheckInfo &Check) { return Check.Name == Name; });
+  return Found == std::end(Checks) ? CheckInfo() : *Found;
+}
+
+void addCheckFactories(tidy::ClangTidyCheckFactories &Factories) {
+  for (const CheckInfo &Check : allChecks())
+    Factories.registerCheckFactory(Check.Name, Check.Create);
+}
+
+namespace {
+
+class CudaModule : public tidy::ClangTidyModule {
+public:
+  void addCheckFactories(tidy::ClangTidyCheckFactories &Factories) override {
+    cudatidy::addCheckFactories(Factories);
+  }
+};
+
+const tidy::ClangTidyModuleRegistry::Add<CudaModule>
+    Registration("cuda-module", "Checks for memory accesses in CUDA kernels.");
+
+} // namespace
+
+} // namespace cudatidy
