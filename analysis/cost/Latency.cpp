@@ -38,7 +38,7 @@ readUnsignedStep(const Stmt *Statement, const FunctionSyntax &Syntax) {
 }
 
 static bool isShortAndStraight(const KernelModel &Kernel, const Stmt *Body) {
-  return !Effects(Body).first() &&
+  return !Effects(Kernel, Body).first() &&
          !findNode(Body, llvm::IsaPred<BreakStmt, ReturnStmt, GotoStmt>) &&
          !findCalledNode(Body, loopBody) &&
          estimateInstructions(Body, [](const Stmt *) { return 1; }) <=

@@ -9,8 +9,6 @@ using namespace clang;
 namespace cudatidy {
 namespace {
 
-constexpr unsigned MaxCallDepth = 8;
-
 /// A load that a value is computed from.
 struct Feed {
   const Access *Load;
@@ -63,7 +61,6 @@ struct Operand {
 /// A built-in or overloaded arithmetic operator, or one that also assigns.
 struct Operation {
   BinaryOperatorKind Kind;
-  bool Assigns;
   const Expr *Left;
   const Expr *Right;
 };
@@ -71,79 +68,82 @@ struct Operation {
 std::optional<Operation> operationOf(const Stmt *Node) {
   Operation Found{};
   if (const auto *Binary = dyn_cast<BinaryOperator>(Node)) {
-    Found = {Binary->getOpcode(), false, Binary->getLHS(), Binary->getRHS()};
+    Found = {Binary->getOpcode(), Binary->getLHS(), Binary->getRHS()};
   } else if (const auto *Call = dyn_cast<CXXOperatorCallExpr>(Node);
              Call && Call->isInfixBinaryOp() && Call->getDirectCallee() &&
              isLibrary(*Call->getDirectCallee())) {
-    Found = {BinaryOperator::getOverloadedOpcode(Call->getOperator()), false,
+    Found = {BinaryOperator::getOverloadedOpcode(Call->getOperator()),
              Call->getArg(0), Call->getArg(1)};
   } else {
     return std::nullopt;
   }
-  Found.Assigns = BinaryOperator::isAssignmentOp(Found.Kind);
   if (BinaryOperator::isCompoundAssignmentOp(Found.Kind))
     Found.Kind = BinaryOperator::getOpForCompoundAssignment(Found.Kind);
   return Found;
 }
 
-/// Walks code in order, and keeps what each variable may hold.
-class ProductFinder {
+/// What each step of some code is, as an operand of a sum.
+class Products {
 public:
-  ProductFinder(const ASTContext &Context, const VarDecl *Index,
-                ArrayRef<Access> Accesses = {})
-      : Context(Context), Index(Index), Accesses(Accesses) {}
+  /// Values from outside \p Scope are taken to be plain ones.
+  Products(const Sweep &Work, const VarDecl *Index,
+           const llvm::BitVector &Scope)
+      : Work(Work), Flow(*Work.Kernel->Flow),
+        Context(Work.holder()->getASTContext()), Index(Index),
+        Known(Flow.steps().size()) {
+    for (const Access &Place : Work.Kernel->Accesses)
+      if (Place.Read && storageOf(Place) != Storage::Local)
+        Loads[*Place.Read] = &Place;
+    for (StepId Id : Scope.set_bits())
+      Known[Id] = classify(Flow[Id]);
+  }
 
-  const Expr *Found = nullptr;
+  const Expr *Shared = nullptr;
   std::vector<RivalProducts> Rivals;
 
-  Operand run(const Stmt *Node) {
-    Operand Result = evaluate(Node);
-    if (const Access *Load = loadAt(Node)) {
-      Result.IsProduct = false;
-      Result.Loads = {{Load}};
-    }
-    return Result;
-  }
-
 private:
-  const Access *loadAt(const Stmt *Node) const {
-    const auto *Load = llvm::find_if(Accesses, [&](const Access &Place) {
-      return Place.Kind == AccessKind::Load && Place.Expression &&
-             Place.Expression->IgnoreParenImpCasts() == Node &&
-             storageOf(Place) != Storage::Local &&
-             (Place.Calls.empty() || Sites.empty() ||
-              Place.Calls.back() == Sites.back());
-    });
-    return Load == Accesses.end() ? nullptr : Load;
-  }
+  Operand classify(const Step &Taken) {
+    if (const Access *Load = Loads.lookup(Flow.idOf(Taken)))
+      return {.Varies = Work.gathers(*Load), .Loads = {{Load}}};
+    if (Taken.Kind == StepKind::Compute)
+      if (std::optional<Operation> Arithmetic = operationOf(Taken.Node))
+        return apply(*Arithmetic, Taken);
 
-  Operand evaluate(const Stmt *Node) {
-    if (!Node || isa<LambdaExpr>(Node))
-      return {};
-    if (isa<DeclRefExpr>(Node))
-      return variableOf(Node) == Index ? Operand{true}
-                                       : Held.lookup(variableOf(Node));
-    if (const auto *Declaration = dyn_cast<DeclStmt>(Node))
-      return declare(*Declaration);
-    if (std::optional<Operation> Arithmetic = operationOf(Node))
-      return apply(*Arithmetic, cast<Expr>(Node));
-    if (const auto *Call = dyn_cast<CallExpr>(Node))
-      return call(*Call);
     Operand Result;
-    for (const Stmt *Part : Node->children())
-      Result.merge(run(Part));
-    if (isa<ReturnStmt>(Node))
-      Returned.merge(Result);
+    for (StepId Input : Taken.Inputs)
+      Result.merge(Known[Input]);
+    if (Taken.Kind == StepKind::Read)
+      Result.Varies |=
+          llvm::any_of(localsAt(Taken.Source.Address), [&](Term Base) {
+            return Index && Base.symbol()->Declaration == Index;
+          });
+    if (Taken.Kind != StepKind::Compute)
+      return Result;
+    // What an address is made of does not feed the value there.
+    if (isa<ArraySubscriptExpr>(Taken.Node) ||
+        (isa<UnaryOperator>(Taken.Node) &&
+         cast<UnaryOperator>(Taken.Node)->getOpcode() == UO_Deref))
+      return {Result.Varies};
+    const auto *Call = dyn_cast<CallExpr>(Taken.Node);
+    if (!Call)
+      return Result;
+    Result = {.Varies = Result.Varies, .Loads = Result.Loads};
+    // Of a library's functions, only the conversions of `__half` and its kin
+    // are known to be one operation.
+    if (llvm::none_of(Result.Loads, [&](const Feed &Next) {
+          return Next.Load->Expression == Call;
+        }))
+      Result.advance(isa<CXXMemberCallExpr>(Call) ||
+                     (Call->getNumArgs() == 1 &&
+                      Call->getArg(0)->getType()->isRecordType()));
     return Result;
   }
 
-  Operand declare(const DeclStmt &Declaration) {
-    for (const Decl *Declared : Declaration.decls())
-      if (const auto *Variable = dyn_cast<VarDecl>(Declared)) {
-        Operand Initial = run(Variable->getInit());
-        Held[Variable] = Initial;
-      }
-    return {};
+  Operand operand(const Step &Whole, const Expr *Written) const {
+    Operand Result;
+    for (const Step *Part : Flow.operandOf(Whole, Written))
+      Result.merge(Known[Flow.idOf(*Part)]);
+    return Result;
   }
 
   /// Multiplying by a power of two does not round.
@@ -162,76 +162,41 @@ private:
            !isExactFactor(Product.Left) && !isExactFactor(Product.Right);
   }
 
-  Operand apply(const Operation &Step, const Expr *Whole) {
-    Operand Left = run(Step.Left);
-    Operand Right = run(Step.Right);
-    Operand Result{Left.Varies || Right.Varies};
-    bool IsReal = Whole->getType()->isRealFloatingType();
+  Operand apply(const Operation &Arithmetic, const Step &Taken) {
+    const auto *Whole = cast<Expr>(Taken.Node);
+    const Operand Left = operand(Taken, Arithmetic.Left);
+    Operand Right = operand(Taken, Arithmetic.Right);
+    if (Arithmetic.Kind == BO_Assign)
+      return Right;
+    const bool IsReal = Whole->getType()->isRealFloatingType();
     // The operands of a difference never change places.
-    if (Step.Kind == BO_Add && IsReal && Left.IsProduct && Right.IsProduct)
+    if (Arithmetic.Kind == BO_Add && IsReal && Left.IsProduct &&
+        Right.IsProduct)
       Rivals.push_back({Whole, Left.Loads, Right.Loads});
-    if (Step.Kind != BO_Assign) {
-      Result.IsProduct =
-          IsReal && (Step.Kind == BO_Mul ||
-                     (Step.Kind == BO_Div && isExactFactor(Step.Right)));
-      Result.addLoads(Left);
-      Result.addLoads(Right);
-      Result.advance(true);
-    }
-    if (BinaryOperator::isAdditiveOp(Step.Kind) && Result.Varies && !Found)
-      Found = Left.SharedProduct ? Left.SharedProduct : Right.SharedProduct;
-    if (Step.Kind == BO_Mul && !Result.Varies && mayRound(Step, Whole))
+
+    Operand Result{Left.Varies || Right.Varies};
+    Result.IsProduct =
+        IsReal &&
+        (Arithmetic.Kind == BO_Mul ||
+         (Arithmetic.Kind == BO_Div && isExactFactor(Arithmetic.Right)));
+    Result.addLoads(Left);
+    Result.addLoads(Right);
+    Result.advance(true);
+    if (BinaryOperator::isAdditiveOp(Arithmetic.Kind) && Result.Varies &&
+        !Shared)
+      Shared = Left.SharedProduct ? Left.SharedProduct : Right.SharedProduct;
+    if (Arithmetic.Kind == BO_Mul && !Result.Varies &&
+        mayRound(Arithmetic, Whole))
       Result.SharedProduct = Whole;
-    // An assignment may be conditional, so what the variable held stays.
-    if (Step.Kind == BO_Assign) {
-      Result.merge(Right);
-      Result.merge(Left);
-    }
-    if (const VarDecl *Variable = variableOf(Step.Left);
-        Variable && Step.Assigns)
-      Held[Variable] = Result;
     return Result;
   }
 
-  Operand call(const CallExpr &Call) {
-    Operand Object = run(Call.getCallee());
-    Operand Result{Object.Varies};
-    SmallVector<Operand, 4> Arguments;
-    for (const Expr *Argument : Call.arguments()) {
-      Arguments.push_back(run(Argument));
-      Result.Varies |= Arguments.back().Varies;
-    }
-    const FunctionDecl *Callee = Call.getDirectCallee();
-    if (!Callee || isLibrary(*Callee) || !Callee->getBody(Callee) ||
-        Sites.size() == MaxCallDepth) {
-      Result.addLoads(Object);
-      for (const Operand &Argument : Arguments)
-        Result.addLoads(Argument);
-      // Of a library's functions, only the conversions of `__half` and its kin
-      // are known to be one operation.
-      Result.advance(isa<CXXMemberCallExpr>(Call) ||
-                     (Call.getNumArgs() == 1 &&
-                      Call.getArg(0)->getType()->isRecordType()));
-      return Result;
-    }
-    // A member operator has its object in front of its parameters.
-    for (auto [Formal, Actual] : llvm::zip(llvm::reverse(Callee->parameters()),
-                                           llvm::reverse(Arguments)))
-      Held[Formal] = Actual;
-    Operand Outer = std::exchange(Returned, {});
-    Sites.push_back(&Call);
-    run(Callee->getBody());
-    Sites.pop_back();
-    Result.merge(std::exchange(Returned, Outer));
-    return Result;
-  }
-
+  const Sweep &Work;
+  const ValueFlow &Flow;
   const ASTContext &Context;
   const VarDecl *Index;
-  ArrayRef<Access> Accesses;
-  llvm::DenseMap<const VarDecl *, Operand> Held;
-  Operand Returned;
-  CallStack Sites;
+  llvm::DenseMap<StepId, const Access *> Loads;
+  std::vector<Operand> Known;
 };
 
 /// Compares the order of the loads before a rewrite with that after it.
@@ -288,20 +253,16 @@ private:
 
 } // namespace
 
-const Expr *findSharedProduct(const FunctionDecl &Function,
-                              const VarDecl *Index) {
-  ProductFinder Finder(Function.getASTContext(), Index);
-  Finder.run(Function.getBody());
-  return Finder.Found;
+const Expr *findSharedProduct(const Sweep &Work, const VarDecl *Index) {
+  const llvm::BitVector Everything(Work.Kernel->Flow->steps().size(), true);
+  return Products(Work, Index, Everything).Shared;
 }
 
 const Expr *findRivalProducts(ArrayRef<const Stmt *> Body, const Sweep &Work,
                               ArrayRef<const Stream *> Packed) {
-  ProductFinder Finder(Work.holder()->getASTContext(), nullptr,
-                       Work.Kernel->Accesses);
-  for (const Stmt *Statement : Body)
-    Finder.run(Statement);
-  for (const RivalProducts &Next : Finder.Rivals)
+  const Products Found(Work, nullptr,
+                       Work.Kernel->Flow->stepsIn(Body, Work.Calls));
+  for (const RivalProducts &Next : Found.Rivals)
     if (!LoadOrder(Packed).keepsChoice(Next))
       return Next.Sum;
   return nullptr;

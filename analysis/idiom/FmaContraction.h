@@ -10,7 +10,7 @@ namespace cudatidy {
 /// that is not, as in `x[i] + rate * decay`; or null. nvcc fuses the two into
 /// one operation that rounds once. In a loop it moves the product out instead,
 /// and the sum rounds twice.
-const clang::Expr *findSharedProduct(const clang::FunctionDecl &Function,
+const clang::Expr *findSharedProduct(const Sweep &Work,
                                      const clang::VarDecl *Index);
 
 /// A sum of two products in \p Body, of which nvcc might fuse the other once

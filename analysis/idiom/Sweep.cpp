@@ -1,7 +1,7 @@
 #include "analysis/idiom/Sweep.h"
 
 #include "analysis/domain/Substitution.h"
-#include "analysis/idiom/Effects.h"
+#include "analysis/syntax/Syntax.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"
 

@@ -55,8 +55,7 @@ static Term volumeOf(TermPool &Pool, SymbolKind Extent) {
          Pool.builtin(Extent, 2);
 }
 
-/// The ways to number threads such that those of a warp are neighbours.
-static std::array<Term, 3> threadNumbers(TermPool &Pool) {
+std::array<Term, 3> threadNumbers(TermPool &Pool) {
   Term Thread = Pool.builtin(SymbolKind::ThreadIdx, 0);
   return {Thread, rankInBlock(Pool),
           Pool.builtin(SymbolKind::BlockIdx, 0) *

@@ -37,6 +37,9 @@ llvm::SmallVector<Team, 4> candidateTeams(const Target &Arch, Term Address,
 /// Whether \p Value may differ between the threads of a block.
 bool dependsOnThread(Term Value);
 
+/// The ways to number threads such that those of a warp are neighbours.
+std::array<Term, 3> threadNumbers(TermPool &Pool);
+
 } // namespace cudatidy
 
 #endif

@@ -31,11 +31,11 @@ Storage storageOf(const Access &Place) {
   return Base ? Base.symbol()->Memory.Where : Storage::Unknown;
 }
 
-bool isInGlobalMemory(const Access &Place) {
-  Storage Where = storageOf(Place);
+bool isInGlobalMemory(Term Base) {
+  Storage Where = Base ? Base.symbol()->Memory.Where : Storage::Unknown;
   if (Where != Storage::Global)
     return Where == Storage::Unknown || Where == Storage::Allocated;
-  const ValueDecl *Variable = baseOf(Place.Address.Value).symbol()->Declaration;
+  const ValueDecl *Variable = Base.symbol()->Declaration;
   return Variable && !Variable->hasAttr<CUDAConstantAttr>() &&
          !Variable->hasAttr<CUDASharedAttr>();
 }

@@ -7,6 +7,7 @@
 
 #include "analysis/domain/Term.h"
 #include "analysis/model/Target.h"
+#include "analysis/model/ValueFlow.h"
 #include "clang/AST/Type.h"
 #include <vector>
 
@@ -18,12 +19,6 @@ class Stmt;
 } // namespace clang
 
 namespace cudatidy {
-
-/// The calls that lead from the traced function to a place, outermost first.
-using CallStack = llvm::SmallVector<const clang::Expr *, 2>;
-
-/// Conditions that all hold at a place.
-using Conditions = std::vector<Term>;
 
 /// A pointer cast to a type that needs more alignment than the source's.
 struct Widening {
@@ -82,6 +77,36 @@ struct Access {
   Conditions Guard;
   /// The loops around it, outermost first, as indices into `Loops`.
   llvm::SmallVector<unsigned, 2> Loops;
+  /// Of a load, in a model with a flow.
+  std::optional<StepId> Read;
+};
+
+/// What code does, besides arithmetic and plain accesses, that ties it to the
+/// thread that runs it or to the moment at which it runs.
+enum class EffectKind : uint8_t {
+  Barrier,
+  WarpOperation,
+  Atomic,
+  Volatile,
+  /// Reads its place in the grid.
+  ThreadIndex,
+  /// Waits for the launch before, or releases the one after.
+  LaunchOrder,
+  Assembly,
+  /// A call whose work is not seen, or that prints, allocates or reads a clock.
+  OpaqueCall,
+};
+
+inline constexpr unsigned EffectCount =
+    static_cast<unsigned>(EffectKind::OpaqueCall) + 1;
+
+struct Effect {
+  EffectKind Kind = EffectKind::OpaqueCall;
+  const clang::Stmt *Node = nullptr;
+  /// With the default arguments and initialisers on the way.
+  CallStack Calls;
+  /// False in code that this build leaves dead.
+  Conditions Guard;
 };
 
 /// An integer or pointer parameter, or such a member of a struct parameter.
@@ -103,6 +128,10 @@ struct KernelModel {
   /// an array or reached through a widening cast.
   std::vector<Access> Accesses;
   std::vector<Loop> Loops;
+  /// In program order. Only a model with a flow has those of dead code.
+  std::vector<Effect> Effects;
+  /// Only in a model that was made for a rewrite.
+  std::optional<ValueFlow> Flow;
   /// Every condition that the kernel branches on.
   Conditions Tests;
   /// What the kernel asserts of its parameters and launch shape alone.
@@ -122,7 +151,11 @@ Term baseOf(Term Address);
 
 /// The memory that \p Place lies in; Unknown if its region is not known.
 Storage storageOf(const Access &Place);
-bool isInGlobalMemory(const Access &Place);
+/// Also true of a region that is not known.
+bool isInGlobalMemory(Term Base);
+inline bool isInGlobalMemory(const Access &Place) {
+  return isInGlobalMemory(baseOf(Place.Address.Value));
+}
 /// Whether the region \p Base is behind a `__restrict__` pointer.
 bool isRestrictedBase(Term Base);
 /// How many calls \p Left and \p Right have in common at their start.

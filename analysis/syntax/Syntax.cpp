@@ -6,6 +6,7 @@
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace clang;
 
@@ -308,6 +309,68 @@ llvm::ArrayRef<const Expr *> configurationOf(const CUDAKernelCallExpr &Site) {
                         Arguments.size() > 2 &&
                         Callee->getParamDecl(0)->getType()->isPointerType();
   return Arguments.drop_front(OnDevice ? 2 : 0);
+}
+
+StringRef builtinReadBy(const FunctionDecl &Function) {
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+  StringRef Owner = Method ? Method->getParent()->getName() : "";
+  return Owner.consume_front("__cuda_builtin_") ? Owner.split('_').first : "";
+}
+
+StringRef builtinReadBy(const Stmt *Node) {
+  const auto *Call = dyn_cast<CallExpr>(Node);
+  return Call && Call->getDirectCallee()
+             ? builtinReadBy(*Call->getDirectCallee())
+             : "";
+}
+
+bool readsBlockShape(const Stmt *Node) {
+  return builtinReadBy(Node) == "blockDim";
+}
+
+bool readsPlaceInGrid(const Stmt *Node) {
+  return !builtinReadBy(Node).empty() && !readsBlockShape(Node);
+}
+
+const Expr *wrappedBy(const Expr &Node) {
+  if (const auto *Cast = dyn_cast<CastExpr>(&Node)) {
+    const CastKind Kind = Cast->getCastKind();
+    return Kind == CK_NoOp || Kind == CK_ConstructorConversion ||
+                   Kind == CK_UserDefinedConversion
+               ? Cast->getSubExpr()
+               : nullptr;
+  }
+  if (const auto *Full = dyn_cast<FullExpr>(&Node))
+    return Full->getSubExpr();
+  if (const auto *Parens = dyn_cast<ParenExpr>(&Node))
+    return Parens->getSubExpr();
+  if (const auto *Bound = dyn_cast<CXXBindTemporaryExpr>(&Node))
+    return Bound->getSubExpr();
+  if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(&Node))
+    return Default->getExpr();
+  if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(&Node))
+    return Default->getExpr();
+  if (const auto *Literal = dyn_cast<CompoundLiteralExpr>(&Node))
+    return Literal->getInitializer();
+  if (const auto *List = dyn_cast<InitListExpr>(&Node))
+    return List->isSemanticForm() && !List->isTypeDependent() &&
+                   List->isTransparent()
+               ? List->getInit(0)
+               : nullptr;
+  return nullptr;
+}
+
+const Expr *testFor(const Stmt *Outer, const Stmt *Part) {
+  const Expr *Test =
+      llvm::TypeSwitch<const Stmt *, const Expr *>(Outer)
+          .Case<IfStmt, SwitchStmt, ForStmt, WhileStmt, DoStmt, CXXForRangeStmt,
+                AbstractConditionalOperator>(
+              [](const auto *Choice) { return Choice->getCond(); })
+          .Case([](const BinaryOperator *Binary) {
+            return Binary->isLogicalOp() ? Binary->getLHS() : nullptr;
+          })
+          .Default(nullptr);
+  return Test == Part && !loopBody(Outer) ? nullptr : Test;
 }
 
 } // namespace cudatidy

@@ -114,6 +114,21 @@ private:
 llvm::ArrayRef<const clang::Expr *>
 configurationOf(const clang::CUDAKernelCallExpr &Site);
 
+/// The built-in variable, such as `threadIdx`, that \p Function reads.
+llvm::StringRef builtinReadBy(const clang::FunctionDecl &Function);
+/// The built-in variable, such as `threadIdx`, that \p Node is the call behind.
+llvm::StringRef builtinReadBy(const clang::Stmt *Node);
+/// Whether \p Node is the call behind `threadIdx`, `blockIdx` or `gridDim`.
+bool readsPlaceInGrid(const clang::Stmt *Node);
+/// Whether \p Node is the call behind `blockDim`.
+bool readsBlockShape(const clang::Stmt *Node);
+
+/// What \p Node only wraps, or null.
+const clang::Expr *wrappedBy(const clang::Expr &Node);
+
+/// The value that decides whether \p Outer runs its child \p Part, or null.
+const clang::Expr *testFor(const clang::Stmt *Outer, const clang::Stmt *Part);
+
 } // namespace cudatidy
 
 #endif

@@ -3,6 +3,9 @@
 #include "analysis/trace/Tracer.h"
 
 #include "analysis/domain/Logic.h"
+#include "analysis/syntax/Syntax.h"
+#include "analysis/trace/library/Launches.h"
+#include "analysis/trace/library/LibraryEffects.h"
 #include "clang/AST/Attr.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -14,20 +17,11 @@ constexpr size_t MaxCallDepth = 24;
 /// For a host function that launches nothing, with all that it calls.
 constexpr uint64_t MaxHelperSteps = 6'000;
 
-Scalar Tracer::functionValue(const FunctionDecl &Function, const Expr &Site) {
-  Term &Value = FunctionValues[&Site];
-  if (!Value) {
-    Value = newRegion({Storage::Global}, Function.getNameAsString(),
-                      Site.getExprLoc());
-    Pool.edit(Value).Declaration = &Function;
-  }
-  return {Value};
-}
-
 void Tracer::evaluateArguments(Call &Made, ArrayRef<const Expr *> Written) {
   for (const Expr *Argument : Written) {
     Made.Written.push_back(Argument);
     Made.Arguments.push_back(evaluate(Argument));
+    Made.Steps.push_back(Run.Flow.last());
   }
 }
 
@@ -38,11 +32,11 @@ Scalar Tracer::evaluateCall(const CallExpr &Site, const Scalar &Target) {
   if (Site.isTypeDependent() && !Made.Callee)
     return callUnresolved(Site, Site.getCallee(), Written);
   if (Made.Callee && Made.Callee->isConstexpr() && Site.isPRValue() &&
-      !Options.FormVariables)
-    if (Term Folded = fold(Site))
+      !Run.Mode.FormVariables)
+    if (Term Folded = Symbols.fold(Site))
       return {Folded};
   if (Site.isUnevaluatedBuiltinCall(Unit.AST))
-    return {fold(Site)};
+    return {Symbols.fold(Site)};
 
   const auto *Method = dyn_cast_if_present<CXXMethodDecl>(Made.Callee);
   const auto *Member =
@@ -64,31 +58,60 @@ Scalar Tracer::evaluateCall(const CallExpr &Site, const Scalar &Target) {
   if (Method && Made.This.Value && copiesBits(*Method) && Written.size() == 1) {
     const QualType Type = Made.Receiver->IgnoreParenImpCasts()->getType();
     const QualType Copied = Method->getFunctionObjectParameterType();
-    recordAccess(AccessKind::Load, Made.Arguments[0], Copied, *Written[0]);
-    recordAccess(AccessKind::Store, Made.This,
-                 Type->isPointerType() ? Copied : Type, *Made.Receiver);
-    copy(Made.This, Made.Arguments[0], Copied);
+    Events.recordAccess(AccessKind::Load, Made.Arguments[0], Copied,
+                        *Written[0]);
+    Events.recordAccess(AccessKind::Store, Made.This,
+                        Type->isPointerType() ? Copied : Type, *Made.Receiver);
+    Contents.copy(Made.This, Made.Arguments[0], Copied);
     return Made.This;
   }
   return perform(Made);
 }
 
+void Tracer::recordEffectOf(const FunctionDecl *Callee, const Expr &Site,
+                            bool IsEntered) {
+  if (!Run.Mode.OnDevice || (Callee && Callee->isTrivial()))
+    return;
+  std::optional<EffectKind> Kind = EffectKind::OpaqueCall;
+  if (Callee && isLibrary(*Callee)) {
+    auto [Known, IsNew] = Unit.LibraryEffects.try_emplace(Callee);
+    if (IsNew)
+      Known->second = effectOfLibrary(*Callee);
+    Kind = Known->second;
+  }
+  // A body that is entered speaks for itself, and a kernel's own reads of its
+  // place are only values.
+  if (!Kind || (Kind == EffectKind::OpaqueCall && IsEntered) ||
+      (Here.Calls.empty() && Here.Defaults.empty() && readsPlaceInGrid(&Site)))
+    return;
+  Events.recordEffect(*Kind, Site);
+}
+
 Scalar Tracer::perform(const Call &Made) {
-  if (!Made.Callee)
-    return callUnknown(Made);
-  if (Made.Callee->isNoReturn()) {
-    abortProgram();
+  const unsigned Alignment =
+      Made.Callee ? Symbols.promisedAlignment(*Made.Callee) : 0;
+  const bool Aborts = Made.Callee && Made.Callee->isNoReturn();
+  const FunctionDecl *Body =
+      Made.Callee && !Aborts && !Alignment ? bodyToEnter(Made) : nullptr;
+  recordEffectOf(Made.Callee, *Made.Site, Body);
+  if (Aborts) {
+    Run.abortProgram();
     return {};
   }
-  if (const unsigned Alignment = promisedAlignment(*Made.Callee))
-    return callUnknown(Made, Alignment);
-  if (Layout.isLibrary(*Made.Callee) || Made.Callee->getBuiltinID())
-    if (Modelled Result = modelLibrary(Made))
-      return *Result;
-  if (const FunctionDecl *Body = bodyToEnter(Made))
-    if (Modelled Result = enterWithinBudget(Made, *Body))
-      return *Result;
-  return callUnknown(Made);
+  Modelled Result;
+  if (Made.Callee && !Alignment &&
+      (Layout.isLibrary(*Made.Callee) || Made.Callee->getBuiltinID()))
+    Result = Models.model(Made);
+  if (!Result && Body)
+    if (Modelled Returned = enterWithinBudget(Made, *Body))
+      return *Returned;
+  if (!Result)
+    Result = callUnknown(Made, Alignment);
+  if (const Scalar &Built =
+          isa<CXXConstructExpr>(Made.Site) ? Made.This : Made.Target;
+      Built.Value)
+    Run.Flow.write(Built.Value, Layout.sizeOf(Made.Site->getType()));
+  return *Result;
 }
 
 const FunctionDecl *Tracer::bodyToEnter(const Call &Made) const {
@@ -108,9 +131,9 @@ const FunctionDecl *Tracer::bodyToEnter(const Call &Made) const {
       llvm::any_of(Frames,
                    [&](const Frame &Open) { return Open.Function == Body; }))
     return nullptr;
-  if (OnDevice)
+  if (Run.Mode.OnDevice)
     return Body;
-  if (Options.FormVariables &&
+  if (Run.Mode.FormVariables &&
       Unit.Index.leadingToKernels().contains(Body->getCanonicalDecl()))
     return nullptr;
   if (!Unit.Index.mayLaunch(*Body) && parsesInput(*Body))
@@ -125,25 +148,25 @@ static bool isCallable(QualType Type) {
 }
 
 /// Host code that leads to no launch gets few steps, and past them is unknown.
-Tracer::Modelled Tracer::enterWithinBudget(const Call &Made,
-                                           const FunctionDecl &Body) {
+Modelled Tracer::enterWithinBudget(const Call &Made, const FunctionDecl &Body) {
   const bool MayLaunch =
       Unit.Index.mayLaunch(Body) ||
       (Made.Receiver && isCallable(Made.Receiver->getType())) ||
       llvm::any_of(Made.Written, [](const Expr *Argument) {
         return isCallable(Argument->getType());
       });
-  if (OnDevice || InHelper || MayLaunch || StepsLeft <= MaxHelperSteps)
+  if (Run.Mode.OnDevice || InHelper || MayLaunch ||
+      Limits.StepsLeft <= MaxHelperSteps)
     return enter(Made, Body);
 
   const llvm::SaveAndRestore Inside(InHelper, true);
-  const uint64_t Reserved = StepsLeft - MaxHelperSteps;
+  const uint64_t Reserved = Limits.StepsLeft - MaxHelperSteps;
   const State Before = Now;
   const Log::Mark Start = Recorded.mark();
-  StepsLeft = MaxHelperSteps;
+  Limits.StepsLeft = MaxHelperSteps;
   Scalar Result = enter(Made, Body);
-  const bool RanOut = StepsLeft == 0;
-  StepsLeft += Reserved;
+  const bool RanOut = Limits.StepsLeft == 0;
+  Limits.StepsLeft += Reserved;
   if (RanOut) {
     Unit.TooCostly.insert(&Body);
     Now = Before;
@@ -153,29 +176,32 @@ Tracer::Modelled Tracer::enterWithinBudget(const Call &Made,
   // An accessor whose body ends in code that is not followed.
   if (Result.Value && Made.This.Value && Made.Site->isPRValue() &&
       Body.getReturnType()->isIntegerType() && Result.Value.symbol() &&
-      CallerObjects.contains(Made.This.Value) &&
+      Unknown.isCallerObject(Made.This.Value) &&
       Result.Value.symbol()->Kind == SymbolKind::Opaque)
-    return accessorResult(Made);
+    return Unknown.accessorResult(Made);
   return Result;
 }
 
 void Tracer::bindArguments(const Call &Made) {
-  for (auto [Formal, Argument, Written] : llvm::zip(
-           frame().Function->parameters(), Made.Arguments, Made.Written)) {
+  for (auto [Formal, Argument, Written, Step] :
+       llvm::zip(frame().Function->parameters(), Made.Arguments, Made.Written,
+                 Made.Steps)) {
     const QualType Type = Formal->getType();
     if (Type->isReferenceType() || isAggregate(Type)) {
       frame().Variables[Formal] = Argument;
       continue;
     }
-    const Scalar Home = newObject(Type, Formal);
+    const FlowRecorder::Scope Passing(Run.Flow, StepKind::Copy, Made.Site,
+                                      Step);
+    const Scalar Home = Contents.newObject(Type, Formal);
     frame().Variables[Formal] = Home;
     // A call with an error in it has no conversions.
     const Scalar Value =
         Written && Written->isGLValue() && !Written->getType()->isFunctionType()
-            ? contentOf(Argument.Value, Written->getType())
+            ? Contents.contentOf(Argument.Value, Written->getType())
             : Argument;
-    setContent(Home.Value, Type, Value);
-    raiseAlignment(Value, promisedAlignment(*Formal));
+    Contents.setContent(Home.Value, Type, Value);
+    Symbols.raiseAlignment(Value, Symbols.promisedAlignment(*Formal));
   }
 }
 
@@ -185,8 +211,9 @@ void Tracer::bindCaptures(const CXXMethodDecl &Operator) {
     return;
   auto Captured = [&](const FieldDecl &Field, bool HoldsAddress) {
     Scalar Member = Closure;
-    adjustToField(Member, Field);
-    return HoldsAddress ? contentOf(Member.Value, Field.getType()) : Member;
+    Contents.adjustToField(Member, Field);
+    return HoldsAddress ? Contents.contentOf(Member.Value, Field.getType())
+                        : Member;
   };
   llvm::DenseMap<const ValueDecl *, FieldDecl *> Fields;
   FieldDecl *This = nullptr;
@@ -206,11 +233,11 @@ void Tracer::runMemberInitialisers(const CXXConstructorDecl &Constructor) {
     Scalar Target = frame().This;
     QualType Type = Initialiser->getInit()->getType();
     if (const FieldDecl *Field = Initialiser->getMember()) {
-      adjustToField(Target, *Field);
+      Contents.adjustToField(Target, *Field);
       Type = Field->getType();
     } else if (const auto *Nested = Initialiser->getIndirectMember()) {
       for (const NamedDecl *Link : Nested->chain())
-        adjustToField(Target, *cast<FieldDecl>(Link));
+        Contents.adjustToField(Target, *cast<FieldDecl>(Link));
       Type = Nested->getType();
     } else if (const auto *Base = Type->getAsCXXRecordDecl()) {
       Target.Value =
@@ -223,11 +250,13 @@ void Tracer::runMemberInitialisers(const CXXConstructorDecl &Constructor) {
 Scalar Tracer::enter(const Call &Made, const FunctionDecl &Body) {
   const QualType ResultType = Body.getReturnType();
   Entered.insert(Body.getCanonicalDecl());
-  Calls.push_back(Made.Site);
+  Here.Calls.push_back(Made.Site);
+  const size_t OuterLocals = Contents.localCount();
   Frames.emplace_back().Function = &Body;
   frame().This = Made.This;
   if (!ResultType->isVoidType())
-    frame().Result = Made.Target.Value ? Made.Target : newObject(ResultType);
+    frame().Result =
+        Made.Target.Value ? Made.Target : Contents.newObject(ResultType);
   bindArguments(Made);
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Body))
     runMemberInitialisers(*Constructor);
@@ -236,15 +265,103 @@ Scalar Tracer::enter(const Call &Made, const FunctionDecl &Body) {
     bindCaptures(*Method);
 
   execute(Body.getBody());
-  joinAll(std::move(frame().Returns));
+  Contents.joinAll(std::move(frame().Returns));
   Scalar Result;
   if (frame().Result.Value && Now.Reachable)
-    Result = contentOf(frame().Result.Value, ResultType);
-  for (Term Local : frame().Objects)
-    Now.forget(Local);
+    Result = Contents.contentOf(frame().Result.Value, ResultType);
+  Contents.freeLocals(OuterLocals);
   Frames.pop_back();
-  Calls.pop_back();
+  Here.Calls.pop_back();
   return Result;
+}
+
+/// A lambda that is handed to unknown code is taken to be called by it.
+void Tracer::runCallback(const Call &Made, size_t Index) {
+  const CXXRecordDecl *Closure =
+      Made.Written[Index]->getType()->getAsCXXRecordDecl();
+  if (!Closure || !Closure->isLambda() || Closure->isGenericLambda())
+    return;
+  const CXXMethodDecl *Operator = Closure->getLambdaCallOperator();
+  if (!Run.Mode.OnDevice && Operator->hasAttr<CUDADeviceAttr>() &&
+      !Operator->getAttr<CUDADeviceAttr>()->isImplicit())
+    return;
+  Call Callback{Made.Site, Operator, nullptr, Made.Arguments[Index]};
+  for (const ParmVarDecl *Formal : Operator->parameters()) {
+    const QualType Type = Formal->getType();
+    Callback.Written.push_back(nullptr);
+    Callback.Steps.emplace_back();
+    Callback.Arguments.push_back(isAggregate(Type)
+                                     ? Contents.newObject(Type)
+                                     : Symbols.fresh(Type, SymbolKind::Opaque));
+  }
+  if (const FunctionDecl *Body = bodyToEnter(Callback))
+    Run.branch(
+        nonZero(Symbols.fresh(Unit.AST.BoolTy, SymbolKind::Opaque).Value),
+        [&] { enter(Callback, *Body); }, [] {});
+}
+
+/// The one plain function that \p Callee can mean, or null.
+static const FunctionDecl *soleCandidate(const Expr &Callee) {
+  const Expr *Name = Callee.IgnoreParenImpCasts();
+  if (const auto *Reference = dyn_cast<DeclRefExpr>(Name))
+    return dyn_cast<FunctionDecl>(Reference->getDecl());
+  const auto *Overloads = dyn_cast<OverloadExpr>(Name);
+  if (!Overloads || Overloads->getNumDecls() != 1)
+    return nullptr;
+  return dyn_cast<FunctionDecl>(*Overloads->decls_begin());
+}
+
+Scalar Tracer::callUnknown(const Call &Made, unsigned PromisedAlignment) {
+  return Unknown.call(Made, PromisedAlignment,
+                      [&](size_t Index) { runCallback(Made, Index); });
+}
+
+Scalar Tracer::callUnresolved(const Expr &Site, const Expr *Callee,
+                              ArrayRef<const Expr *> Written) {
+  Events.recordEffect(EffectKind::OpaqueCall, Site);
+  if (const FunctionDecl *Function = soleCandidate(*Callee);
+      Function && !isa<CXXMethodDecl>(Function) && !isKernel(*Function) &&
+      Function->getNumParams() == Written.size()) {
+    Call Made{&Site, Function};
+    evaluateArguments(Made, Written);
+    return isAggregate(Function->getReturnType()) ? Scalar() : perform(Made);
+  }
+  llvm::SmallVector<Term, 4> Operands;
+  for (const Expr *Argument : Written)
+    Operands.push_back(read(Argument).Value);
+  return Unknown.callUnresolved(Site, Callee, std::move(Operands),
+                                *frame().Function);
+}
+
+std::array<Term, 3> Tracer::evaluateShape(const Expr *Node) {
+  if (isAggregate(Node->getType()))
+    return shapeAt(Run, evaluate(Node));
+  return {integer(Node), Pool.constant(1), Pool.constant(1)};
+}
+
+void Tracer::evaluateLaunch(const CUDAKernelCallExpr &Site) {
+  Events.recordEffect(EffectKind::OpaqueCall, Site);
+  Launch Start;
+  Start.Expression = &Site;
+  const ArrayRef<const Expr *> Configuration = configurationOf(Site);
+  if (Configuration.size() < 2)
+    return;
+  const Term Kernel = read(Site.getCallee()).Value;
+  Start.Grid = evaluateShape(Configuration[0]);
+  Start.Block = evaluateShape(Configuration[1]);
+  Start.SharedBytes =
+      Configuration.size() > 2 ? integer(Configuration[2]) : Pool.constant(0);
+  Call Made{&Site};
+  evaluateArguments(Made, {Site.getArgs(), Site.getNumArgs()});
+  if (Run.Mode.OnDevice) {
+    for (const Scalar &Argument : Made.Arguments)
+      Events.recordEscape(Argument.Value);
+  } else if (Kernel) {
+    recordLaunch(Run, std::move(Start), Kernel, [&](const ParmVarDecl &Formal) {
+      return passArgument(Run, Unknown, Made, Formal.getFunctionScopeIndex(),
+                          Formal.getType());
+    });
+  }
 }
 
 } // namespace cudatidy

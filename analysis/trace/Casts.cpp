@@ -1,55 +1,10 @@
-// Conversions. A pointer cast that asks for more alignment leaves a Widening on
-// the pointer, which is what makes a later access through it a wide one.
+// Conversions.
 
 #include "analysis/trace/Tracer.h"
 
 using namespace clang;
 
 namespace cudatidy {
-
-Scalar Tracer::demandAlignment(Scalar Pointer, unsigned Alignment,
-                               SourceLocation Where) {
-  Pointer.Casts.push_back(
-      &Unit.Widenings.emplace_back(Widening{Where, 0, Alignment}));
-  return Pointer;
-}
-
-/// \p From and \p To are the types pointed at.
-Scalar Tracer::castPointer(Scalar Pointer, QualType From, QualType To,
-                           SourceLocation Where) {
-  if (!Pointer.Value || isUnresolved(To) || To->isVoidType() ||
-      To->isFunctionType())
-    return Pointer;
-  const unsigned Alignment = Layout.alignOf(To);
-  llvm::erase_if(Pointer.Casts, [&](const Widening *Earlier) {
-    return Earlier->ToAlignment > Alignment;
-  });
-
-  const unsigned FromBytes = Layout.elementBytes(From);
-  const bool FromBuffer = FromBytes == 1 && !To->isIntegerType();
-  const bool ToRecord =
-      To->isRecordType() && !llvm::isPowerOf2_64(Layout.sizeOf(To));
-  const bool GivesType =
-      (FromBytes == 0 || FromBuffer) && (ToRecord || !Layout.isOverAligned(To));
-  const Term Base = baseOf(Pointer.Value);
-  if (Base && Base.symbol()->Memory.ElementBytes == 0) {
-    Region &Memory = Pool.edit(Base).Memory;
-    // Untyped memory holds whatever the program first says that it holds. A
-    // part of it may hold something else.
-    if (Base == Pointer.Value && (From.isNull() || From->isVoidType()) &&
-        (Memory.Where == Storage::Unknown ||
-         Memory.Where == Storage::Allocated))
-      Memory.ElementBytes = Layout.elementBytes(To);
-    if (GivesType && Base == Pointer.Value && Memory.Where == Storage::Unknown)
-      Memory.Alignment = std::max(Memory.Alignment, Alignment);
-  }
-  if (Alignment > Layout.alignOf(From))
-    Pointer.Casts.push_back(&Unit.Widenings.emplace_back(Widening{
-        Where, FromBytes, Alignment, GivesType,
-        To.getUnqualifiedType().getAsString(Unit.AST.getPrintingPolicy()),
-        ToRecord}));
-  return Pointer;
-}
 
 Scalar Tracer::toBaseClass(Scalar Object, const CastExpr &Cast) {
   QualType Type = Cast.getSubExpr()->getType();
@@ -74,10 +29,10 @@ Scalar Tracer::convertUnresolved(const CastExpr &Cast) {
   if (!To->isPointerType())
     return Value;
   if (From->isPointerType())
-    return castPointer(Value, From->getPointeeType(), To->getPointeeType(),
-                       Cast.getBeginLoc());
-  return castPointer(asPointer(Value), {}, To->getPointeeType(),
-                     Cast.getBeginLoc());
+    return Symbols.castPointer(Value, From->getPointeeType(),
+                               To->getPointeeType(), Cast.getBeginLoc());
+  return Symbols.castPointer(Unknown.asPointer(Value), {}, To->getPointeeType(),
+                             Cast.getBeginLoc());
 }
 
 Scalar Tracer::evaluateCast(const CastExpr &Cast) {
@@ -99,7 +54,7 @@ Scalar Tracer::evaluateCast(const CastExpr &Cast) {
   case CK_PointerToIntegral:
     return {evaluate(Operand).Value};
   case CK_IntegralCast:
-    return {convertInteger(integer(Operand), integerType(To))};
+    return {convertInteger(integer(Operand), Symbols.integerType(To))};
   case CK_IntegralToBoolean:
   case CK_PointerToBoolean:
     return {nonZero(integer(Operand))};
@@ -107,15 +62,15 @@ Scalar Tracer::evaluateCast(const CastExpr &Cast) {
   case CK_UncheckedDerivedToBase:
     return toBaseClass(evaluate(Operand), Cast);
   case CK_IntegralToPointer:
-    return castPointer(evaluate(Operand), Unit.AST.CharTy, To->getPointeeType(),
-                       Cast.getBeginLoc());
+    return Symbols.castPointer(evaluate(Operand), Unit.AST.CharTy,
+                               To->getPointeeType(), Cast.getBeginLoc());
   case CK_BitCast:
     if (!To->isPointerType() || !From->isPointerType())
       return evaluateUnknown(Cast);
-    return castPointer(evaluate(Operand), From->getPointeeType(),
-                       To->getPointeeType(), Cast.getBeginLoc());
+    return Symbols.castPointer(evaluate(Operand), From->getPointeeType(),
+                               To->getPointeeType(), Cast.getBeginLoc());
   case CK_LValueBitCast:
-    return castPointer(evaluate(Operand), From, To, Cast.getBeginLoc());
+    return Symbols.castPointer(evaluate(Operand), From, To, Cast.getBeginLoc());
   case CK_Dependent:
     return convertUnresolved(Cast);
   case CK_FloatingToIntegral:
@@ -123,7 +78,7 @@ Scalar Tracer::evaluateCast(const CastExpr &Cast) {
       return {Rounded};
     [[fallthrough]];
   default:
-    if (Term Folded = Cast.isPRValue() ? fold(Cast) : Term())
+    if (Term Folded = Cast.isPRValue() ? Symbols.fold(Cast) : Term())
       return {Folded};
     evaluate(Operand);
     return {};

@@ -2,6 +2,7 @@
 
 #include "analysis/trace/Tracer.h"
 
+#include "analysis/syntax/Syntax.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -11,24 +12,34 @@ namespace cudatidy {
 Scalar Tracer::evaluate(const Expr *Node) {
   if (!Node)
     return {Pool.opaque()};
-  const llvm::SaveAndRestore Nested(Depth, Depth + 1);
-  if (!step())
-    return constant(0);
-  if (Node->containsErrors() && OnDevice)
-    giveUp("it has errors");
+  const auto Nested = Limits.nest();
+  if (!Run.step()) {
+    traceDeadCode(*Node);
+    return Symbols.constant(0);
+  }
+  if (Node->containsErrors() && Run.Mode.OnDevice)
+    Run.giveUp("it has errors");
   const QualType Type = Node->getType();
   if (Node->isPRValue() && isAggregate(Type)) {
-    const Scalar Temporary = newObject(Type);
+    const FlowRecorder::Scope Building(Run.Flow, StepKind::Result, Node);
+    const Scalar Temporary = Contents.newObject(Type);
     build(Temporary, *Node);
+    Run.Flow.read(Temporary.Value, Type);
     return Temporary;
   }
+  if (Run.Mode.OnDevice && !Type.isNull() && Type.isVolatileQualified())
+    Events.recordEffect(EffectKind::Volatile, *Node);
+  FlowRecorder::Scope Computing(Run.Flow, StepKind::Compute, Node);
   Scalar Result = evaluateNode(*Node);
   const bool IsValue = Node->isPRValue() && isTracked(Type);
   if (!Result.Value)
-    Result = IsValue || Node->isGLValue() ? fresh(Type, SymbolKind::Opaque)
-                                          : constant(0);
-  if ((OnDevice || Options.FormVariables) && IsValue &&
-      ArrayRef(Focus).take_front(Calls.size()) == ArrayRef(Calls))
+    Result = IsValue || Node->isGLValue()
+                 ? Symbols.fresh(Type, SymbolKind::Opaque)
+                 : Symbols.constant(0);
+  if (IsValue || Node->isGLValue())
+    Computing.Value = Result.Value;
+  if ((Run.Mode.OnDevice || Run.Mode.FormVariables) && IsValue &&
+      ArrayRef(Focus).take_front(Here.Calls.size()) == ArrayRef(Here.Calls))
     Recorded.Values.emplace_back(Node, Result.Value);
   return Result;
 }
@@ -38,21 +49,12 @@ Scalar Tracer::read(const Expr *Node) {
   if (!Node || !Node->isGLValue() || isAggregate(Node->getType()) ||
       Node->getType()->isFunctionType())
     return Result;
-  return load(Result, Node->getType(), *Node);
+  return Run.load(Result, Node->getType(), *Node);
 }
 
 Term Tracer::integer(const Expr *Node) {
   const Term Value = read(Node).Value;
   return Value && Node && isTracked(Node->getType()) ? Value : Pool.opaque();
-}
-
-Term Tracer::fold(const Expr &Node) {
-  Expr::EvalResult Result;
-  if (Node.isValueDependent() || Node.containsErrors() ||
-      !Node.getType()->isIntegralOrEnumerationType() ||
-      !Node.EvaluateAsInt(Result, Unit.AST))
-    return {};
-  return Pool.constant(Result.Val.getInt().extOrTrunc(64).getZExtValue());
 }
 
 Scalar Tracer::evaluateNode(const Expr &Node) {
@@ -81,16 +83,20 @@ Scalar Tracer::evaluateNode(const Expr &Node) {
     return evaluate(cast<ParenExpr>(Node).getSubExpr());
   case Stmt::ExprWithCleanupsClass:
   case Stmt::ConstantExprClass:
-    if (Term Folded =
-            isa<ConstantExpr>(Node) && Node.isPRValue() ? fold(Node) : Term())
+    if (Term Folded = isa<ConstantExpr>(Node) && Node.isPRValue()
+                          ? Symbols.fold(Node)
+                          : Term())
       return {Folded};
     return evaluate(cast<FullExpr>(Node).getSubExpr());
   case Stmt::SubstNonTypeTemplateParmExprClass:
     return evaluate(cast<SubstNonTypeTemplateParmExpr>(Node).getReplacement());
   case Stmt::CXXDefaultArgExprClass:
-    return evaluate(cast<CXXDefaultArgExpr>(Node).getExpr());
-  case Stmt::CXXDefaultInitExprClass:
-    return evaluate(cast<CXXDefaultInitExpr>(Node).getExpr());
+  case Stmt::CXXDefaultInitExprClass: {
+    Here.Defaults.push_back(&Node);
+    const Scalar Value = evaluate(wrappedBy(Node));
+    Here.Defaults.pop_back();
+    return Value;
+  }
   case Stmt::CXXRewrittenBinaryOperatorClass:
     return evaluate(cast<CXXRewrittenBinaryOperator>(Node).getSemanticForm());
   case Stmt::PseudoObjectExprClass:
@@ -99,14 +105,15 @@ Scalar Tracer::evaluateNode(const Expr &Node) {
   case Stmt::OpaqueValueExprClass:
     return frame().Shared.lookup(cast<OpaqueValueExpr>(&Node));
   case Stmt::MaterializeTemporaryExprClass: {
-    const Scalar Temporary = newObject(Node.getType());
+    const Scalar Temporary = Contents.newObject(Node.getType());
     initialise(Temporary, Node.getType(),
                cast<MaterializeTemporaryExpr>(Node).getSubExpr());
     return Temporary;
   }
   case Stmt::InitListExprClass: {
     const auto &List = cast<InitListExpr>(Node);
-    return List.getNumInits() == 0 ? constant(0) : evaluate(List.getInit(0));
+    return List.getNumInits() == 0 ? Symbols.constant(0)
+                                   : evaluate(List.getInit(0));
   }
   case Stmt::StmtExprClass:
     return evaluateStatements(cast<StmtExpr>(Node));
@@ -116,9 +123,9 @@ Scalar Tracer::evaluateNode(const Expr &Node) {
   case Stmt::GNUNullExprClass:
   case Stmt::ImplicitValueInitExprClass:
   case Stmt::CXXScalarValueInitExprClass:
-    return constant(0);
+    return Symbols.constant(0);
   case Stmt::CXXThrowExprClass:
-    abortProgram();
+    Run.abortProgram();
     return {};
   case Stmt::FloatingLiteralClass:
     return {};
@@ -128,10 +135,14 @@ Scalar Tracer::evaluateNode(const Expr &Node) {
 }
 
 Scalar Tracer::evaluateUnknown(const Expr &Node) {
-  if (Term Folded = Node.isPRValue() ? fold(Node) : Term())
+  if (Term Folded = Node.isPRValue() ? Symbols.fold(Node) : Term())
     return {Folded};
   if (isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, CXXTypeidExpr>(Node))
     return {};
+  if (isa<AtomicExpr>(Node))
+    Events.recordEffect(EffectKind::Atomic, Node);
+  if (isa<RecoveryExpr, CXXNewExpr, CXXDeleteExpr>(Node))
+    Events.recordEffect(EffectKind::OpaqueCall, Node);
   if (const auto *Broken = dyn_cast<RecoveryExpr>(&Node);
       Broken && !Broken->subExpressions().empty()) {
     ArrayRef<const Expr *> Parts = Broken->subExpressions();
@@ -140,12 +151,12 @@ Scalar Tracer::evaluateUnknown(const Expr &Node) {
   if (const auto *Overloads = dyn_cast<OverloadExpr>(&Node);
       Overloads && Overloads->getNumDecls() == 1)
     if (const auto *Only = dyn_cast<FunctionDecl>(*Overloads->decls_begin()))
-      return functionValue(*Only, Node);
+      return Symbols.functionValue(*Only, Node);
   llvm::SmallVector<Term, 4> Operands;
   for (const Stmt *Child : Node.children())
     if (const auto *Operand = dyn_cast_if_present<Expr>(Child))
       Operands.push_back(evaluate(Operand).Value);
-  return fresh(Node.getType(), SymbolKind::Opaque, "", Operands);
+  return Symbols.fresh(Node.getType(), SymbolKind::Opaque, "", Operands);
 }
 
 Scalar Tracer::evaluateReference(const DeclRefExpr &Reference) {
@@ -154,13 +165,13 @@ Scalar Tracer::evaluateReference(const DeclRefExpr &Reference) {
       Found != frame().Variables.end())
     return Found->second;
   if (const auto *Function = dyn_cast<FunctionDecl>(Named))
-    return functionValue(*Function, Reference);
+    return Symbols.functionValue(*Function, Reference);
   if (const auto *Binding = dyn_cast<BindingDecl>(Named))
     return evaluate(Binding->getBinding());
   // This includes a constant that a lambda uses without capturing it.
   if (const auto *Variable = dyn_cast<VarDecl>(Named))
     return addressOfStatic(*Variable);
-  return {Reference.isPRValue() ? fold(Reference) : Term()};
+  return {Reference.isPRValue() ? Symbols.fold(Reference) : Term()};
 }
 
 Scalar Tracer::evaluateMember(const MemberExpr &Member) {
@@ -168,7 +179,7 @@ Scalar Tracer::evaluateMember(const MemberExpr &Member) {
   if (const auto *Variable = dyn_cast<VarDecl>(Named))
     return addressOfStatic(*Variable);
   if (isa<EnumConstantDecl>(Named))
-    return {fold(Member)};
+    return {Symbols.fold(Member)};
   const Expr *Owner = Member.getBase();
   Scalar Address = Member.isArrow() ? read(Owner) : evaluate(Owner);
   const auto *Field = dyn_cast<FieldDecl>(Named);
@@ -177,14 +188,14 @@ Scalar Tracer::evaluateMember(const MemberExpr &Member) {
   // The compiler may join the members' accesses into one of the whole struct.
   const QualType Whole =
       Member.isArrow() ? Owner->getType()->getPointeeType() : Owner->getType();
-  if (OnDevice && Layout.isOverAligned(Whole)) {
+  if (Run.Mode.OnDevice && Layout.isOverAligned(Whole)) {
     const Term Base = baseOf(Address.Value);
-    if (!Address.Casts.empty() || (Base && !isFollowed(Base)))
-      recordAccess(AccessKind::Promise, Address, Whole, Member);
+    if (!Address.Casts.empty() || (Base && !Contents.isFollowed(Base)))
+      Events.recordAccess(AccessKind::Promise, Address, Whole, Member);
   }
-  adjustToField(Address, *Field);
+  Contents.adjustToField(Address, *Field);
   if (Field->getType()->isReferenceType())
-    return contentOf(Address.Value, Field->getType());
+    return Contents.contentOf(Address.Value, Field->getType());
   return Address;
 }
 
@@ -193,7 +204,7 @@ Scalar Tracer::evaluateSubscript(const ArraySubscriptExpr &Subscript) {
   const Term Index = integer(Subscript.getIdx());
   if (!Pointer.Value)
     return {};
-  return advance(Pointer, Subscript.getType(), Index);
+  return Symbols.advance(Pointer, Subscript.getType(), Index);
 }
 
 Scalar Tracer::evaluateConditional(const AbstractConditionalOperator &Choice) {
@@ -208,7 +219,7 @@ Scalar Tracer::evaluateConditional(const AbstractConditionalOperator &Choice) {
     if (Now.Reachable)
       Result = Value;
   };
-  branch(
+  Run.branch(
       Condition, [&] { Arm(Choice.getTrueExpr(), IfTrue); },
       [&] { Arm(Choice.getFalseExpr(), IfFalse); });
   if (!IfTrue.Value || !IfFalse.Value)
@@ -225,6 +236,39 @@ Scalar Tracer::evaluateStatements(const StmtExpr &Block) {
       execute(Part);
   }
   return Last;
+}
+
+Scalar Tracer::addressOfStatic(const VarDecl &Variable) {
+  if (auto Found = Statics.find(Variable.getCanonicalDecl());
+      Found != Statics.end())
+    return Found->second;
+  const QualType Type = Variable.getType().getNonReferenceType();
+  const Scalar Home = Contents.newStatic(Variable);
+  Statics[Variable.getCanonicalDecl()] = Home;
+
+  const Expr *Value = Variable.getAnyInitializer();
+  if (!Value || isa<ParmVarDecl>(Variable) || Variable.isInvalidDecl() ||
+      !Type.isConstant(Unit.AST) || Variable.getType()->isReferenceType() ||
+      Layout.leaves(Type).empty())
+    return Home;
+  // A constant is set up once, on no particular path.
+  const llvm::SaveAndRestore Apart(Now, State());
+  const Log::Mark Before = Recorded.mark();
+  const Scalar Draft = Contents.newObject(Type);
+  if (Term Folded = Symbols.fold(*Value)) {
+    Scalar Content{Folded};
+    if (Run.Mode.FormVariables && Run.Mode.FormVariables->contains(&Variable)) {
+      Content = Symbols.fresh(Type, SymbolKind::Input);
+      Pool.edit(Content.Value).Typical = Folded.constant();
+      Symbols.nameAfter(Content, Variable);
+    }
+    Contents.setContent(Draft.Value, Type, Content);
+  } else if (!Variable.isLocalVarDecl() || Variable.isConstexpr()) {
+    initialise(Draft, Type, Value);
+  }
+  Recorded.truncate(Before);
+  Contents.freeze(Home.Value, Now.object(Draft.Value));
+  return Home;
 }
 
 } // namespace cudatidy

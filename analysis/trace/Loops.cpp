@@ -6,7 +6,7 @@
 // Which cells are carried is guessed from the syntax, and the pass is repeated
 // if it changes others.
 
-#include "analysis/trace/Tracer.h"
+#include "analysis/trace/Loops.h"
 
 #include "analysis/domain/Congruence.h"
 #include "analysis/domain/Logic.h"
@@ -47,9 +47,7 @@ struct Carried {
   unsigned Stride = MaxStride;
 };
 
-} // namespace
-
-static LoopParts partsOf(const Stmt &Node) {
+LoopParts partsOf(const Stmt &Node) {
   if (const auto *For = dyn_cast<ForStmt>(&Node))
     return {{For->getInit()}, For->getConditionVariableDeclStmt(),
             For->getCond(),   nullptr,
@@ -72,10 +70,10 @@ static LoopParts partsOf(const Stmt &Node) {
           Range.getInc()};
 }
 
-class Tracer::LoopTrace {
+class LoopTrace {
 public:
-  LoopTrace(Tracer &Trace, const Stmt &Node)
-      : Trace(Trace), Now(Trace.Now), Pool(Trace.Pool), Node(Node),
+  LoopTrace(const LoopContext &Trace, const Stmt &Node)
+      : Trace(Trace), Now(Trace.Here.Now), Pool(Trace.Run.Pool), Node(Node),
         Parts(partsOf(Node)) {}
 
   void run();
@@ -96,7 +94,7 @@ private:
   bool isWorthUnrolling(Term Trips) const;
   void unroll(int64_t Trips);
 
-  Tracer &Trace;
+  const LoopContext &Trace;
   State &Now;
   TermPool &Pool;
   const Stmt &Node;
@@ -115,10 +113,10 @@ private:
   bool HasOtherExit = false;
 };
 
-void Tracer::LoopTrace::leaveUnless(const Expr *Condition) {
+void LoopTrace::leaveUnless(const Expr *Condition) {
   if (!Condition || !Now.Reachable)
     return;
-  const Term Holds = Trace.test(Condition);
+  const Term Holds = Trace.Test(Condition);
   State Leaving = Now;
   Leaving.assume(logicalNot(Holds));
   if (Leaving.Reachable)
@@ -126,24 +124,24 @@ void Tracer::LoopTrace::leaveUnless(const Expr *Condition) {
   Now.assume(Holds);
 }
 
-void Tracer::LoopTrace::iterate() {
+void LoopTrace::iterate() {
   std::vector<State> Continues;
-  const llvm::SaveAndRestore Break(Trace.frame().Breaks, &Exits);
-  const llvm::SaveAndRestore Continue(Trace.frame().Continues, &Continues);
-  Trace.execute(Parts.ConditionVariable);
+  const llvm::SaveAndRestore Break(Trace.Current.Breaks, &Exits);
+  const llvm::SaveAndRestore Continue(Trace.Current.Continues, &Continues);
+  Trace.Execute(Parts.ConditionVariable);
   if (!Parts.TestsLast)
     leaveUnless(Parts.Condition);
   const size_t PathLength = Now.Path.size();
-  Trace.execute(Parts.Element);
-  Trace.execute(Parts.Body);
-  Trace.joinAll(std::move(Continues));
+  Trace.Execute(Parts.Element);
+  Trace.Execute(Parts.Body);
+  Trace.Run.Contents.joinAll(std::move(Continues));
   HasOtherExit = !Now.Reachable || Now.Path.size() != PathLength;
-  Trace.execute(Parts.Increment);
+  Trace.Execute(Parts.Increment);
   if (Parts.TestsLast)
     leaveUnless(Parts.Condition);
 }
 
-void Tracer::LoopTrace::carry(Term Base, const Cell &Like) {
+void LoopTrace::carry(Term Base, const Cell &Like) {
   if (llvm::any_of(Cells, [&](const Carried &Known) {
         return Known.Base == Base && Known.Start.Offset == Like.Offset;
       }))
@@ -153,12 +151,12 @@ void Tracer::LoopTrace::carry(Term Base, const Cell &Like) {
   const Cell *Held = Before.find(Like.Offset);
   Variable.Start.Content =
       Held ? Held->Content
-           : Trace.unwritten(Base + Like.Offset, Before.Version, Like.Type,
-                             nullptr);
+           : Trace.Run.Contents.unwritten(Base + Like.Offset, Before.Version,
+                                          Like.Type, nullptr);
   Cells.push_back(std::move(Variable));
 }
 
-void Tracer::LoopTrace::guessCarried() {
+void LoopTrace::guessCarried() {
   llvm::SmallVector<const Stmt *, 32> Pending{Parts.Condition, Parts.Body,
                                               Parts.Increment};
   while (!Pending.empty()) {
@@ -174,20 +172,20 @@ void Tracer::LoopTrace::guessCarried() {
     const auto *Name =
         Target ? dyn_cast<DeclRefExpr>(Target->IgnoreParens()) : nullptr;
     const Term Home =
-        Name ? Trace.frame().Variables.lookup(Name->getDecl()).Value : Term();
+        Name ? Trace.Current.Variables.lookup(Name->getDecl()).Value : Term();
     if (const Cell *Held = Home ? Entry.object(Home).find(0) : nullptr)
       carry(Home, *Held);
   }
 }
 
-void Tracer::LoopTrace::beginPass() {
-  Trace.Recorded.Loops.push_back({&Node, Trace.Calls, Counter});
+void LoopTrace::beginPass() {
+  Trace.Recorded.Loops.push_back({&Node, Trace.Here.Calls, Counter});
   for (Term Base : Overwritten)
-    Trace.overwrite(Base, 0);
+    Trace.Run.Contents.forget(Base, 0);
   for (Carried &Variable : Cells) {
     Variable.Placeholder = Pool.opaque(Counter);
     Pool.edit(Variable.Placeholder).Name = Variable.Base.symbol()->Name;
-    Pool.edit(Variable.Placeholder).PerThread = Trace.OnDevice;
+    Pool.edit(Variable.Placeholder).PerThread = Trace.Run.Mode.OnDevice;
     Variable.Fixed = isAddress(Variable.Start.Type)
                          ? Variable.Start.Content.Value
                          : Pool.constant(0);
@@ -199,7 +197,7 @@ void Tracer::LoopTrace::beginPass() {
 }
 
 /// Carries what the pass changed unexpectedly. False if there was nothing.
-bool Tracer::LoopTrace::carryChanges() {
+bool LoopTrace::carryChanges() {
   if (!Now.Reachable)
     return false;
   const size_t Known = Cells.size() + Overwritten.size();
@@ -219,22 +217,21 @@ bool Tracer::LoopTrace::carryChanges() {
   return Cells.size() + Overwritten.size() != Known;
 }
 
-void Tracer::LoopTrace::restart() {
+void LoopTrace::restart() {
   Now = Entry;
   Exits.clear();
   Trace.Recorded.truncate(Start);
-  Trace.frame().Returns.resize(ReturnsBefore);
-  Trace.frame().Jumps.resize(JumpsBefore);
+  Trace.Current.Returns.resize(ReturnsBefore);
+  Trace.Current.Jumps.resize(JumpsBefore);
 }
 
-bool Tracer::LoopTrace::isInvariant(Term Value) const {
+bool LoopTrace::isInvariant(Term Value) const {
   return llvm::all_of(Value.symbols(),
                       [&](Term Symbol) { return Symbol.id() < Counter.id(); });
 }
 
 /// As in a loop over the command line, or a product of a tensor's extents.
-bool Tracer::LoopTrace::isChosenFreely(Term Value,
-                                       const Carried &Variable) const {
+bool LoopTrace::isChosenFreely(Term Value, const Carried &Variable) const {
   if (const Symbol *Alone = Value.symbol())
     return Value == Variable.Placeholder ||
            (Alone->Kind == SymbolKind::Input && !isInvariant(Value));
@@ -247,10 +244,10 @@ bool Tracer::LoopTrace::isChosenFreely(Term Value,
 
 /// For each cell with uneven steps, the largest power of two that it provably
 /// moves by a multiple of, given the same of all the others.
-void Tracer::LoopTrace::findStrides() {
+void LoopTrace::findStrides() {
   // On the host the path is long, and says little about a loop.
   constexpr size_t MaxHostSymbols = 6;
-  const Conditions Facts = Trace.OnDevice ? Now.guard() : Conditions();
+  const Conditions Facts = Trace.Run.Mode.OnDevice ? Now.guard() : Conditions();
   for (bool Lowered = true; Lowered;) {
     Lowered = false;
     Substitution Assumed;
@@ -265,7 +262,7 @@ void Tracer::LoopTrace::findStrides() {
         continue;
       const Term Moved = Assumed(Variable.Next) - Variable.Start.Content.Value;
       const bool IsTried =
-          Trace.OnDevice || Moved.symbols().size() <= MaxHostSymbols;
+          Trace.Run.Mode.OnDevice || Moved.symbols().size() <= MaxHostSymbols;
       unsigned Stride = 1;
       while (IsTried && Stride < Variable.Stride &&
              provablyMultiple(Moved, 2 * Stride, Facts))
@@ -275,7 +272,7 @@ void Tracer::LoopTrace::findStrides() {
   }
 }
 
-Substitution Tracer::LoopTrace::resolve() {
+Substitution LoopTrace::resolve() {
   for (Carried &Variable : Cells) {
     const Cell *Held = Now.object(Variable.Base).find(Variable.Start.Offset);
     const Term Before = Variable.Fixed + Variable.Placeholder;
@@ -294,14 +291,15 @@ Substitution Tracer::LoopTrace::resolve() {
     Term Value;
     if (Variable.Step) {
       Value = First + Variable.Step * Counter;
-    } else if (!Trace.OnDevice && isChosenFreely(Variable.Next, Variable)) {
-      Value = Trace
+    } else if (!Trace.Run.Mode.OnDevice &&
+               isChosenFreely(Variable.Next, Variable)) {
+      Value = Trace.Run.Symbols
                   .fresh(Variable.Start.Type, SymbolKind::Input,
                          Variable.Base.symbol()->Name)
                   .Value;
     } else {
       const Term Steps = Pool.opaque({First, Variable.Next, Counter});
-      Pool.edit(Steps).PerThread = Trace.OnDevice;
+      Pool.edit(Steps).PerThread = Trace.Run.Mode.OnDevice;
       Trace.Recorded.Loops[Start.Loops].Drifts.push_back(Steps);
       Value = First + Steps * Variable.Stride;
     }
@@ -313,13 +311,13 @@ Substitution Tracer::LoopTrace::resolve() {
   return Resolved;
 }
 
-void Tracer::LoopTrace::finish(Substitution &Resolved, Term Trips) {
+void LoopTrace::finish(Substitution &Resolved, Term Trips) {
   Substitution Last(Counter, Trips);
   auto Leave = [&](State &Exit) {
     Exit.rewrite(Resolved, Entry);
     Exit.rewrite(Last, Entry);
   };
-  Frame &Current = Trace.frame();
+  Frame &Current = Trace.Current;
   llvm::for_each(llvm::drop_begin(Current.Returns, ReturnsBefore), Leave);
   for (auto &Jump : llvm::drop_begin(Current.Jumps, JumpsBefore))
     Leave(Jump.second);
@@ -328,7 +326,7 @@ void Tracer::LoopTrace::finish(Substitution &Resolved, Term Trips) {
                           (Exits.size() > 1 || !HasOtherExit);
   llvm::for_each(Exits, Leave);
   Now = State::unreachable();
-  Trace.joinAll(std::move(Exits));
+  Trace.Run.Contents.joinAll(std::move(Exits));
   if (!OnlyBreaks || !Now.Reachable)
     return;
 
@@ -341,59 +339,60 @@ void Tracer::LoopTrace::finish(Substitution &Resolved, Term Trips) {
 }
 
 /// A short host loop that fills a table or checks its entries.
-bool Tracer::LoopTrace::isWorthUnrolling(Term Trips) const {
+bool LoopTrace::isWorthUnrolling(Term Trips) const {
   const bool LostDetail =
       HasOtherExit || !Overwritten.empty() ||
       llvm::any_of(Cells, [](const Carried &Cell) { return !Cell.Step; });
-  return !Trace.OnDevice && !Trace.Unrolling && LostDetail &&
+  return !Trace.Run.Mode.OnDevice && !Trace.Unrolling && LostDetail &&
          Trips.constant() && Trips.constantPart() <= MaxUnrolledTrips &&
          Trace.Recorded.Launches.size() == Start.Launches;
 }
 
-void Tracer::LoopTrace::unroll(int64_t Trips) {
+void LoopTrace::unroll(int64_t Trips) {
   const llvm::SaveAndRestore Once(Trace.Unrolling, true);
   restart();
   for (int64_t Done = 0; Done <= Trips && Now.Reachable; ++Done)
     iterate();
   Now = State::unreachable();
-  Trace.joinAll(std::move(Exits));
+  Trace.Run.Contents.joinAll(std::move(Exits));
 }
 
-void Tracer::LoopTrace::run() {
+void LoopTrace::run() {
   for (const Stmt *Part : Parts.Setup)
-    Trace.execute(Part);
+    Trace.Execute(Part);
   // `do { ... } while (0)` is a block.
   if (Parts.TestsLast)
-    if (Term Repeats = Trace.fold(*Parts.Condition); Repeats && Repeats.is(0)) {
+    if (Term Repeats = Trace.Run.Symbols.fold(*Parts.Condition);
+        Repeats && Repeats.is(0)) {
       iterate();
-      return Trace.joinAll(std::move(Exits));
+      return Trace.Run.Contents.joinAll(std::move(Exits));
     }
 
   Entry = Now;
   Start = Trace.Recorded.mark();
-  ReturnsBefore = Trace.frame().Returns.size();
-  JumpsBefore = Trace.frame().Jumps.size();
+  ReturnsBefore = Trace.Current.Returns.size();
+  JumpsBefore = Trace.Current.Jumps.size();
   Symbol Description;
   Description.Kind = SymbolKind::Counter;
-  Description.Name = "k" + std::to_string(Trace.OpenLoops.size());
+  Description.Name = "k" + std::to_string(Trace.Here.Loops.size());
   Description.Location = Node.getBeginLoc();
   Description.Lowest = 0;
   Counter = Pool.symbol(std::move(Description));
 
   guessCarried();
-  Trace.OpenLoops.push_back(Start.Loops);
+  Trace.Here.Loops.push_back(Start.Loops);
   for (unsigned Pass = 1;; ++Pass) {
     beginPass();
     iterate();
     if (Pass == MaxPasses) {
-      Trace.giveUp("a loop's effects did not settle");
+      Trace.Run.giveUp("a loop's effects did not settle");
       break;
     }
     if (!carryChanges())
       break;
     restart();
   }
-  Trace.OpenLoops.pop_back();
+  Trace.Here.Loops.pop_back();
 
   Substitution Resolved = resolve();
   const Term Continues =
@@ -415,6 +414,10 @@ void Tracer::LoopTrace::run() {
   finish(Resolved, Trips);
 }
 
-void Tracer::executeLoop(const Stmt &Node) { LoopTrace(*this, Node).run(); }
+} // namespace
+
+void traceLoop(const Stmt &Node, const LoopContext &Trace) {
+  LoopTrace(Trace, Node).run();
+}
 
 } // namespace cudatidy

@@ -6,20 +6,6 @@ using namespace clang;
 
 namespace cudatidy {
 
-IntegerType Tracer::integerType(QualType Type) const {
-  if (Layout.sizeOf(Type) == 0 || !Type->isIntegralOrEnumerationType())
-    return {};
-  return {Unit.AST.getIntWidth(Type), Type->isSignedIntegerOrEnumerationType()};
-}
-
-Scalar Tracer::advance(Scalar Pointer, QualType Pointee, Term Count) {
-  // Arithmetic on `void *` moves by bytes.
-  const int64_t Bytes =
-      !Pointee.isNull() && Pointee->isVoidType() ? 1 : Layout.sizeOf(Pointee);
-  Pointer.Value = Pointer.Value + (Bytes ? Count * Bytes : Pool.opaque(Count));
-  return Pointer;
-}
-
 Scalar Tracer::combine(BinaryOperatorKind Operator, Scalar Left,
                        QualType LeftType, Scalar Right, QualType RightType) {
   if (!isTracked(LeftType) || !isTracked(RightType) || !Left.Value ||
@@ -32,16 +18,17 @@ Scalar Tracer::combine(BinaryOperatorKind Operator, Scalar Left,
   if (LeftType->isPointerType() && BinaryOperator::isAdditiveOp(Operator)) {
     const QualType Pointee = LeftType->getPointeeType();
     if (!RightType->isPointerType())
-      return advance(Left, Pointee,
-                     Operator == BO_Add ? Right.Value : -Right.Value);
+      return Symbols.advance(Left, Pointee,
+                             Operator == BO_Add ? Right.Value : -Right.Value);
     return {
         floorDiv(Left.Value - Right.Value,
                  Pool.constant(std::max<int64_t>(Layout.sizeOf(Pointee), 1)))};
   }
   const bool Divides = Operator == BO_Div || Operator == BO_Shr;
-  const Term Result =
-      applyOperator(Operator, Left.Value, Right.Value, integerType(LeftType));
-  if (!OnDevice && Divides && Left.Value.constant() && Result.constant() &&
+  const Term Result = applyOperator(Operator, Left.Value, Right.Value,
+                                    Symbols.integerType(LeftType));
+  if (!Run.Mode.OnDevice && Divides && Left.Value.constant() &&
+      Result.constant() &&
       (Operator == BO_Div ? Result * Right.Value
                           : shiftLeft(Result, Right.Value)) != Left.Value)
     RoundedDown.push_back(Left.Value.constantPart());
@@ -53,11 +40,11 @@ Scalar Tracer::evaluateUnary(const UnaryOperator &Unary) {
   const QualType Type = Operand->getType();
   if (Unary.isIncrementDecrementOp()) {
     const Scalar Address = evaluate(Operand);
-    const Scalar Old = load(Address, Type, *Operand);
-    store(Address, Type,
-          combine(Unary.isIncrementOp() ? BO_Add : BO_Sub, Old, Type,
-                  constant(1), Unit.AST.IntTy),
-          *Operand);
+    const Scalar Old = Run.load(Address, Type, *Operand);
+    Run.store(Address, Type,
+              combine(Unary.isIncrementOp() ? BO_Add : BO_Sub, Old, Type,
+                      Symbols.constant(1), Unit.AST.IntTy),
+              *Operand);
     return Unary.isPrefix() && Unary.isGLValue() ? Address : Old;
   }
   if (Unary.getOpcode() == UO_AddrOf || Unary.getOpcode() == UO_Extension)
@@ -70,9 +57,9 @@ Scalar Tracer::evaluateUnary(const UnaryOperator &Unary) {
   case UO_Plus:
     return Value;
   case UO_Minus:
-    return {convertInteger(-Value.Value, integerType(Type))};
+    return {convertInteger(-Value.Value, Symbols.integerType(Type))};
   case UO_Not:
-    return {convertInteger(-Value.Value - 1, integerType(Type))};
+    return {convertInteger(-Value.Value - 1, Symbols.integerType(Type))};
   case UO_LNot:
     return {logicalNot(Value.Value)};
   default:
@@ -84,7 +71,7 @@ Scalar Tracer::evaluateLogical(const BinaryOperator &Binary) {
   const bool IsAnd = Binary.getOpcode() == BO_LAnd;
   const Term Left = nonZero(integer(Binary.getLHS()));
   Term Right = Pool.truth(IsAnd);
-  branch(
+  Run.branch(
       IsAnd ? Left : logicalNot(Left),
       [&] {
         const Term Value = nonZero(integer(Binary.getRHS()));
@@ -104,20 +91,21 @@ Scalar Tracer::evaluateAssignment(const BinaryOperator &Assignment) {
     const QualType Common = Compound->getComputationLHSType();
     Value = combine(
         BinaryOperator::getOpForCompoundAssignment(Assignment.getOpcode()),
-        load(Address, Type, Target), isUnresolved(Common) ? Type : Common,
+        Run.load(Address, Type, Target), isUnresolved(Common) ? Type : Common,
         Value, Assignment.getRHS()->getType());
     if (Value.Value && Type->isIntegerType())
-      Value.Value = Type->isBooleanType()
-                        ? nonZero(Value.Value)
-                        : convertInteger(Value.Value, integerType(Type));
+      Value.Value =
+          Type->isBooleanType()
+              ? nonZero(Value.Value)
+              : convertInteger(Value.Value, Symbols.integerType(Type));
   } else if (const auto *Name = dyn_cast<DeclRefExpr>(Target.IgnoreParens())) {
-    nameAfter(Value, *Name->getDecl());
+    Symbols.nameAfter(Value, *Name->getDecl());
   } else if (const Symbol *Alone = Value.Value ? Value.Value.symbol() : nullptr;
              Alone && Alone->Kind == SymbolKind::Input && !Alone->Declaration &&
              isa<MemberExpr>(Target)) {
-    Pool.edit(Value.Value).Name = textOf(Target);
+    Pool.edit(Value.Value).Name = Symbols.textOf(Target);
   }
-  store(Address, Type, Value, Target);
+  Run.store(Address, Type, Value, Target);
   return Assignment.isGLValue() ? Address : Value;
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/trace/Tracer.h"
 
 #include "analysis/domain/Logic.h"
+#include "analysis/trace/Loops.h"
 #include "clang/AST/StmtCXX.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -13,12 +14,12 @@ namespace cudatidy {
 void Tracer::execute(const Stmt *Node) {
   if (!Node)
     return;
-  const llvm::SaveAndRestore Nested(Depth, Depth + 1);
+  const auto Nested = Limits.nest();
   // A label can be reached when the statement before it cannot.
   if (const auto *Label = dyn_cast<LabelStmt>(Node))
     return executeLabel(*Label);
-  if (!step())
-    return;
+  if (!Run.step())
+    return traceDeadCode(*Node);
   if (const auto *Value = dyn_cast<Expr>(Node)) {
     evaluate(Value);
     return;
@@ -37,7 +38,10 @@ void Tracer::execute(const Stmt *Node) {
   case Stmt::WhileStmtClass:
   case Stmt::DoStmtClass:
   case Stmt::CXXForRangeStmtClass:
-    return executeLoop(*Node);
+    return traceLoop(*Node,
+                     {Run, Here, Recorded, frame(), Unrolling,
+                      [&](const Stmt *Part) { execute(Part); },
+                      [&](const Expr *Condition) { return test(Condition); }});
   case Stmt::BreakStmtClass:
     return leaveTo(frame().Breaks);
   case Stmt::ContinueStmtClass:
@@ -47,7 +51,7 @@ void Tracer::execute(const Stmt *Node) {
   case Stmt::GotoStmtClass: {
     const LabelDecl *Target = cast<GotoStmt>(Node)->getLabel();
     if (frame().PassedLabels.contains(Target))
-      giveUp("it jumps backwards");
+      Run.giveUp("it jumps backwards");
     else
       frame().Jumps.emplace_back(Target, Now);
     Now.Reachable = false;
@@ -59,7 +63,7 @@ void Tracer::execute(const Stmt *Node) {
     return execute(cast<CXXTryStmt>(Node)->getTryBlock());
   case Stmt::CaseStmtClass:
   case Stmt::DefaultStmtClass:
-    giveUp("it has a case label inside a block");
+    Run.giveUp("it has a case label inside a block");
     return execute(cast<SwitchCase>(Node)->getSubStmt());
   case Stmt::CompoundStmtClass:
   case Stmt::AttributedStmtClass:
@@ -68,17 +72,43 @@ void Tracer::execute(const Stmt *Node) {
       execute(Child);
     return;
   default:
-    return giveUp("it has a statement that is not understood");
+    return Run.giveUp("it has a statement that is not understood");
   }
+}
+
+/// Another build may reach it, so a rewrite must know its effects. All else
+/// that it does is taken back.
+void Tracer::traceDeadCode(const Stmt &Node) {
+  if (!Run.Mode.InDetail || Limits.StepsLeft == 0)
+    return;
+  Log::Mark Before = Recorded.mark();
+  const llvm::SaveAndRestore Apart(Now, State());
+  const llvm::SaveAndRestore Outer(
+      frame(),
+      Frame{frame().Function, frame().Variables, frame().Shared, frame().This});
+  std::optional<llvm::SaveAndRestore<Budget>> Spare;
+  if (!InDeadCode)
+    Spare.emplace(Limits, Budget(DeadStepsLeft));
+  const llvm::SaveAndRestore Inside(InDeadCode, true);
+  execute(&Node);
+  if (Spare) {
+    DeadStepsLeft = Limits.StepsLeft;
+    if (!Limits.incomplete().empty())
+      Events.recordEffect(EffectKind::OpaqueCall, Node);
+  }
+  for (Effect &Dead : llvm::drop_begin(Recorded.Effects, Before.Effects))
+    Dead.Guard = {Pool.truth(false)};
+  Before.Effects = Recorded.Effects.size();
+  Recorded.truncate(Before);
 }
 
 void Tracer::executeLabel(const LabelStmt &Label) {
   for (auto &[Target, Jumped] : frame().Jumps)
     if (Target == Label.getDecl())
-      join(std::exchange(Jumped, State::unreachable()));
+      Contents.join(std::exchange(Jumped, State::unreachable()));
   frame().PassedLabels.insert(Label.getDecl());
   execute(Label.getSubStmt());
-  if (!OpenLoops.empty())
+  if (!Here.Loops.empty())
     frame().PassedLabels.erase(Label.getDecl());
 }
 
@@ -88,89 +118,11 @@ void Tracer::leaveTo(std::vector<State> *Collected) {
   Now.Reachable = false;
 }
 
-void Tracer::abortProgram() {
-  if (OnDevice && Now.Reachable && !Now.Path.empty()) {
-    auto IsUniform = [](Term Condition) {
-      return llvm::all_of(Condition.symbols(), [](Term Symbol) {
-        return !Symbol.symbol()->PerThread &&
-               Symbol.symbol()->Kind != SymbolKind::Counter;
-      });
-    };
-    // One thread that fails an assert is enough to reject the launch.
-    if (IsUniform(Now.Path.back())) {
-      Conditions Fails = Now.guard();
-      llvm::erase_if(Fails, std::not_fn(IsUniform));
-      Recorded.Asserted.push_back(logicalNot(allOf(Pool, Fails)));
-    }
-  }
-  Now.Reachable = false;
-}
-
 Term Tracer::test(const Expr *Condition) {
+  const FlowRecorder::Scope Testing(Run.Flow, StepKind::Test, Condition);
   const Term Holds = nonZero(integer(Condition));
-  if (OnDevice && !Holds.constant())
-    Recorded.Tests.push_back(Holds);
+  Events.recordTest(Holds);
   return Holds;
-}
-
-void Tracer::branch(Term Condition, llvm::function_ref<void()> IfTrue,
-                    llvm::function_ref<void()> IfFalse) {
-  if (Condition.constant())
-    return Condition.is(0) ? IfFalse() : IfTrue();
-  State Other = Now;
-  Now.assume(Condition);
-  IfTrue();
-  std::swap(Now, Other);
-  Now.assume(logicalNot(Condition));
-  IfFalse();
-  std::swap(Now, Other);
-  join(std::move(Other));
-}
-
-void Tracer::joinObject(Term Base, Term Tells, const State &Other) {
-  const Object Mine = Now.object(Base);
-  const Object &Theirs = Other.object(Base);
-  const bool IsLocal = Base.symbol()->Memory.Where == Storage::Local;
-  // Reading a variable that one side left uninitialised is not valid there.
-  auto ContentIn = [&](const Object &Side, const Cell &Like) {
-    const Cell *Held = Side.find(Like.Offset);
-    if (Held && Held->Bytes == Like.Bytes)
-      return Held->Content;
-    if (IsLocal && Side.Version == 0 && !Held)
-      return Like.Content;
-    return unwritten(Base + Like.Offset, Side.Version, Like.Type, nullptr);
-  };
-  Object Joined;
-  Joined.Version =
-      Mine.Version == Theirs.Version ? Mine.Version : ++LastVersion;
-  for (const Cell &Held : llvm::concat<const Cell>(Mine.Cells, Theirs.Cells)) {
-    if (Joined.find(Held.Offset))
-      continue;
-    const Scalar IfMine = ContentIn(Mine, Held);
-    Joined.put({Held.Offset, Held.Type, Held.Bytes,
-                choose(Tells, IfMine, ContentIn(Theirs, Held))});
-  }
-  Now.modify(Base) = std::move(Joined);
-}
-
-void Tracer::join(State Other) {
-  if (!Other.Reachable)
-    return;
-  if (!Now.Reachable) {
-    Now = std::move(Other);
-    return;
-  }
-  const Term Tells = joinPaths(Now, Other, Pool);
-  for (Term Base : Now.differences(Other))
-    joinObject(Base, Tells, Other);
-}
-
-void Tracer::joinAll(std::vector<State> Others) {
-  // The last exit shares the longest path with what falls through.
-  for (State &Other : llvm::reverse(Others)) {
-    std::swap(Now, Other);
-    join(std::move(Other));
-  }
 }
 
 void Tracer::executeIf(const IfStmt &If) {
@@ -178,8 +130,8 @@ void Tracer::executeIf(const IfStmt &If) {
     return execute(If.isNegatedConsteval() ? If.getThen() : If.getElse());
   execute(If.getInit());
   execute(If.getConditionVariableDeclStmt());
-  const Term Folded = If.isConstexpr() ? fold(*If.getCond()) : Term();
-  branch(
+  const Term Folded = If.isConstexpr() ? Symbols.fold(*If.getCond()) : Term();
+  Run.branch(
       Folded ? Folded : test(If.getCond()), [&] { execute(If.getThen()); },
       [&] { execute(If.getElse()); });
 }
@@ -206,7 +158,7 @@ void Tracer::executeSwitch(const SwitchStmt &Switch) {
   auto EnterIf = [&](Term Condition) {
     State Entering = Head;
     Entering.assume(Condition);
-    join(std::move(Entering));
+    Contents.join(std::move(Entering));
   };
   std::vector<State> Breaks;
   const llvm::SaveAndRestore Inside(frame().Breaks, &Breaks);
@@ -226,7 +178,7 @@ void Tracer::executeSwitch(const SwitchStmt &Switch) {
   }
   if (!HasDefault)
     EnterIf(logicalNot(AnyMatches));
-  joinAll(std::move(Breaks));
+  Contents.joinAll(std::move(Breaks));
 }
 
 void Tracer::executeReturn(const ReturnStmt &Return) {
@@ -244,28 +196,38 @@ void Tracer::declare(const VarDecl &Variable) {
   const QualType Type = Variable.getType();
   const Expr *Value = Variable.getInit();
   if (Variable.isInvalidDecl())
-    giveUp("it has errors");
+    Run.giveUp("it has errors");
   if (Type->isReferenceType() && Value) {
     const Scalar Referent = evaluate(Value);
     frame().Variables[&Variable] = Referent;
     return;
   }
-  const Scalar Home = newObject(Type, &Variable);
+  const Scalar Home = Contents.newObject(Type, &Variable);
   frame().Variables[&Variable] = Home;
   initialise(Home, Type, Value);
   if (!Value || !isTracked(Type))
     return;
 
-  Scalar Content = contentOf(Home.Value, Type);
-  if (Options.FormVariables && Options.FormVariables->contains(&Variable) &&
+  Scalar Content = Contents.contentOf(Home.Value, Type);
+  if (Run.Mode.FormVariables && Run.Mode.FormVariables->contains(&Variable) &&
       Content.Value.constant()) {
     const int64_t Typical = Content.Value.constantPart();
-    Content = fresh(Type, SymbolKind::Input);
+    Content = Symbols.fresh(Type, SymbolKind::Input);
     Pool.edit(Content.Value).Typical = Typical;
-    setContent(Home.Value, Type, Content);
+    Contents.setContent(Home.Value, Type, Content);
   }
-  nameAfter(Content, Variable);
-  raiseAlignment(Content, promisedAlignment(Variable));
+  Symbols.nameAfter(Content, Variable);
+  Symbols.raiseAlignment(Content, Symbols.promisedAlignment(Variable));
+}
+
+void Tracer::executeAssembly(const GCCAsmStmt &Assembly) {
+  const FlowRecorder::Scope Running(Run.Flow, StepKind::Compute, &Assembly);
+  llvm::SmallVector<const Expr *> Written(Assembly.outputs());
+  llvm::append_range(Written, Assembly.inputs());
+  llvm::SmallVector<Scalar> Operands;
+  for (const Expr *Operand : Written)
+    Operands.push_back(evaluate(Operand));
+  modelAssembly(Run, Assembly, Written, Operands);
 }
 
 } // namespace cudatidy

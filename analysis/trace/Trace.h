@@ -23,12 +23,13 @@ struct HostResult {
   std::string CutShort;
 };
 
-/// With a \p Focus, the model's Values also cover the functions along it.
+/// With a \p Focus, the model is for a rewrite: it has a Flow, and its Values
+/// also cover the functions along those calls.
 KernelModel traceKernel(TraceContext &Unit, const clang::FunctionDecl &Kernel,
                         const std::optional<CallStack> &Focus = {});
 
 HostResult traceHost(TraceContext &Unit, const clang::FunctionDecl &Root,
-                     HostOptions Options);
+                     const HostOptions &Options);
 
 } // namespace cudatidy
 

@@ -1,6 +1,6 @@
 #include "fixits/unroll/Unroll.h"
 
-#include "analysis/idiom/Effects.h"
+#include "analysis/syntax/Syntax.h"
 #include "fixits/edit/TypeSpelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/TypeLoc.h"

@@ -1,7 +1,7 @@
 // One piece of source may run in several kernels and instantiations, and be
 // called from several places. An edit must suit them all.
 
-#include "analysis/idiom/Effects.h"
+#include "analysis/syntax/Syntax.h"
 #include "analysis/unit/Analysis.h"
 #include "fixits/vectorize/Legality.h"
 #include "clang/AST/ASTContext.h"

@@ -11,18 +11,20 @@ namespace cudatidy {
 /// Narrower integers wrap around within the length of an array.
 static constexpr unsigned NarrowestIndexBits = 32;
 
-static bool isPure(const Stmt *Code, const FunctionSyntax &Syntax) {
-  std::optional<Effect> Found = Effects(Code).first();
-  return (!Found || Found == Effect::ThreadIndex) && !readsMemory(Code) &&
+static bool isPure(const Stmt *Code, const SweepSyntax &Shape,
+                   const FunctionSyntax &Syntax) {
+  std::optional<EffectKind> Found = Effects(*Shape.Kernel, Code).first();
+  return (!Found || Found == EffectKind::ThreadIndex) && !readsMemory(Code) &&
          !findNode(Code, [&](const Stmt *Node) {
            return isa<DeclRefExpr>(Node) && variableOf(Node) &&
                   Syntax.useOf(cast<Expr>(Node)) != Use::Read;
          });
 }
 
-bool isPureDeclaration(const Stmt *Statement, const FunctionSyntax &Syntax) {
+bool isPureDeclaration(const Stmt *Statement, const SweepSyntax &Shape,
+                       const FunctionSyntax &Syntax) {
   const auto *Declaration = dyn_cast<DeclStmt>(Statement);
-  return Declaration && isPure(Declaration, Syntax) &&
+  return Declaration && isPure(Declaration, Shape, Syntax) &&
          llvm::all_of(Declaration->decls(), [](const Decl *Declared) {
            const auto *Variable = dyn_cast<VarDecl>(Declared);
            return Variable && Variable->hasLocalStorage() &&
@@ -56,7 +58,8 @@ static bool changesIn(const Statements &Sequence, const VarDecl *Variable,
 
 bool isInvariant(const Expr *Value, const SweepSyntax &Shape,
                  const FunctionSyntax &Syntax) {
-  return isPure(Value, Syntax) && !findNode(Value, [&](const Stmt *Node) {
+  return isPure(Value, Shape, Syntax) &&
+         !findNode(Value, [&](const Stmt *Node) {
            const VarDecl *Variable =
                isa<DeclRefExpr>(Node) ? variableOf(Node) : nullptr;
            if (!Variable)

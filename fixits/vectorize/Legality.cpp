@@ -1,7 +1,7 @@
 #include "fixits/vectorize/Legality.h"
 
-#include "analysis/idiom/Divergence.h"
 #include "analysis/idiom/Effects.h"
+#include "analysis/idiom/Uniformity.h"
 #include "clang/AST/ExprCXX.h"
 
 using namespace clang;
@@ -9,34 +9,34 @@ using llvm::Error;
 
 namespace cudatidy {
 
-static StringRef describe(Effect Kind) {
+static StringRef describe(EffectKind Kind) {
   switch (Kind) {
-  case Effect::Barrier:
+  case EffectKind::Barrier:
     return "waits at a barrier";
-  case Effect::WarpOperation:
+  case EffectKind::WarpOperation:
     return "takes part in a warp operation";
-  case Effect::Atomic:
+  case EffectKind::Atomic:
     return "includes an atomic operation";
-  case Effect::Volatile:
+  case EffectKind::Volatile:
     return "accesses volatile memory";
-  case Effect::ThreadIndex:
+  case EffectKind::ThreadIndex:
     return "calls a function that reads the thread's index";
-  case Effect::LaunchOrder:
+  case EffectKind::LaunchOrder:
     return "waits for another launch";
-  case Effect::Assembly:
+  case EffectKind::Assembly:
     return "includes inline assembly";
-  case Effect::OpaqueCall:
+  case EffectKind::OpaqueCall:
     return "makes a call whose effects are not known";
   }
   llvm_unreachable("every effect is described");
 }
 
 static Error refuseEffects(ArrayRef<const Stmt *> Code, const Sweep &Work) {
-  Effects Found(Code);
+  Effects Found(*Work.Kernel, Code);
   for (unsigned Number = 0; Number < EffectCount; ++Number) {
-    auto Kind = static_cast<Effect>(Number);
-    bool Harmless =
-        Kind == Effect::ThreadIndex && Work.Threads.Scope == TeamScope::Thread;
+    auto Kind = static_cast<EffectKind>(Number);
+    bool Harmless = Kind == EffectKind::ThreadIndex &&
+                    Work.Threads.Scope == TeamScope::Thread;
     if (Found.where(Kind) && !Harmless)
       return refuse(Found.where(Kind),
                     "the work on an element " + describe(Kind));
@@ -64,9 +64,10 @@ Error checkEffects(const Sweep &Work) {
                   "the kernel hands a pointer to code that is not seen");
   if (Work.Kind == SweepKind::PerThread) {
     // Fewer threads will run, so this holds outside the body too.
-    Effects Whole(Kernel.getBody());
-    for (Effect Kind : {Effect::Barrier, Effect::WarpOperation, Effect::Atomic,
-                        Effect::Assembly, Effect::OpaqueCall})
+    Effects Whole(*Work.Kernel, Kernel.getBody());
+    for (EffectKind Kind :
+         {EffectKind::Barrier, EffectKind::WarpOperation, EffectKind::Atomic,
+          EffectKind::Assembly, EffectKind::OpaqueCall})
       if (const Stmt *Place = Whole.where(Kind))
         return refuse(Place, "each element's thread " + describe(Kind));
     if (const Stmt *Shape = findCalledNode(Kernel.getBody(), readsBlockShape);
@@ -139,15 +140,15 @@ Error checkBody(const Sweep &Work, const SweepSyntax &Shape,
   return Error::success();
 }
 
-Error checkAgreement(const Sweep &Work, const SweepSyntax &Shape,
-                     const FunctionSyntax &Syntax, const Reductions &Carried) {
-  Divergence Team(Work, Syntax, Shape.Replaced.front());
-  if (const Stmt *Split = Team.splitAt())
+Error checkUniformity(const Sweep &Work, const SweepSyntax &Shape,
+                      const Reductions &Carried) {
+  Uniformity Team(Work);
+  if (const Stmt *Split = Team.arrivalAt(Shape.Replaced.front()).Split)
     return refuse(Split, "some threads may not reach the accesses");
-  Team.ignore(Shape.Index);
-  for (const Reduction &Combined : Carried)
-    Team.ignore(Combined.Variable);
 
+  SmallVector<const VarDecl *, 4> Ignored{Shape.Index};
+  for (const Reduction &Combined : Carried)
+    Ignored.push_back(Combined.Variable);
   Statements Read = Shape.Body;
   llvm::append_range(Read, Shape.Hoisted);
   llvm::append_range(Read, Shape.OtherTests);
@@ -155,19 +156,9 @@ Error checkAgreement(const Sweep &Work, const SweepSyntax &Shape,
     Read.append({Shape.End->Limit, Shape.End->Scale});
   for (const Addend &Part : Shape.Origin)
     Read.push_back(Part.Value);
-  for (const Stmt *Code : Read)
-    forEachNode<DeclRefExpr>(Code, [&](const DeclRefExpr *Name) {
-      // The body's own variables come from what else it reads.
-      const Stmt *Declaration = Syntax.declaration(variableOf(Name));
-      if (Declaration && llvm::any_of(Shape.Replaced, [&](const Stmt *Outer) {
-            return Syntax.encloses(Outer, Declaration);
-          }))
-        Team.ignore(variableOf(Name));
-    });
-  for (const Stmt *Code : Read)
-    if (const Stmt *Differs = Team.findVarying(Code))
-      return refuse(Differs, "elements would move between threads, and this "
-                             "value may differ between them");
+  if (const Stmt *Differs = Team.findVarying(Read, Shape.Replaced, Ignored))
+    return refuse(Differs, "elements would move between threads, and this "
+                           "value may differ between them");
   return Error::success();
 }
 

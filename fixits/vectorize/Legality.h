@@ -39,9 +39,8 @@ llvm::Expected<Reductions> findReductions(const Sweep &Work,
                                           const SweepSyntax &Shape,
                                           const FunctionSyntax &Syntax);
 /// Moving work reads nothing on which the threads may disagree.
-llvm::Error checkAgreement(const Sweep &Work, const SweepSyntax &Shape,
-                           const FunctionSyntax &Syntax,
-                           const Reductions &Carried);
+llvm::Error checkUniformity(const Sweep &Work, const SweepSyntax &Shape,
+                            const Reductions &Carried);
 /// The barriers to add, so that no other access counts on one thread keeping an
 /// element that moves.
 llvm::Expected<Edits> orderOwners(const Sweep &Work,

@@ -1,8 +1,8 @@
 // Two loops over one array need no barrier between them as long as each element
 // stays with one thread. Once elements move, they do.
 
-#include "analysis/idiom/Divergence.h"
 #include "analysis/idiom/Effects.h"
+#include "analysis/idiom/Uniformity.h"
 #include "fixits/vectorize/Legality.h"
 
 using namespace clang;
@@ -55,15 +55,16 @@ static bool areOrdered(const Access &Earlier, const Access &Later,
   if (llvm::any_of(Between, [&](const Stmt *Statement) {
         StringRef Name = libraryCallee(Statement);
         return Name == "__syncthreads" || (Name == "__syncwarp" && OneWarp) ||
-               (Name == "sync" && Effects(Statement).where(Effect::Barrier));
+               (Name == "sync" &&
+                Effects(*Work.Kernel, Statement).where(EffectKind::Barrier));
       }))
     return true;
   // A reduction across the team has waited for every member's loads.
   llvm::erase_if(Between, llvm::IsaPred<IfStmt>);
-  Effects Found(Between);
+  Effects Found(*Work.Kernel, Between);
   return Earlier.Kind == AccessKind::Load &&
-         (Found.where(Effect::Barrier) ||
-          (Found.where(Effect::WarpOperation) && OneWarp));
+         (Found.where(EffectKind::Barrier) ||
+          (Found.where(EffectKind::WarpOperation) && OneWarp));
 }
 
 /// The loops around the sweep whose iterations may depend on each other. Those
@@ -134,8 +135,9 @@ barrierBetween(const Access &Earlier, const Access &Later, const Sweep &Work,
   Statements All = statementsOf(Block);
   const auto *Before =
       llvm::find(All, Syntax.childTowards(Block, Work.siteOf(Earlier)));
-  Divergence Team(Work, Syntax, *std::next(Before));
-  if (Team.splitAt() || Team.retiresSome())
+  const Uniformity::Arrival Team =
+      Uniformity(Work).arrivalAt(*std::next(Before));
+  if (Team.Split || Team.RetiresSome)
     return std::nullopt;
   const auto *Hinted = dyn_cast<AttributedStmt>(*Before);
   SourceLocation End = Source.afterComment(Source.statementSpan(*Before).End);

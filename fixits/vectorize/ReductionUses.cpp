@@ -1,15 +1,12 @@
 #include "fixits/vectorize/ReductionUses.h"
-
 #include "analysis/idiom/Effects.h"
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
 
 using namespace clang;
 
 namespace cudatidy {
-namespace {
 
-constexpr unsigned MaxCombiningDepth = 6;
+namespace {
 
 /// What a value has to do with the reduction.
 enum class Stage : uint8_t {
@@ -44,81 +41,81 @@ StringRef operationOf(const CallExpr &Call) {
   return Found;
 }
 
-/// The variable that \p Place is, or is an element or a member of.
-const VarDecl *containerOf(const Expr *Place) {
-  return variableOf(findNode(Place, llvm::IsaPred<DeclRefExpr>));
-}
-
-class PartFlow {
+/// The stage of each step after the loop, in order.
+class PartStages {
 public:
-  PartFlow(PartSource Source, const Reduction &Part, const KernelModel &Kernel)
-      : Part(Part), Kernel(Kernel), Context(Part.Variable->getASTContext()),
-        SourceCall(dyn_cast<const Expr *>(Source)) {
-    if (!SourceCall)
-      Held[cast<const VarDecl *>(Source)] = Stage::Own;
+  PartStages(const Reduction &Part, const Sweep &Work)
+      : Part(Part), Kernel(*Work.Kernel), Flow(*Kernel.Flow),
+        Context(Part.Variable->getASTContext()), Known(Flow.steps().size()) {
+    const llvm::BitVector Loop =
+        Flow.stepsIn(Work.Iteration->Statement, Work.Calls);
+    for (StepId Id : Loop.set_bits())
+      for (MemoryRange Place : Flow[Id].Targets)
+        if (Term Base = baseOf(Place.Address);
+            Base && Base.symbol()->Declaration == Part.Variable)
+          Held[Base] = Stage::Own;
+    findZeroTests();
+    for (const Step &Taken : Flow.steps().drop_front(Loop.find_last() + 1)) {
+      const Stage Value = Known[Flow.idOf(Taken)] = classify(Taken);
+      for (MemoryRange Place : Taken.Targets)
+        store(Taken, Place, Value);
+    }
   }
 
   const Stmt *Misuse = nullptr;
 
-  Stage run(const Stmt *Node) {
-    if (!Node || isa<UnaryExprOrTypeTraitExpr>(Node))
-      return Stage::Unrelated;
-    if (Node == SourceCall)
-      return Stage::Own;
-    if (isa<DeclRefExpr>(Node))
-      return Held.lookup(variableOf(Node));
-    if (isa<ParenExpr, FullExpr, MaterializeTemporaryExpr>(Node))
-      return run(*Node->child_begin());
-    if (const auto *Cast = dyn_cast<CastExpr>(Node))
-      return convert(*Cast);
-    if (const auto *Binary = dyn_cast<BinaryOperator>(Node))
-      return operate(*Binary);
-    if (const auto *Call = dyn_cast<CallExpr>(Node))
-      return call(*Call);
-    if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node)) {
-      consume(Element->getIdx());
-      return run(Element->getBase());
-    }
-    if (const auto *Choice = dyn_cast<ConditionalOperator>(Node)) {
-      consume(Choice->getCond());
-      return std::max(run(Choice->getTrueExpr()), run(Choice->getFalseExpr()));
-    }
-    runStatement(Node);
-    return Stage::Unrelated;
-  }
-
 private:
-  void runStatement(const Stmt *Node) {
-    if (const auto *Declaration = dyn_cast<DeclStmt>(Node)) {
-      for (const Decl *Declared : Declaration->decls())
-        if (const auto *Variable = dyn_cast<VarDecl>(Declared))
-          hold(Variable, run(Variable->getInit()));
-    } else if (const auto *Return = dyn_cast<ReturnStmt>(Node)) {
-      // Of several returns, one may serve a block that needs no more steps.
-      Stage Value = run(Return->getRetValue());
-      Returned = Value == Stage::Unrelated ? Returned : Value;
-    } else if (const auto *If = dyn_cast<IfStmt>(Node); If && skipsZero(*If)) {
-      run(If->getThen());
-    } else {
-      const Expr *Test = If ? If->getCond() : nullptr;
-      for (const Stmt *Next : Node->children())
-        if (isa<Expr>(Node) || (Next && Next == Test))
-          consume(Next);
-        else
-          run(Next);
-    }
-  }
-
-  void hold(const VarDecl *Variable, Stage Value) { Held[Variable] = Value; }
-
   Stage reject(const Stmt *Place) {
     Misuse = Misuse ? Misuse : Place;
     return Stage::Unrelated;
   }
 
-  void consume(const Stmt *Value) {
-    if (run(Value) == Stage::Own)
-      reject(Value);
+  Stage heldAt(Term Address) const {
+    if (auto Found = Chosen.find(Address); Found != Chosen.end())
+      return Found->second;
+    Stage Most = Stage::Unrelated;
+    for (Term Base : Address ? Address.symbols() : ArrayRef<Term>())
+      Most = std::max(Most, Held.lookup(Base));
+    return Most;
+  }
+
+  /// Of an lvalue, that of what it holds.
+  Stage operand(const Step &Whole, const Expr *Written) const {
+    // The arguments of a call that was entered are not among its inputs.
+    const Step *Taken = Flow.find(Written, Whole.Calls);
+    if (!Taken)
+      return Stage::Unrelated;
+    return Written->isGLValue() ? heldAt(Taken->Value)
+                                : Known[Flow.idOf(*Taken)];
+  }
+
+  Stage classify(const Step &Taken) {
+    if (llvm::any_of(Taken.Calls, [](const Expr *Site) {
+          return isMinOrMax(libraryCallee(Site));
+        }))
+      return Stage::Unrelated;
+    if (Taken.Kind == StepKind::Read)
+      return heldAt(Taken.Source.Address);
+    Stage Most = Stage::Unrelated;
+    for (StepId Input : Taken.Inputs)
+      Most = std::max(Most, Known[Input]);
+    if (Taken.Kind == StepKind::Copy || ZeroTests.contains(Taken.Node))
+      return Most;
+    if (Taken.Kind != StepKind::Test) {
+      if (const auto *Call = dyn_cast<CallExpr>(Taken.Node);
+          Call &&
+          (Taken.Kind == StepKind::Compute || isMinOrMax(libraryCallee(Call))))
+        return call(*Call, Taken, Most);
+      if (const auto *Cast = dyn_cast<CastExpr>(Taken.Node))
+        return convert(*Cast, Most);
+      if (const auto *Binary = dyn_cast<BinaryOperator>(Taken.Node))
+        return operate(*Binary, Taken);
+      if (Taken.Kind == StepKind::Result ||
+          isa<ParenExpr, FullExpr, MaterializeTemporaryExpr,
+              ConditionalOperator>(Taken.Node))
+        return Most;
+    }
+    return Most == Stage::Own ? reject(Taken.Node) : Stage::Unrelated;
   }
 
   /// Whether \p If is `if (part != 0) atomicAdd(total, part);` or its like.
@@ -148,9 +145,17 @@ private:
                variableOf(cast<CallExpr>(Then.front())->getArg(1));
   }
 
+  void findZeroTests() {
+    findCalledNode(Kernel.Function->getBody(), [&](const Stmt *Node) {
+      if (const auto *If = dyn_cast<IfStmt>(Node); If && skipsZero(*If))
+        forEachNode<Expr>(If->getCond(),
+                          [&](const Expr *Part) { ZeroTests.insert(Part); });
+      return false;
+    });
+  }
+
   /// A sum of more elements may overflow a part that the wider whole holds.
-  Stage convert(const CastExpr &Cast) {
-    Stage Value = run(Cast.getSubExpr());
+  Stage convert(const CastExpr &Cast, Stage Value) {
     QualType From = Cast.getSubExpr()->getType();
     bool Widens =
         Cast.getCastKind() == CK_IntegralToFloating ||
@@ -174,11 +179,11 @@ private:
                                                : Stage::Unrelated;
   }
 
-  Stage operate(const BinaryOperator &Binary) {
-    Stage Right = run(Binary.getRHS());
+  Stage operate(const BinaryOperator &Binary, const Step &Taken) {
+    const Stage Right = operand(Taken, Binary.getRHS());
     if (Binary.getOpcode() == BO_Assign)
-      return assign(Binary, Right);
-    Stage Left = run(Binary.getLHS());
+      return Right;
+    const Stage Left = operand(Taken, Binary.getLHS());
     StringRef Operation = Binary.getOpcodeStr().rtrim('=');
     // Scaling each part scales their sum, but for rounding.
     bool Scales =
@@ -188,116 +193,101 @@ private:
     if (Binary.isRelationalOp() && isMinOrMax(Part.Operation) &&
         std::min(Left, Right) != Stage::Unrelated)
       return Stage::Unrelated;
-    Stage Result = Scales && std::max(Left, Right) == Stage::Own
-                       ? Stage::Own
-                       : combine(Operation, Left, Right, &Binary);
-    return Binary.isAssignmentOp() ? assign(Binary, Result) : Result;
+    return Scales && std::max(Left, Right) == Stage::Own
+               ? Stage::Own
+               : combine(Operation, Left, Right, &Binary);
   }
 
-  /// Whether \p Set folds the parts in an array into a variable, as
-  /// `most = max(most, parts[k])` does.
-  bool foldsArray(const BinaryOperator &Set) const {
-    const VarDecl *Total = variableOf(Set.getLHS());
-    return Total &&
-           (Set.isCompoundAssignmentOp() || findMention(Set.getRHS(), Total)) &&
-           findNode(Set.getRHS(), [&](const Stmt *Node) {
-             const auto *Element = dyn_cast<ArraySubscriptExpr>(Node);
-             return Element &&
-                    llvm::is_contained(ArraysOfParts, containerOf(Element)) &&
-                    !Element->getIdx()->isEvaluatable(Context);
-           });
-  }
-
-  Stage assign(const BinaryOperator &Set, Stage Value) {
-    const Expr *Place = Set.getLHS()->IgnoreParens();
-    if (Value == Stage::Unrelated && foldsArray(Set))
-      return reject(&Set);
-    if (isPrivate(variableOf(Place))) {
-      hold(variableOf(Place), Value);
-      return Value;
-    }
-    if (Value == Stage::Unrelated) {
-      // The array may serve the next reduction.
-      if (Set.getOpcode() == BO_Assign &&
-          !Set.getRHS()->isEvaluatable(Context)) {
-        hold(containerOf(Place), Value);
-        llvm::erase(ArraysOfParts, containerOf(Place));
-      }
-      return Value;
-    }
-    if (llvm::any_of(Kernel.Accesses, [&](const Access &Store) {
-          return Store.Expression == Place && isInGlobalMemory(Store);
-        }))
-      return Value == Stage::Own ? reject(&Set) : Value;
-    if (const VarDecl *Array = containerOf(Place)) {
-      hold(Array, Stage::Combined);
-      ArraysOfParts.push_back(Array);
-    }
-    return Value;
-  }
-
-  Stage enter(const CallExpr &Call, const FunctionDecl &Helper) {
-    Stage Most = Stage::Unrelated;
-    for (const ParmVarDecl *Formal : Helper.parameters()) {
-      hold(Formal, run(argumentFor(&Call, *Formal)));
-      Most = std::max(Most, Held.lookup(Formal));
+  Stage call(const CallExpr &Call, const Step &Taken, Stage Most) {
+    const StringRef Name = libraryCallee(&Call);
+    if (isMinOrMax(Name) && Call.getNumArgs() == 2) {
+      const Stage Result =
+          combine(operationNamed(Name), operand(Taken, Call.getArg(0)),
+                  operand(Taken, Call.getArg(1)), &Call);
+      // `std::max` gives a reference to one of them.
+      if (Call.isGLValue())
+        Chosen[Taken.Value] = Result;
+      return Result;
     }
     if (Most == Stage::Unrelated)
       return Most;
-    if (Depth == MaxCombiningDepth)
-      return reject(&Call);
-    Stage Outer = std::exchange(Returned, Stage::Unrelated);
-    ++Depth;
-    run(Helper.getBody());
-    --Depth;
-    for (const ParmVarDecl *Formal : Helper.parameters())
-      if (const VarDecl *Actual = variableOf(argumentFor(&Call, *Formal));
-          Actual && Formal->getType()->isReferenceType())
-        hold(Actual, Held.lookup(Formal));
-    return std::exchange(Returned, Outer);
-  }
-
-  Stage call(const CallExpr &Call) {
-    if (const FunctionDecl *Helper = calleeOf(&Call);
-        Helper && !isLibrary(*Helper))
-      return enter(Call, *Helper);
-    SmallVector<Stage, 4> Arguments;
-    for (const Expr *Argument : Call.arguments())
-      Arguments.push_back(run(Argument));
-    StringRef Name = libraryCallee(&Call);
-    if (isMinOrMax(Name) && Arguments.size() == 2)
-      return combine(operationNamed(Name), Arguments[0], Arguments[1], &Call);
-    if (Arguments.empty() || *llvm::max_element(Arguments) == Stage::Unrelated)
-      return Stage::Unrelated;
     if (Name.contains("shfl"))
       return Stage::Combined;
-    Effects Found(&Call);
-    if (Found.where(Effect::Atomic) || Found.where(Effect::WarpOperation) ||
-        Found.where(Effect::Barrier))
+    const Effects Found(Kernel, &Call);
+    if (Found.where(EffectKind::Atomic) ||
+        Found.where(EffectKind::WarpOperation) ||
+        Found.where(EffectKind::Barrier))
       return operationOf(Call) == Part.Operation ? Stage::Combined
                                                  : reject(&Call);
-    return llvm::is_contained(Arguments, Stage::Own) ? reject(&Call)
-                                                     : Stage::Unrelated;
+    return Most == Stage::Own ? reject(&Call) : Stage::Unrelated;
+  }
+
+  /// Whether \p Taken folds the parts in an array into the object \p Total, as
+  /// `most = max(most, parts[k])` does.
+  bool foldsArray(const Step &Taken, Term Total) const {
+    auto Reads = [&](auto Matches) {
+      return llvm::any_of(
+          Flow.steps().slice(Taken.First, Flow.idOf(Taken) - Taken.First),
+          [&](const Step &Inner) {
+            return Inner.Kind == StepKind::Read &&
+                   Matches(Inner.Source.Address);
+          });
+    };
+    return Reads([&](Term Address) { return Address == Total; }) &&
+           Reads([&](Term Address) {
+             return ArraysOfParts.contains(baseOf(Address)) &&
+                    Address.symbols().size() > 1;
+           });
+  }
+
+  void store(const Step &Taken, MemoryRange Place, Stage Value) {
+    const Term Base = baseOf(Place.Address);
+    if (Value == Stage::Unrelated && Base && foldsArray(Taken, Base))
+      reject(Taken.Node);
+    if (!Base || isInGlobalMemory(Base)) {
+      if (Value == Stage::Own)
+        reject(Taken.Node);
+      return;
+    }
+    Stage &Content = Held[Base];
+    const ValueDecl *Variable = Base.symbol()->Declaration;
+    if (Place.Bytes == 0) {
+      Content = std::max(Content, Value);
+    } else if (!Variable) {
+      // Of several returns, one may serve a block that needs no more steps.
+      Content = Value == Stage::Unrelated ? Content : Value;
+    } else if (Base.symbol()->Memory.Where == Storage::Local &&
+               Variable->getType()->isScalarType()) {
+      Content = Value;
+    } else if (Value != Stage::Unrelated) {
+      Content = Stage::Combined;
+      ArraysOfParts.insert(Base);
+    } else if (const auto *Set = dyn_cast<BinaryOperator>(Taken.Node);
+               Set && Set->getOpcode() == BO_Assign &&
+               !Set->getRHS()->isEvaluatable(Context)) {
+      // The array serves the next reduction.
+      Content = Value;
+      ArraysOfParts.erase(Base);
+    }
   }
 
   const Reduction &Part;
   const KernelModel &Kernel;
+  const ValueFlow &Flow;
   const ASTContext &Context;
-  const Expr *SourceCall;
-  llvm::DenseMap<const VarDecl *, Stage> Held;
-  SmallVector<const VarDecl *, 2> ArraysOfParts;
-  Stage Returned = Stage::Unrelated;
-  unsigned Depth = 0;
+  std::vector<Stage> Known;
+  /// By base, what was stored last. Threads read each other's shared memory,
+  /// which the flow does not follow.
+  llvm::DenseMap<Term, Stage> Held;
+  llvm::DenseMap<Term, Stage> Chosen;
+  llvm::DenseSet<Term> ArraysOfParts;
+  llvm::DenseSet<const Stmt *> ZeroTests;
 };
 
 } // namespace
 
-const Stmt *findMisuse(ArrayRef<const Stmt *> Code, PartSource Source,
-                       const Reduction &Part, const KernelModel &Kernel) {
-  PartFlow Flow(Source, Part, Kernel);
-  for (const Stmt *Statement : Code)
-    Flow.run(Statement);
-  return Flow.Misuse;
+const Stmt *findMisuse(const Reduction &Part, const Sweep &Work) {
+  return PartStages(Part, Work).Misuse;
 }
 
 } // namespace cudatidy

@@ -8,16 +8,10 @@
 
 namespace cudatidy {
 
-/// A variable, or a call, whose value is the thread's part.
-using PartSource =
-    llvm::PointerUnion<const clang::VarDecl *, const clang::Expr *>;
-
-/// The first place in \p Code where a thread's part is used on its own, or is
-/// combined with the others by another operation than made it. Null if there is
-/// none.
-const clang::Stmt *findMisuse(llvm::ArrayRef<const clang::Stmt *> Code,
-                              PartSource Source, const Reduction &Part,
-                              const KernelModel &Kernel);
+/// The first place after the loop of \p Work where a thread's part is used on
+/// its own, or is combined with the others by another operation than made it.
+/// Null if there is none.
+const clang::Stmt *findMisuse(const Reduction &Part, const Sweep &Work);
 
 } // namespace cudatidy
 

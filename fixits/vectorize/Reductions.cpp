@@ -158,9 +158,10 @@ bool isTemporary(const VarDecl *Variable, const SweepSyntax &Shape,
 /// Whether \p Statement hands something to other threads.
 bool shares(const Stmt *Statement, const Sweep &Work,
             const FunctionSyntax &Syntax) {
-  Effects Found(Statement);
-  return Found.where(Effect::Barrier) || Found.where(Effect::WarpOperation) ||
-         Found.where(Effect::Atomic) ||
+  Effects Found(*Work.Kernel, Statement);
+  return Found.where(EffectKind::Barrier) ||
+         Found.where(EffectKind::WarpOperation) ||
+         Found.where(EffectKind::Atomic) ||
          llvm::any_of(Work.Kernel->Accesses, [&](const Access &Place) {
            return Place.Kind == AccessKind::Store &&
                   llvm::is_contained({Storage::Shared, Storage::DynamicShared},
@@ -172,7 +173,7 @@ bool shares(const Stmt *Statement, const Sweep &Work,
 /// Whether what follows \p Place, in the function \p Depth calls deep, next
 /// uses \p Variable to combine it with the other threads' parts.
 bool isCombinedAfter(const Stmt *Place, const VarDecl *Variable, size_t Depth,
-                     const Reduction &Part, const Sweep &Work) {
+                     const Sweep &Work) {
   FunctionSyntax Syntax(*Work.functionAt(Depth));
   Statements Block = statementsOf(Syntax.parent(Place));
   auto *Next = std::find_if(
@@ -184,11 +185,10 @@ bool isCombinedAfter(const Stmt *Place, const VarDecl *Variable, size_t Depth,
     const Stmt *Outer = Syntax.parent(Place);
     return isa_and_nonnull<CompoundStmt, IfStmt>(Outer) &&
            Syntax.parent(Outer) &&
-           isCombinedAfter(Outer, Variable, Depth, Part, Work);
+           isCombinedAfter(Outer, Variable, Depth, Work);
   }
   if (shares(*Next, Work, Syntax))
-    return !findMisuse(ArrayRef(Next, Block.end()), Variable, Part,
-                       *Work.Kernel);
+    return true;
   const auto *Return = dyn_cast<ReturnStmt>(*Next);
   if (!Return || Depth == 0 || variableOf(Return->getRetValue()) != Variable)
     return false;
@@ -201,16 +201,16 @@ bool isCombinedAfter(const Stmt *Place, const VarDecl *Variable, size_t Depth,
   if (const auto *Declaration = dyn_cast<DeclStmt>(User))
     return Declaration->isSingleDecl() &&
            isCombinedAfter(User, cast<VarDecl>(Declaration->getSingleDecl()),
-                           Depth - 1, Part, Work);
-  return isa<CallExpr>(User) && shares(User, Work, Caller) &&
-         !findMisuse(User, Work.Calls[Depth - 1], Part, *Work.Kernel);
+                           Depth - 1, Work);
+  return isa<CallExpr>(User) && shares(User, Work, Caller);
 }
 
 /// Each thread's part changes, and only the whole stays the same.
 Error checkCombined(const Reduction &Part, const Sweep &Work,
                     const SweepSyntax &Shape) {
   if (isCombinedAfter(Shape.Replaced.front(), Part.Variable, Work.Calls.size(),
-                      Part, Work))
+                      Work) &&
+      !findMisuse(Part, Work))
     return Error::success();
   return refuse(Part.Update, "each thread's part of '" +
                                  Part.Variable->getName() +

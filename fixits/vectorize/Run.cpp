@@ -42,7 +42,7 @@ llvm::Expected<SweepSyntax> readRun(const Sweep &Work,
   if (!Block)
     return refuse(Sites.front(), "the accesses are not in one block");
 
-  SweepSyntax Shape;
+  SweepSyntax Shape{Work.Kernel};
   size_t Length = 0;
   for (const Stmt *Next : Block->children()) {
     bool HasSite = llvm::any_of(

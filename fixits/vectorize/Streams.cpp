@@ -352,7 +352,7 @@ private:
   /// when they do.
   SmallVector<const VarDecl *, 2> variablesSetBy(const Stmt *Statement) const {
     if (!llvm::is_contained(Rewrite.Addressing, Statement) &&
-        !isPureDeclaration(Statement, Syntax))
+        !isPureDeclaration(Statement, Shape, Syntax))
       return {};
     if (const auto *Set = dyn_cast<BinaryOperator>(Statement))
       return {variableOf(Set->getLHS())};

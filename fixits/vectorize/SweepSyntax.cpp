@@ -31,7 +31,7 @@ const Stmt *soleJump(const IfStmt &If) {
 class SweepReader {
 public:
   SweepReader(const Sweep &Work, const FunctionSyntax &Syntax)
-      : Work(Work), Syntax(Syntax) {}
+      : Shape{Work.Kernel}, Work(Work), Syntax(Syntax) {}
 
   SweepSyntax Shape;
 
@@ -389,7 +389,7 @@ private:
 
   /// An address or a count that the streams may be built from.
   bool isInvariantDeclaration(const Stmt *Statement) const {
-    return isPureDeclaration(Statement, Syntax) &&
+    return isPureDeclaration(Statement, Shape, Syntax) &&
            llvm::all_of(
                cast<DeclStmt>(Statement)->decls(), [&](const Decl *Declared) {
                  const auto &Variable = *cast<VarDecl>(Declared);
@@ -410,14 +410,15 @@ private:
              isInvariant(If->getCond(), Shape, Syntax);
     const auto *Call = dyn_cast<CallExpr>(Statement);
     return Call && Call->getStmtClass() == Stmt::CallExprClass &&
-           Call->getNumArgs() == 0 && Effects(Statement).onlyOrdersLaunches();
+           Call->getNumArgs() == 0 &&
+           Effects(*Work.Kernel, Statement).onlyOrdersLaunches();
   }
 
   /// Deals \p Sequence out to Hoisted, Guard and Body.
   void divide(ArrayRef<const Stmt *> Sequence) {
     for (const Stmt *Statement : Sequence) {
       bool Idle = llvm::all_of(Shape.Body, [&](const Stmt *Earlier) {
-        return isPureDeclaration(Earlier, Syntax);
+        return isPureDeclaration(Earlier, Shape, Syntax);
       });
       if (isInvariantDeclaration(Statement) ||
           (Idle && !Shape.Loop && isPreamble(Statement)))

@@ -28,6 +28,7 @@ struct Cutoff {
 /// How a sweep is written. The rewrite keeps what is Hoisted, turns the Body
 /// into a function of one element, and replaces the rest.
 struct SweepSyntax {
+  const KernelModel *Kernel = nullptr;
   /// The variable that numbers the element; null in a run.
   const clang::VarDecl *Index = nullptr;
   /// Null if each thread takes one element.
@@ -82,7 +83,7 @@ std::optional<Addends> splitOffIndex(const clang::Expr *Value,
                                      const FunctionSyntax &Syntax);
 
 /// Whether \p Statement only declares variables, from other variables alone.
-bool isPureDeclaration(const clang::Stmt *Statement,
+bool isPureDeclaration(const clang::Stmt *Statement, const SweepSyntax &Shape,
                        const FunctionSyntax &Syntax);
 
 } // namespace cudatidy

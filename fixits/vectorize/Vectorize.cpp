@@ -23,7 +23,7 @@ static Expected<Reductions> checkMove(const Plan &Rewrite,
   Expected<Reductions> Carried = findReductions(Work, Rewrite.Shape, Syntax);
   if (!Carried)
     return Carried;
-  if (Error Failure = checkAgreement(Work, Rewrite.Shape, Syntax, *Carried))
+  if (Error Failure = checkUniformity(Work, Rewrite.Shape, *Carried))
     return std::move(Failure);
 
   return Carried;
@@ -50,7 +50,7 @@ static Error checkRounding(const Plan &Rewrite, const Reductions &Carried) {
   if (Rewrite.Work->Kind == SweepKind::Strided || Rewrite.isRun())
     return Error::success();
   if (const Expr *Product =
-          findSharedProduct(*Rewrite.Work->holder(), Rewrite.Shape.Index))
+          findSharedProduct(*Rewrite.Work, Rewrite.Shape.Index))
     return refuse(Product, "nvcc would no longer fuse this product with the "
                            "sum that it is part of" +
                                Advice);
@@ -99,7 +99,7 @@ static Edits dropAliases(const Plan &Rewrite, const SourceEdit &NewCode,
           variableOf(findNode(Use, llvm::IsaPred<DeclRefExpr>));
       const DeclStmt *Declaration = Syntax.declaration(Alias);
       if (!Declaration || !Declaration->isSingleDecl() ||
-          !isPureDeclaration(Declaration, Syntax) ||
+          !isPureDeclaration(Declaration, Rewrite.Shape, Syntax) ||
           !Source.find(Declaration->getSourceRange()) ||
           !isa<CompoundStmt>(Syntax.parent(Declaration)) ||
           !isOnlyInBody(Alias, Rewrite.Shape, Syntax))
@@ -228,10 +228,8 @@ static Error merge(const SourceEdit &Change, Edits &All) {
   return Error::success();
 }
 
-/// \p Work in a trace that has the values of the helpers around it.
-static Sweep withValues(const Sweep &Work, Analysis &Unit) {
-  if (Work.Calls.empty())
-    return Work;
+/// \p Work in a model that has a flow, and the values of the helpers around it.
+static Expected<Sweep> inDetail(const Sweep &Work, Analysis &Unit) {
   auto FirstAccess = [](const Sweep &Any) {
     return Any.Streams.front().Accesses.front() - Any.Kernel->Accesses.data();
   };
@@ -240,7 +238,9 @@ static Sweep withValues(const Sweep &Work, Analysis &Unit) {
     if (Again.Kind == Work.Kind && Again.Calls == Work.Calls &&
         FirstAccess(Again) == FirstAccess(Work))
       return std::move(Again);
-  return Work;
+  return refuse(
+      Work.Kernel->Function->getLocation(),
+      "code that this build leaves out changes what the accesses are");
 }
 
 Expected<Edits> vectorize(ArrayRef<const Sweep *> Sweeps, Analysis &Unit,
@@ -249,8 +249,10 @@ Expected<Edits> vectorize(ArrayRef<const Sweep *> Sweeps, Analysis &Unit,
   for (const Sweep *Work : Sweeps) {
     if (Error Failure = checkHolder(*Work))
       return std::move(Failure);
-    Expected<Rewritten> One =
-        rewriteSweep(withValues(*Work, Unit), Unit, Uses, Options);
+    Expected<Sweep> Detailed = inDetail(*Work, Unit);
+    if (!Detailed)
+      return Detailed.takeError();
+    Expected<Rewritten> One = rewriteSweep(*Detailed, Unit, Uses, Options);
     if (!One)
       return One.takeError();
     for (const SourceEdit &Change :

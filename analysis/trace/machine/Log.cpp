@@ -5,14 +5,16 @@
 namespace cudatidy {
 
 Log::Mark Log::mark() const {
-  return {Accesses.size(),  Loops.size(),   Launches.size(),
-          Transfers.size(), Values.size(),  Tests.size(),
-          Asserted.size(),  Escapes.size(), Allocations.size()};
+  return {Accesses.size(), Loops.size(),     Effects.size(),    Steps.size(),
+          Launches.size(), Transfers.size(), Values.size(),     Tests.size(),
+          Asserted.size(), Escapes.size(),   Allocations.size()};
 }
 
 void Log::truncate(const Mark &To) {
   Accesses.resize(To.Accesses);
   Loops.resize(To.Loops);
+  Effects.resize(To.Effects);
+  Steps.resize(To.Steps);
   Launches.resize(To.Launches);
   Transfers.resize(To.Transfers);
   Values.resize(To.Values);
@@ -35,6 +37,15 @@ void Log::rewrite(const Mark &From, Substitution &Change) {
   for (Access &Made : llvm::drop_begin(Accesses, From.Accesses)) {
     Update(Made.Address.Value);
     cudatidy::rewrite(Made.Guard, Change);
+  }
+  for (Effect &Done : llvm::drop_begin(Effects, From.Effects))
+    cudatidy::rewrite(Done.Guard, Change);
+  for (Step &Taken : llvm::drop_begin(Steps, From.Steps)) {
+    Update(Taken.Value);
+    Update(Taken.Source.Address);
+    for (MemoryRange &Place : Taken.Targets)
+      Update(Place.Address);
+    cudatidy::rewrite(Taken.Guard, Change);
   }
   for (Loop &Inner : llvm::drop_begin(Loops, From.Loops))
     Update(Inner.Continues);

@@ -11,6 +11,8 @@ namespace cudatidy {
 struct Log {
   std::vector<Access> Accesses;
   std::vector<Loop> Loops;
+  std::vector<Effect> Effects;
+  std::vector<Step> Steps;
   std::vector<Launch> Launches;
   std::vector<HostTransfer> Transfers;
   std::vector<std::pair<const clang::Expr *, Term>> Values;
@@ -21,8 +23,8 @@ struct Log {
   std::vector<Term> Allocations;
 
   struct Mark {
-    size_t Accesses, Loops, Launches, Transfers, Values, Tests, Asserted,
-        Escapes, Allocations;
+    size_t Accesses, Loops, Effects, Steps, Launches, Transfers, Values, Tests,
+        Asserted, Escapes, Allocations;
   };
   Mark mark() const;
   void truncate(const Mark &To);

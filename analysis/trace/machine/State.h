@@ -62,6 +62,17 @@ Term joinPaths(State &Into, const State &Other, TermPool &Pool);
 /// The value that is \p IfTrue or \p IfFalse, with the casts of both.
 Scalar choose(Term Condition, const Scalar &IfTrue, const Scalar &IfFalse);
 
+/// Where a trace stands.
+struct Position {
+  State Now;
+  CallStack Calls;
+  /// The default arguments and initialisers that are being evaluated, whose
+  /// code is written elsewhere.
+  CallStack Defaults;
+  /// Indices into Log::Loops, outermost first.
+  llvm::SmallVector<unsigned, 2> Loops;
+};
+
 } // namespace cudatidy
 
 #endif

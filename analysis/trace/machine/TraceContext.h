@@ -25,6 +25,22 @@ struct TraceContext {
   std::deque<Widening> Widenings;
   /// Helpers that once ran out of steps, and are not entered again.
   llvm::DenseSet<const clang::FunctionDecl *> TooCostly;
+  /// What each library function that was called does.
+  llvm::DenseMap<const clang::FunctionDecl *, std::optional<EffectKind>>
+      LibraryEffects;
+};
+
+/// What one trace is for.
+struct TraceMode {
+  bool OnDevice = false;
+  /// On the host: whether a caller may choose the root's integer arguments
+  /// freely.
+  bool FreeParameters = true;
+  /// On the host: a trace of launch forms, with these variables as inputs.
+  const llvm::DenseSet<const clang::VarDecl *> *FormVariables = nullptr;
+  /// On the device: a trace for a rewrite. It logs the flow of values, and the
+  /// effects of code that this build leaves dead.
+  bool InDetail = false;
 };
 
 } // namespace cudatidy

@@ -1,6 +1,6 @@
 // The toolkit's device functions: thread indices, and accesses that are calls.
 
-#include "analysis/trace/Tracer.h"
+#include "analysis/trace/library/Library.h"
 
 #include "clang/AST/DeclTemplate.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -24,7 +24,7 @@ static int64_t firstIntegerArgument(QualType Type) {
   return Instance->getTemplateArgs()[0].getAsIntegral().getExtValue();
 }
 
-Tracer::Modelled Tracer::modelBuiltinVariable(const Call &Made) {
+static Modelled modelBuiltinVariable(Machine &Run, const Call &Made) {
   const auto *Method = dyn_cast<CXXMethodDecl>(Made.Callee);
   if (!Method)
     return std::nullopt;
@@ -39,14 +39,15 @@ Tracer::Modelled Tracer::modelBuiltinVariable(const Call &Made) {
   if (!Kind)
     return std::nullopt;
   if (StringRef Name = nameOf(*Method); Name.consume_front("__fetch_builtin_"))
-    return Scalar{Pool.builtin(*Kind, Name.front() - 'x')};
+    return Scalar{Run.Pool.builtin(*Kind, Name.front() - 'x')};
   if (Made.Target.Value)
-    setElements(Made.Target, Made.Site->getType(), axesOf(Pool, *Kind));
+    Run.Contents.setElements(Made.Target, Made.Site->getType(),
+                             axesOf(Run.Pool, *Kind));
   return Scalar();
 }
 
 /// Ranks and sizes of the cooperative groups that the type alone determines.
-Tracer::Modelled Tracer::modelGroup(const Call &Made, StringRef Name) {
+static Modelled modelGroup(Machine &Run, const Call &Made, StringRef Name) {
   if (!Made.Receiver || topNamespaceOf(*Made.Callee) != "cooperative_groups")
     return std::nullopt;
   const QualType Group = Made.Receiver->IgnoreParenImpCasts()->getType();
@@ -54,17 +55,17 @@ Tracer::Modelled Tracer::modelGroup(const Call &Made, StringRef Name) {
   if (!Record)
     return std::nullopt;
   auto Rank = [&](SymbolKind Index, SymbolKind Extent) {
-    const auto At = axesOf(Pool, Index), Of = axesOf(Pool, Extent);
+    const auto At = axesOf(Run.Pool, Index), Of = axesOf(Run.Pool, Extent);
     return At[0] + Of[0] * (At[1] + Of[1] * At[2]);
   };
   auto Volume = [&](SymbolKind Extent) {
-    const auto Of = axesOf(Pool, Extent);
+    const auto Of = axesOf(Run.Pool, Extent);
     return Of[0] * Of[1] * Of[2];
   };
   Term Index = Rank(SymbolKind::ThreadIdx, SymbolKind::BlockDim);
   Term Size = Volume(SymbolKind::BlockDim);
   if (nameOf(*Record) == "thread_block_tile" && firstIntegerArgument(Group)) {
-    const Term Tile = Pool.constant(firstIntegerArgument(Group));
+    const Term Tile = Run.Pool.constant(firstIntegerArgument(Group));
     if (Name == "meta_group_rank")
       return Scalar{floorDiv(Index, Tile)};
     if (Name == "meta_group_size")
@@ -78,9 +79,10 @@ Tracer::Modelled Tracer::modelGroup(const Call &Made, StringRef Name) {
     return std::nullopt;
   } else if (Made.Target.Value &&
              (Name == "thread_index" || Name == "group_index")) {
-    setElements(Made.Target, Made.Site->getType(),
-                axesOf(Pool, Name == "thread_index" ? SymbolKind::ThreadIdx
-                                                    : SymbolKind::BlockIdx));
+    Run.Contents.setElements(Made.Target, Made.Site->getType(),
+                             axesOf(Run.Pool, Name == "thread_index"
+                                                  ? SymbolKind::ThreadIdx
+                                                  : SymbolKind::BlockIdx));
     return Scalar();
   }
   if (Name == "thread_rank")
@@ -90,8 +92,8 @@ Tracer::Modelled Tracer::modelGroup(const Call &Made, StringRef Name) {
   return std::nullopt;
 }
 
-Tracer::Modelled Tracer::modelIntrinsicAccess(const Call &Made,
-                                              StringRef Name) {
+static Modelled modelIntrinsicAccess(Machine &Run, const Call &Made,
+                                     StringRef Name) {
   if (Made.Arguments.empty() || !Made.Written[0]->getType()->isPointerType())
     return std::nullopt;
   AccessKind Kind = AccessKind::Load;
@@ -105,16 +107,17 @@ Tracer::Modelled Tracer::modelIntrinsicAccess(const Call &Made,
     return std::nullopt;
   const Scalar &Address = Made.Arguments[0];
   const QualType Type = Made.Written[0]->getType()->getPointeeType();
-  recordAccess(Kind, Address, Type, *Made.Site);
+  Run.Events.recordAccess(Kind, Address, Type, *Made.Site);
   if (Kind != AccessKind::Load)
-    overwrite(Address.Value, Layout.sizeOf(Type));
+    Run.Contents.overwrite(Address.Value, Run.Layout.sizeOf(Type));
   if (Made.Target.Value)
-    copy(Made.Target, Address, Type);
-  return Kind == AccessKind::Store ? Scalar()
-                                   : contentOf(Address.Value, Type, Made.Site);
+    Run.Contents.copy(Made.Target, Address, Type);
+  return Kind == AccessKind::Store
+             ? Scalar()
+             : Run.Contents.contentOf(Address.Value, Type, Made.Site);
 }
 
-Tracer::Modelled Tracer::modelCopy(const Call &Made, StringRef Name) {
+static Modelled modelCopy(Machine &Run, const Call &Made, StringRef Name) {
   const bool IsPlain = Name == "memcpy" || Name == "__builtin_memcpy";
   const bool IsPrimitive = Name == "__pipeline_memcpy_async";
   if (!IsPlain && !IsPrimitive && Name != "memcpy_async")
@@ -130,30 +133,32 @@ Tracer::Modelled Tracer::modelCopy(const Call &Made, StringRef Name) {
     return std::nullopt;
 
   const QualType SizeType = Made.Written[First + 2]->getType();
-  const Term Size =
-      isAggregate(SizeType)
-          ? contentOf(Made.Arguments[First + 2].Value, Unit.AST.getSizeType())
-                .Value
-          : argumentValue(Made, First + 2).Value;
+  const Term Size = isAggregate(SizeType)
+                        ? Run.Contents
+                              .contentOf(Made.Arguments[First + 2].Value,
+                                         Run.Unit.AST.getSizeType())
+                              .Value
+                        : argumentValue(Run, Made, First + 2).Value;
   const int64_t Bytes = Size ? Size.constant().value_or(0) : 0;
   const int64_t Demanded = IsPrimitive ? Bytes : firstIntegerArgument(SizeType);
   const bool FillsZeros = IsPrimitive && Made.Arguments.size() > 3 &&
                           !Made.Arguments[3].Value.is(0);
   for (const size_t Index : {First + 1, First}) {
-    Scalar Address = argumentValue(Made, Index);
+    Scalar Address = argumentValue(Run, Made, Index);
     unsigned Alignment =
-        IsPlain
-            ? 1
-            : Layout.alignOf(Made.Written[Index]->getType()->getPointeeType());
+        IsPlain ? 1
+                : Run.Layout.alignOf(
+                      Made.Written[Index]->getType()->getPointeeType());
     if (Demanded > Alignment && llvm::isPowerOf2_64(Demanded)) {
       Alignment = Demanded;
-      Address = demandAlignment(Address, Alignment,
-                                Made.Written[First + 2]->getBeginLoc());
+      Address = Run.Symbols.demandAlignment(
+          Address, Alignment, Made.Written[First + 2]->getBeginLoc());
     }
-    recordBytes(Index == First ? AccessKind::Store : AccessKind::Load, Address,
-                FillsZeros ? 0 : Bytes, Alignment, *Made.Site);
+    Run.Events.recordBytes(
+        Index == First ? AccessKind::Store : AccessKind::Load, Address,
+        FillsZeros ? 0 : Bytes, Alignment, *Made.Site);
   }
-  overwrite(argumentValue(Made, First).Value, Bytes);
+  Run.Contents.overwrite(argumentValue(Run, Made, First).Value, Bytes);
   return IsPlain ? Made.Arguments[0] : Scalar();
 }
 
@@ -167,19 +172,19 @@ static Term shuffled(Term Value) {
   return Other * Factor;
 }
 
-Tracer::Modelled Tracer::modelDevice(const Call &Made, StringRef Name) {
+Modelled modelDevice(Machine &Run, const Call &Made, StringRef Name) {
   if (Name.starts_with("__cvta_") && Made.Arguments.size() == 1)
     return Made.Arguments[0];
   if (Name.starts_with("__shfl") && Name.ends_with("_sync") &&
       Made.Arguments.size() > 1 && Made.Site->getType()->isIntegerType())
     return Scalar{shuffled(Made.Arguments[1].Value)};
-  if (Modelled Result = modelBuiltinVariable(Made))
+  if (Modelled Result = modelBuiltinVariable(Run, Made))
     return Result;
-  if (Modelled Result = modelGroup(Made, Name))
+  if (Modelled Result = modelGroup(Run, Made, Name))
     return Result;
-  if (Modelled Result = modelIntrinsicAccess(Made, Name))
+  if (Modelled Result = modelIntrinsicAccess(Run, Made, Name))
     return Result;
-  return modelCopy(Made, Name);
+  return modelCopy(Run, Made, Name);
 }
 
 } // namespace cudatidy

@@ -1,37 +1,26 @@
 // The toolkit's host functions: allocations, copies and Thrust's vectors.
 
-#include "analysis/trace/Tracer.h"
+#include "analysis/trace/library/Library.h"
 
+#include "analysis/trace/library/Launches.h"
 #include "clang/AST/DeclTemplate.h"
 
 using namespace clang;
 
 namespace cudatidy {
 
-/// A library call is taken to succeed, which keeps error handling out of every
-/// later condition. Launch forms must reach every launch, so they do not.
-Scalar Tracer::status(const Call &Made) {
-  const QualType Type = Made.Site->getType();
-  const EnumDecl *Codes = Type->getAsEnumDecl();
-  if (Codes && !Options.FormVariables && Layout.isLibrary(*Made.Callee))
-    for (const EnumConstantDecl *Code : Codes->enumerators())
-      if (Code->getInitVal() == 0 &&
-          Code->getName().ends_with_insensitive("success"))
-        return constant(0);
-  return fresh(Type, SymbolKind::Opaque);
-}
-
-Term Tracer::allocate(QualType Element, Term Bytes, std::string Name,
-                      SourceLocation Where) {
-  const Term Base =
-      newRegion({Storage::Allocated, Unit.Arch.AllocationAlignment,
-                 Layout.elementBytes(Element), Bytes},
-                std::move(Name), Where);
-  Recorded.Allocations.push_back(Base);
+static Term allocate(Machine &Run, QualType Element, Term Bytes,
+                     std::string Name, SourceLocation Where) {
+  const Term Base = Run.Symbols.newRegion(
+      {Storage::Allocated, Run.Unit.Arch.AllocationAlignment,
+       Run.Layout.elementBytes(Element), Bytes},
+      std::move(Name), Where);
+  Run.Events.recordAllocation(Base);
   return Base;
 }
 
-Tracer::Modelled Tracer::modelAllocation(const Call &Made, StringRef Name) {
+static Modelled modelAllocation(Machine &Run, const Call &Made,
+                                StringRef Name) {
   Name.consume_back("_v2");
   const bool IsPitched = Name == "cudaMallocPitch" || Name == "cuMemAllocPitch";
   const bool IsVolume = Name == "cudaMalloc3D";
@@ -48,43 +37,47 @@ Tracer::Modelled Tracer::modelAllocation(const Call &Made, StringRef Name) {
   QualType Held =
       Written->isPointerType() ? Written->getPointeeType() : QualType();
   if (IsVolume || !isTracked(Held) || isUnresolved(Held))
-    Held = Unit.AST.VoidPtrTy;
+    Held = Run.Unit.AST.VoidPtrTy;
   const Term Slot = Made.Arguments[0].Value;
-  Term Bytes = IsPlain ? argumentValue(Made, 1).Value : Term();
+  Term Bytes = IsPlain ? argumentValue(Run, Made, 1).Value : Term();
   if (!IsPlain) {
-    const QualType Size = Unit.AST.getSizeType();
-    const Term Pitch = fresh(Size, SymbolKind::Opaque, "pitch").Value *
-                       Unit.Arch.PitchAlignment;
-    setContent(IsVolume ? Slot + Layout.sizeOf(Held) : Made.Arguments[1].Value,
-               Size, {Pitch});
-    Bytes = IsPitched ? Pitch * argumentValue(Made, 3).Value : Term();
+    const QualType Size = Run.Unit.AST.getSizeType();
+    const Term Pitch =
+        Run.Symbols.fresh(Size, SymbolKind::Opaque, "pitch").Value *
+        Run.Unit.Arch.PitchAlignment;
+    Run.Contents.setContent(IsVolume ? Slot + Run.Layout.sizeOf(Held)
+                                     : Made.Arguments[1].Value,
+                            Size, {Pitch});
+    Bytes = IsPitched ? Pitch * argumentValue(Run, Made, 3).Value : Term();
   }
-  setContent(Slot, Held,
-             {allocate(Held->getPointeeType(), Bytes,
-                       StringRef(textOf(*Made.Written[0])).ltrim('&').str(),
-                       Made.Site->getBeginLoc())});
-  return status(Made);
+  Run.Contents.setContent(
+      Slot, Held,
+      {allocate(
+          Run, Held->getPointeeType(), Bytes,
+          StringRef(Run.Symbols.textOf(*Made.Written[0])).ltrim('&').str(),
+          Made.Site->getBeginLoc())});
+  return status(Run, Made);
 }
 
 /// The host may copy or fill the elements that a kernel leaves.
-Tracer::Modelled Tracer::modelTransfer(const Call &Made, StringRef Name) {
+static Modelled modelTransfer(Machine &Run, const Call &Made, StringRef Name) {
   Name.consume_back("Async");
   if ((Name != "cudaMemcpy" && Name != "cudaMemset") ||
       Made.Arguments.size() < 3)
     return std::nullopt;
-  const Term Bytes = argumentValue(Made, 2).Value;
+  const Term Bytes = argumentValue(Run, Made, 2).Value;
   auto Record = [&](AccessKind Kind, Term Address) {
     if (const Term Base = Address ? baseOf(Address) : Term();
         Base && Base != Address && Bytes)
-      Recorded.Transfers.push_back({Kind, Address, Bytes, Now.guard()});
+      Run.Events.recordTransfer(Kind, Address, Bytes);
   };
-  const Term Target = argumentValue(Made, 0).Value;
+  const Term Target = argumentValue(Run, Made, 0).Value;
   Record(AccessKind::Store, Target);
   if (Name == "cudaMemcpy")
-    Record(AccessKind::Load, argumentValue(Made, 1).Value);
+    Record(AccessKind::Load, argumentValue(Run, Made, 1).Value);
   if (Target)
-    overwrite(Target, Bytes ? Bytes.constant().value_or(0) : 0);
-  return status(Made);
+    Run.Contents.overwrite(Target, Bytes ? Bytes.constant().value_or(0) : 0);
+  return status(Run, Made);
 }
 
 static QualType firstTypeArgument(const RecordDecl *Record) {
@@ -97,19 +90,20 @@ static QualType firstTypeArgument(const RecordDecl *Record) {
 }
 
 /// Thrust's pointers and references hold the raw pointer as their first member.
-Tracer::Modelled Tracer::modelThrust(const Call &Made, StringRef Name) {
+Modelled Library::modelThrust(const Call &Made, StringRef Name) {
   if (topNamespaceOf(*Made.Callee) != "thrust")
     return std::nullopt;
-  const QualType Raw = Unit.AST.VoidPtrTy;
+  const QualType Raw = Run.Unit.AST.VoidPtrTy;
   auto Yield = [&](const Scalar &Pointer) {
     if (Made.Target.Value)
-      setContent(Made.Target.Value, Raw, Pointer);
+      Run.Contents.setContent(Made.Target.Value, Raw, Pointer);
     return Pointer;
   };
   if (Name == "raw_pointer_cast" && Made.Arguments.size() == 1)
     return isAggregate(Made.Written[0]->getType())
-               ? contentOf(Made.Arguments[0].Value, Made.Site->getType())
-               : argumentValue(Made, 0);
+               ? Run.Contents.contentOf(Made.Arguments[0].Value,
+                                        Made.Site->getType())
+               : argumentValue(Run, Made, 0);
   if (!Made.This.Value)
     return std::nullopt;
   QualType Owner =
@@ -124,15 +118,15 @@ Tracer::Modelled Tracer::modelThrust(const Call &Made, StringRef Name) {
   const OverloadedOperatorKind Operator = Made.Callee->getOverloadedOperator();
   const Term Count =
       !Made.Written.empty() && Made.Written[0]->getType()->isIntegerType()
-          ? argumentValue(Made, 0).Value
+          ? argumentValue(Run, Made, 0).Value
           : Term();
   if (nameOf(*Class) == "device_ptr" || nameOf(*Class) == "device_reference") {
-    const Scalar Pointer =
-        contentOf(Made.This.Value, Unit.AST.getPointerType(Element));
+    const Scalar Pointer = Run.Contents.contentOf(
+        Made.This.Value, Run.Unit.AST.getPointerType(Element));
     if (Name == "get" || Operator == OO_Amp)
       return Yield(Pointer);
     if (Operator == OO_Plus && Count)
-      return Yield(advance(Pointer, Element, Count));
+      return Yield(Run.Symbols.advance(Pointer, Element, Count));
     return std::nullopt;
   }
   if (nameOf(*Class) != "device_vector")
@@ -142,24 +136,26 @@ Tracer::Modelled Tracer::modelThrust(const Call &Made, StringRef Name) {
   const Term Home = baseOf(Made.This.Value);
   Term &Buffer = ThrustBuffers[Made.This.Value];
   if (!Buffer || Sizes || Operator == OO_Equal)
-    Buffer = allocate(
-        Element, Sizes && Count ? Count * Layout.sizeOf(Element) : Term(),
-        Home ? Home.symbol()->Name : "", Made.Site->getBeginLoc());
+    Buffer =
+        allocate(Run, Element,
+                 Sizes && Count ? Count * Run.Layout.sizeOf(Element) : Term(),
+                 Home ? Home.symbol()->Name : "", Made.Site->getBeginLoc());
   if (Name == "data")
     return Yield({Buffer});
   if (Operator == OO_Subscript && Count)
-    return Yield(advance({Buffer}, Element, Count));
+    return Yield(Run.Symbols.advance({Buffer}, Element, Count));
   if (const Term Bytes = Buffer.symbol()->Memory.Bytes; Name == "size" && Bytes)
-    return Scalar{floorDiv(Bytes, Pool.constant(Layout.sizeOf(Element)))};
+    return Scalar{
+        floorDiv(Bytes, Run.Pool.constant(Run.Layout.sizeOf(Element)))};
   return std::nullopt;
 }
 
-Tracer::Modelled Tracer::modelHost(const Call &Made, StringRef Name) {
-  if (Modelled Result = modelAllocation(Made, Name))
+Modelled Library::modelHost(const Call &Made, StringRef Name) {
+  if (Modelled Result = modelAllocation(Run, Made, Name))
     return Result;
-  if (Modelled Result = modelTransfer(Made, Name))
+  if (Modelled Result = modelTransfer(Run, Made, Name))
     return Result;
-  if (Modelled Result = modelLaunch(Made, Name))
+  if (Modelled Result = modelLaunch(Run, Unknown, Made, Name))
     return Result;
   return modelThrust(Made, Name);
 }

@@ -1,7 +1,8 @@
 // The memory accesses in inline PTX.
 
-#include "analysis/trace/Tracer.h"
+#include "analysis/trace/library/Library.h"
 
+#include "analysis/trace/library/LibraryEffects.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -98,17 +99,15 @@ static Instruction parseInstruction(StringRef Text) {
   return Parsed;
 }
 
-void Tracer::executeAssembly(const GCCAsmStmt &Assembly) {
-  llvm::SmallVector<const Expr *> Written(Assembly.outputs());
-  llvm::append_range(Written, Assembly.inputs());
-  llvm::SmallVector<Scalar> Operands;
-  for (const Expr *Operand : Written)
-    Operands.push_back(evaluate(Operand));
+void modelAssembly(Machine &Run, const GCCAsmStmt &Assembly,
+                   ArrayRef<const Expr *> Written, ArrayRef<Scalar> Operands) {
+  if (const std::optional<EffectKind> Kind = effectOfAssembly(Assembly))
+    Run.Events.recordEffect(*Kind, Assembly);
   const unsigned Outputs = Assembly.getNumOutputs();
   const std::string Text = Assembly.getAsmString();
   if (StringRef(Text).trim().rtrim(';') == "trap" ||
       StringRef(Text).trim().rtrim(';') == "exit")
-    return abortProgram();
+    return Run.abortProgram();
 
   llvm::SmallVector<Term> Inputs;
   for (const Scalar &Input : llvm::drop_begin(Operands, Outputs))
@@ -129,23 +128,25 @@ void Tracer::executeAssembly(const GCCAsmStmt &Assembly) {
       Address.Value = Address.Value + Used.Offset;
       const QualType Pointee =
           Site.IgnoreParenCasts()->getType()->getPointeeType();
-      if (Bytes > Layout.alignOf(Pointee) &&
-          (Bytes > 4 || Layout.elementBytes(Pointee)))
-        Address = demandAlignment(Address, Bytes, Assembly.getAsmLoc());
-      const Term Runs =
-          Parsed.IsPredicated
-              ? nonZero(fresh(Unit.AST.BoolTy, SymbolKind::Opaque, "", Inputs)
-                            .Value)
-              : Pool.truth(true);
-      branch(
+      if (Bytes > Run.Layout.alignOf(Pointee) &&
+          (Bytes > 4 || Run.Layout.elementBytes(Pointee)))
+        Address =
+            Run.Symbols.demandAlignment(Address, Bytes, Assembly.getAsmLoc());
+      const Term Runs = Parsed.IsPredicated
+                            ? nonZero(Run.Symbols
+                                          .fresh(Run.Unit.AST.BoolTy,
+                                                 SymbolKind::Opaque, "", Inputs)
+                                          .Value)
+                            : Run.Pool.truth(true);
+      Run.branch(
           Runs,
           [&] {
-            recordBytes(Used.Kind, Address, Parsed.IsPartial ? 0 : Bytes, Bytes,
-                        Site);
+            Run.Events.recordBytes(Used.Kind, Address,
+                                   Parsed.IsPartial ? 0 : Bytes, Bytes, Site);
           },
           [] {});
       if (Used.Kind != AccessKind::Load)
-        overwrite(Address.Value, Bytes);
+        Run.Contents.overwrite(Address.Value, Bytes);
     }
   }
 
@@ -155,15 +156,15 @@ void Tracer::executeAssembly(const GCCAsmStmt &Assembly) {
                         !StringRef(Text).contains('[');
   for (unsigned I = Outputs; I < Operands.size(); ++I)
     if (!Understood[I] && !Converts && baseOf(Operands[I].Value))
-      Recorded.Escapes.push_back(Operands[I].Value);
+      Run.Events.recordEscape(Operands[I].Value);
   const bool Loads = llvm::is_contained(Understood, true);
   for (unsigned I = 0; I < Outputs; ++I) {
     const QualType Type = Written[I]->getType();
-    store(Operands[I], Type,
-          Converts ? Operands.back()
-                   : fresh(Type, SymbolKind::Opaque, "",
-                           Loads ? ArrayRef<Term>() : Inputs),
-          *Written[I]);
+    Run.store(Operands[I], Type,
+              Converts ? Operands.back()
+                       : Run.Symbols.fresh(Type, SymbolKind::Opaque, "",
+                                           Loads ? ArrayRef<Term>() : Inputs),
+              *Written[I]);
   }
 }
 
