@@ -192,32 +192,4 @@ llvm::Error SourceText::takeError() {
   return llvm::Error::success();
 }
 
-FreshNames::FreshNames(const FunctionDecl &Function, SourceText &Source)
-    : Context(Function.getASTContext()),
-      Taken(Source.identifiers(Source.span(Function.getBody()))) {
-  for (const ParmVarDecl *Formal : Function.parameters())
-    Taken.insert(Formal->getName());
-  if (const FunctionTemplateDecl *Template = Function.getPrimaryTemplate())
-    for (const NamedDecl *Formal : *Template->getTemplateParameters())
-      Taken.insert(Formal->getName());
-  // Macros bring names that the text does not show.
-  forEachNode<DeclRefExpr>(Function.getBody(), [&](const DeclRefExpr *Name) {
-    if (isa<VarDecl>(Name->getDecl()))
-      Taken.insert(Name->getNameInfo().getAsString());
-  });
-}
-
-std::string FreshNames::take(ArrayRef<StringRef> Wishes) {
-  auto Claim = [&](StringRef Name) {
-    return !Context.Idents.get(Name).hadMacroDefinition() &&
-           Taken.insert(Name).second;
-  };
-  for (StringRef Wish : Wishes)
-    if (Claim(Wish))
-      return Wish.str();
-  for (unsigned Number = 2;; ++Number)
-    if (std::string Name = (Wishes.front() + Twine(Number)).str(); Claim(Name))
-      return Name;
-}
-
 } // namespace cudatidy

@@ -72,19 +72,6 @@ private:
   std::optional<clang::SourceLocation> Missing;
 };
 
-/// Hands out names that clash with nothing that a function can see.
-class FreshNames {
-public:
-  FreshNames(const clang::FunctionDecl &Function, SourceText &Source);
-
-  /// The first of \p Wishes that is free, or else the first with a number.
-  std::string take(llvm::ArrayRef<llvm::StringRef> Wishes);
-
-private:
-  const clang::ASTContext &Context;
-  llvm::StringSet<> Taken;
-};
-
 } // namespace cudatidy
 
 #endif

@@ -44,8 +44,9 @@ static llvm::Expected<Edits> addScalarPaths(ArrayRef<Occurrence> Accesses,
     }
     Rewritten.push_back(std::move(*Wide));
   }
+  UnitText Words(Unit.context());
   llvm::Expected<VectorHelpers> Helpers =
-      helpersFor(*Accesses.front().Kernel->Function, Unit);
+      helpersFor(*Accesses.front().Kernel->Function, Words);
   if (!Helpers)
     return Helpers.takeError();
   Edits Changes = callHelpers(std::move(Rewritten), *Helpers, Source);

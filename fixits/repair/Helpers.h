@@ -6,6 +6,7 @@
 
 #include "analysis/unit/Analysis.h"
 #include "fixits/edit/Fix.h"
+#include "fixits/edit/UnitText.h"
 
 namespace cudatidy {
 
@@ -18,7 +19,7 @@ struct VectorHelpers {
 };
 
 llvm::Expected<VectorHelpers> helpersFor(const clang::FunctionDecl &Kernel,
-                                         Analysis &Unit);
+                                         UnitText &Unit);
 
 } // namespace cudatidy
 

@@ -1,5 +1,6 @@
 #include "analysis/domain/Logic.h"
 #include "analysis/judge/LaunchContext.h"
+#include "fixits/edit/FreshNames.h"
 #include "fixits/repair/Bound.h"
 #include "fixits/repair/Grid.h"
 #include "fixits/repair/Lanes.h"
@@ -268,11 +269,13 @@ llvm::Expected<Edits> PartialVector::rewrite() {
       findLaneStatements(Region, Accesses, Syntax);
   if (!Lanewise)
     return Lanewise.takeError();
-  llvm::Expected<VectorHelpers> Helpers = helpersFor(*Kernel.Function, Unit);
+  UnitText Words(Unit.context());
+  llvm::Expected<VectorHelpers> Helpers = helpersFor(*Kernel.Function, Words);
   if (!Helpers)
     return Helpers.takeError();
 
-  Count = FreshNames(*Kernel.Function, Source).take({"left", "remaining"});
+  Count =
+      FreshNames(*Kernel.Function, Source, Words).take({"left", "remaining"});
   std::vector<WideAccess> Calls;
   for (const PlacedAccess &Placed : Accesses) {
     Calls.push_back(Placed.Wide);

@@ -2,6 +2,7 @@
 #define CUDA_TIDY_FIXITS_VECTORIZE_KERNELUSES_H
 
 #include "analysis/unit/Analysis.h"
+#include "fixits/edit/UnitText.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace cudatidy {
@@ -11,7 +12,9 @@ namespace cudatidy {
 /// time.
 class KernelUses {
 public:
-  explicit KernelUses(Analysis &Unit) : Unit(Unit) {}
+  explicit KernelUses(Analysis &Unit) : Unit(Unit), Words(Unit.context()) {}
+
+  UnitText &text() { return Words; }
 
   /// A mention of \p Kernel that is neither a known launch nor a query, if any.
   clang::SourceLocation escapeOf(const clang::FunctionDecl &Kernel);
@@ -22,6 +25,7 @@ private:
   clang::SourceLocation placeOf(const Launch &Form) const;
 
   Analysis &Unit;
+  UnitText Words;
   /// By first declaration.
   std::optional<llvm::DenseMap<const clang::Decl *,
                                llvm::SmallVector<const clang::Expr *, 1>>>

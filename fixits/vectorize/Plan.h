@@ -9,6 +9,7 @@
 #ifndef CUDA_TIDY_FIXITS_VECTORIZE_PLAN_H
 #define CUDA_TIDY_FIXITS_VECTORIZE_PLAN_H
 
+#include "fixits/edit/FreshNames.h"
 #include "fixits/edit/SourceText.h"
 #include "fixits/edit/TypeSpelling.h"
 #include "fixits/vectorize/SweepSyntax.h"

@@ -189,7 +189,7 @@ static Expected<Rewritten> rewriteSweep(const Sweep &Work, Analysis &Unit,
       planLaunches(*Rewrite, *Carried, Unit, Uses);
   if (!Launches)
     return Launches.takeError();
-  FreshNames Names(Syntax.function(), Source);
+  FreshNames Names(Syntax.function(), Source, Uses.text());
   if (Work.Kind == SweepKind::PerThread && !Rewrite->Shape.End)
     if (Error Failure = addLength(*Rewrite, Names))
       return std::move(Failure);

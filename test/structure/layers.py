@@ -30,9 +30,10 @@ MAY_INCLUDE = {
     "analysis/cost": ["analysis/idiom"],
 
     "fixits/edit": ["analysis/syntax"],
-    "fixits/vectorize": ["fixits/edit", "analysis/cost"],
-    "fixits/repair": ["fixits/edit", "analysis/cost"],
-    "fixits/unroll": ["fixits/edit", "analysis/cost"],
+    "fixits/plan": ["fixits/edit", "analysis/idiom"],
+    "fixits/vectorize": ["fixits/plan", "analysis/cost"],
+    "fixits/repair": ["fixits/plan", "analysis/cost"],
+    "fixits/unroll": ["fixits/plan", "analysis/cost"],
     "checks": ["fixits/vectorize", "fixits/repair", "fixits/unroll"],
 
     "tool/support": [],
