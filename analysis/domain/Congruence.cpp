@@ -15,6 +15,7 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
+#include <cassert>
 
 namespace cudatidy {
 namespace {
@@ -70,6 +71,7 @@ static Term freshQuotient(Term Value) {
 
 /// The inverse of the odd \p Value modulo the power of two \p Modulus.
 static int64_t inverse(int64_t Value, int64_t Modulus) {
+  assert(Value % 2 != 0 && llvm::isPowerOf2_64(Modulus) && "no inverse");
   const llvm::APInt Odd(64, Value, /*isSigned=*/true);
   return static_cast<int64_t>(Odd.multiplicativeInverse().getZExtValue() &
                               (Modulus - 1));
@@ -295,6 +297,7 @@ static bool evidentlyMultiple(Term Value, int64_t Modulus) {
 
 bool provablyMultiple(Term Value, unsigned Modulus,
                       llvm::ArrayRef<Term> Facts) {
+  assert(llvm::isPowerOf2_32(Modulus) && "the modulus is not a power of two");
   if (evidentlyMultiple(Value, Modulus))
     return true;
   Goal Initial{Value};

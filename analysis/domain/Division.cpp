@@ -7,6 +7,7 @@
 #include "analysis/domain/TermNode.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
+#include <cassert>
 #include <numeric>
 
 namespace cudatidy {
@@ -30,6 +31,9 @@ static bool removeFactors(llvm::SmallVector<Term, 4> &Atoms,
 }
 
 Split splitMultiples(Term Dividend, Term Divisor) {
+  assert((Divisor.constantPart() > 0 ? Divisor.summands().empty()
+                                     : isMonomialMultiple(Divisor)) &&
+         "the divisor is neither a positive constant nor one summand");
   TermPool &Pool = Dividend.pool();
   int64_t Scale = Divisor.constantPart();
   llvm::SmallVector<Term, 4> DivisorAtoms;
@@ -185,6 +189,7 @@ Term floorMod(Term Dividend, Term Divisor) {
 
 /// The largest power of two that evidently divides \p Value, which is not 0.
 static int64_t powerOfTwoIn(Term Value) {
+  assert(!Value.is(0) && "every power of two divides 0");
   const int64_t Divisor = commonDivisor(Value);
   return Divisor & -Divisor;
 }

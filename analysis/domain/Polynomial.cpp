@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
+#include <cassert>
 #include <numeric>
 
 namespace cudatidy {
@@ -64,6 +65,8 @@ int64_t commonDivisor(Term Value) {
 }
 
 Term divideCoefficients(Term Value, int64_t Divisor) {
+  assert(Divisor > 0 && coefficientDivisor(Value) % Divisor == 0 &&
+         "the division of the coefficients is not exact");
   if (Divisor == 1)
     return Value;
   llvm::SmallVector<Summand, 4> Summands = Value.summands();
@@ -139,6 +142,8 @@ Term operator-(Term Left, Term Right) {
 
 Term weightedSum(int64_t Constant, llvm::ArrayRef<int64_t> Weights,
                  llvm::ArrayRef<Term> Values) {
+  assert(!Values.empty() && Weights.size() == Values.size() &&
+         "one weight for each value");
   llvm::SmallVector<Summand, 4> Summands;
   bool Overflow = false;
   for (const auto [Weight, Value] : llvm::zip(Weights, Values)) {
@@ -165,6 +170,7 @@ Term operator-(Term Left, int64_t Right) {
 }
 
 std::optional<Linear> linearIn(Term Value, Term Variable) {
+  assert(Variable.symbol() && "the variable is not a symbol");
   TermPool &Pool = Value.pool();
   Term Slope = Pool.constant(0);
   llvm::SmallVector<Summand, 4> Rest;

@@ -3,10 +3,13 @@
 #include "analysis/domain/Logic.h"
 #include "analysis/domain/TermNode.h"
 #include "llvm/ADT/STLExtras.h"
+#include <cassert>
 
 namespace cudatidy {
 
 void Substitution::bind(Term Atom, Term Value) {
+  assert(Atom && Value && &Atom.pool() == &Value.pool() &&
+         "a binding needs two terms of one pool");
   Bindings[Atom] = Value;
   OnlySymbols &= Atom.kind() == TermKind::Symbol;
   SymbolBits |= Atom.node()->SymbolBits;

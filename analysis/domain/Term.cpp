@@ -3,6 +3,8 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Allocator.h"
+#include "llvm/Support/MathExtras.h"
+#include <cassert>
 #include <deque>
 
 namespace cudatidy {
@@ -108,6 +110,9 @@ Term TermPool::constant(int64_t Value) {
 }
 
 Term TermPool::symbol(Symbol Description) {
+  assert(Description.Lowest <= Description.Highest && "an empty range");
+  assert(llvm::isPowerOf2_32(Description.Memory.Alignment) &&
+         "an alignment is a power of two");
   auto *Node = new (Owned->Arena) TermNode;
   Node->Kind = TermKind::Symbol;
   Node->Id = Owned->Count++;
@@ -140,6 +145,63 @@ Term TermPool::opaque(llvm::ArrayRef<Term> Sources) {
 
 Symbol &TermPool::edit(Term Symbol) { return *Symbol.node()->Description; }
 
+/// What makes equal polynomials the same node, and lets their readers index
+/// operands and negate coefficients unchecked.
+[[maybe_unused]] static bool isNormal(const TermNode &Node) {
+  const llvm::ArrayRef<Term> Operands = Node.Operands;
+  auto NoneIs = [&](TermKind Kind) {
+    return llvm::none_of(Operands,
+                         [&](Term Operand) { return Operand.kind() == Kind; });
+  };
+  const bool Ordered = llvm::is_sorted(Operands, ById());
+  const bool Distinct = llvm::adjacent_find(Operands) == Operands.end();
+  const bool Monomials = NoneIs(TermKind::Constant) && NoneIs(TermKind::Sum);
+  if (Node.Kind > TermKind::Sum &&
+      (Node.Value != 0 || !Node.Coefficients.empty()))
+    return false;
+  switch (Node.Kind) {
+  case TermKind::Constant:
+    return Operands.empty();
+  case TermKind::Symbol:
+    return false;
+  case TermKind::Sum:
+    return Ordered && Distinct && Monomials && !Operands.empty() &&
+           Node.Coefficients.size() == Operands.size() &&
+           !llvm::is_contained(Node.Coefficients, 0) &&
+           !llvm::is_contained(Node.Coefficients, INT64_MIN) &&
+           Node.Value != INT64_MIN &&
+           (Node.Value != 0 || Operands.size() > 1 ||
+            Node.Coefficients[0] != 1);
+  case TermKind::Product:
+    return Operands.size() > 1 && Ordered && Monomials &&
+           NoneIs(TermKind::Product);
+  case TermKind::Div:
+  case TermKind::Mod:
+    return Operands.size() == 2 && Operands[1].constant().value_or(2) > 1;
+  case TermKind::BitAnd:
+  case TermKind::BitOr:
+  case TermKind::BitXor:
+    return Operands.size() == 2 && Ordered;
+  case TermKind::ShiftLeft:
+  case TermKind::ShiftRight:
+    return Operands.size() == 2 && !Operands[1].constant();
+  case TermKind::Select:
+    return Operands.size() == 3 && isCondition(Operands[0]);
+  case TermKind::Trips:
+    return Operands.size() == 2 && Operands[0].symbol();
+  case TermKind::IsNegative:
+  case TermKind::IsZero:
+    return Operands.size() == 1 && !Operands[0].constant();
+  case TermKind::Not:
+    return Operands.size() == 1 && isCondition(Operands[0]);
+  case TermKind::And:
+  case TermKind::Or:
+    return Operands.size() > 1 && Ordered && Distinct &&
+           llvm::all_of(Operands, isCondition);
+  }
+  llvm_unreachable("not a kind of term");
+}
+
 Term TermPool::intern(TermKind Kind, int64_t Value,
                       llvm::ArrayRef<Term> Operands,
                       llvm::ArrayRef<int64_t> Coefficients) {
@@ -153,6 +215,12 @@ Term TermPool::intern(TermKind Kind, int64_t Value,
       Found != Owned->Shared.end())
     return Term(Found->Node);
 
+  assert(llvm::all_of(Operands,
+                      [&](Term Operand) {
+                        return Operand && &Operand.pool() == this;
+                      }) &&
+         "an operand is missing, or belongs to another pool");
+  assert(isNormal(Draft) && "the parts are not in normal form");
   llvm::SmallVector<Term, 8> Symbols = symbolsOf(Operands);
   if (Kind == TermKind::Trips)
     llvm::erase(Symbols, Operands[0]);
