@@ -14,6 +14,8 @@ project(CudaTidy VERSION 0.1.0 LANGUAGES C CXX)
 option(CUDA_TIDY_WERROR "Treat compiler warnings as errors" OFF)
 option(CUDA_TIDY_TESTS "Build the tests" ON)
 option(CUDA_TIDY_PCH "Precompile Clang's headers" ON)
+option(CUDA_TIDY_SANITIZE "Build with assertions, ASan and UBSan" OFF)
+option(CUDA_TIDY_COVERAGE "Count the lines that run, for llvm-cov" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -36,6 +38,7 @@ if(CUDA_TIDY_HAS_LLD)
 endif()
 
 include(cmake/Embed.cmake)
+include(cmake/Instrument.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(analysis)

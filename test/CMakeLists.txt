@@ -11,6 +11,9 @@ set_target_properties(cuda-tidy-unit-tests PROPERTIES
 # Hides the project's own configuration from the files that tests write.
 file(CONFIGURE OUTPUT .clang-tidy CONTENT "Checks: clang-diagnostic-*\n")
 file(CONFIGURE OUTPUT .clang-format CONTENT "DisableFormat: true\n")
+if(CUDA_TIDY_SANITIZE)
+  set(Sanitized yes)
+endif()
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(unit/lit.site.cfg.py.in unit/lit.site.cfg.py @ONLY)
 
