@@ -42,7 +42,7 @@ Analysis &SharedAnalysis::get(ASTContext &Unit) {
     return *Current;
   Current = std::make_unique<Analysis>(Unit, readAlignedSources(Context));
   Verdicts.emplace(*Current);
-  for (const llvm::json::Object &Exported : ForeignLaunches)
+  for (const LaunchSummaries &Exported : ForeignLaunches)
     if (llvm::Error Failure = importLaunches(*Current, Exported))
       Context.configurationDiag("cannot read another file's launches: %0")
           << llvm::toString(std::move(Failure));

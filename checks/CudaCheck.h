@@ -20,7 +20,7 @@ public:
   Judge &judge() { return *Verdicts; }
 
   /// Results of exportLaunches() for other translation units.
-  std::vector<llvm::json::Object> ForeignLaunches;
+  std::vector<LaunchSummaries> ForeignLaunches;
 
   explicit SharedAnalysis(clang::tidy::ClangTidyContext &Context)
       : Context(Context) {}

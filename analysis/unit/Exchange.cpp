@@ -1,6 +1,3 @@
-// A document is a table of terms, each of which refers only to earlier ones by
-// index, and launches that refer to the table. Records are positional arrays.
-
 #include "analysis/unit/Exchange.h"
 
 #include "analysis/domain/Logic.h"
@@ -12,267 +9,233 @@
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
-using llvm::json::Array;
-using llvm::json::Value;
 
 namespace cudatidy {
 
-constexpr int64_t FormatVersion = 2;
-constexpr int64_t NoTerm = -1;
-
-static std::string asText(StringRef Bytes) {
-  return llvm::json::isUTF8(Bytes) ? Bytes.str() : llvm::json::fixUTF8(Bytes);
-}
+using summary::TermIndex;
 
 namespace {
 
-class Writer {
+class Exporter {
 public:
-  explicit Writer(Analysis &Unit) : Unit(Unit) {}
-  Value launch(const Launch &Start);
-  Array Table;
+  Exporter(Analysis &Unit, LaunchSummary &Into)
+      : Unit(Unit), Table(Into.Terms) {}
+  summary::Launch launch(const Launch &Start);
 
 private:
-  int64_t term(Term Written);
-  Array terms(ArrayRef<Term> Written);
-  Value describe(Term Written);
-  Value location(SourceLocation Where) const;
-  Value scalar(int64_t Offset, const Scalar &Argument);
-  Array sharedBuffers(const Launch &Start);
-  Array writtenShape(const Launch &Start, unsigned Position) const;
+  TermIndex term(Term Value);
+  std::vector<TermIndex> terms(ArrayRef<Term> Values);
+  summary::Term describe(Term Value);
+  summary::Symbol symbol(Term Value);
+  summary::Place place(SourceLocation Where) const;
+  summary::Scalar scalar(int64_t Offset, const Scalar &Argument);
+  std::vector<TermIndex> sharedBuffers(const Launch &Start);
+  summary::WrittenShape writtenShape(const Launch &Start,
+                                     unsigned Position) const;
 
   Analysis &Unit;
-  llvm::DenseMap<Term, int64_t> Indices;
+  std::vector<summary::Term> &Table;
+  llvm::DenseMap<Term, TermIndex> Indices;
 };
 
-/// Reads the fields of one record in order. A field that is missing or of the
-/// wrong type reads as empty, and is reported once at the end.
-class Record {
+/// What is damaged reads as something harmless, and is reported at the end.
+class Importer {
 public:
-  Record(const Value *Written, bool &Damaged) : Damaged(Damaged) {
-    Fields = Written ? Written->getAsArray() : nullptr;
-    Damaged |= !Fields;
+  Importer(Analysis &Unit, const LaunchSummary &From)
+      : Unit(Unit), Pool(Unit.terms()) {
+    for (const summary::Term &Each : From.Terms)
+      Table.push_back(define(Each));
   }
-  bool atEnd() const { return Damaged || Position >= Fields->size(); }
-  Record record() { return {next(), Damaged}; }
-
-  int64_t integer(int64_t Lowest = INT64_MIN, int64_t Highest = INT64_MAX) {
-    const Value *Field = next();
-    const std::optional<int64_t> Number =
-        Field ? Field->getAsInteger() : std::nullopt;
-    Damaged |= !Number || *Number < Lowest || *Number > Highest;
-    return Damaged ? Lowest : *Number;
-  }
-  std::string text() {
-    const Value *Field = next();
-    Damaged |= !Field || !Field->getAsString();
-    return Damaged ? "" : Field->getAsString()->str();
-  }
+  Launch launch(const summary::Launch &From);
+  bool isDamaged() const { return Damaged; }
 
 private:
-  const Value *next() { return atEnd() ? nullptr : &(*Fields)[Position++]; }
-
-  const Array *Fields;
-  size_t Position = 0;
-  bool &Damaged;
-};
-
-class Reader {
-public:
-  explicit Reader(Analysis &Unit) : Unit(Unit), Pool(Unit.terms()) {}
-  void define(Record Fields);
-  Launch launch(Record Fields);
-  bool Damaged = false;
-
-private:
-  Term optionalTerm(Record &Fields);
-  Term term(Record &Fields);
-  std::vector<Term> terms(Record Fields);
-  Term symbol(Record &Fields);
-  unsigned alignment(Record &Fields);
-  SourceLocation location(Record Fields);
-  std::pair<int64_t, Scalar> scalar(Record Fields);
+  bool require(bool Holds) {
+    Damaged |= !Holds;
+    return Holds;
+  }
+  Term term(TermIndex Index);
+  std::vector<Term> terms(ArrayRef<TermIndex> Indices);
+  Term define(const summary::Term &From);
+  Term symbol(const summary::Symbol &From);
+  SourceLocation location(const summary::Place &From);
+  Scalar scalar(const summary::Scalar &From);
+  WrittenShape writtenShape(const summary::WrittenShape &From) {
+    return {location(From.Begin), location(From.End), From.IsDim3};
+  }
 
   Analysis &Unit;
   TermPool &Pool;
   std::vector<Term> Table;
+  bool Damaged = false;
 };
 
 } // namespace
 
-Value Writer::location(SourceLocation Where) const {
+summary::Place Exporter::place(SourceLocation Where) const {
   const SourceManager &Sources = Unit.context().getSourceManager();
   const auto [File, Offset] =
       Sources.getDecomposedLoc(Sources.getFileLoc(Where));
   const OptionalFileEntryRef Entry =
       Where.isValid() ? Sources.getFileEntryRefForID(File) : std::nullopt;
   if (!Entry)
-    return Array{"", 0};
+    return {};
   llvm::SmallString<256> Path(Entry->getName());
   Sources.getFileManager().makeAbsolutePath(Path);
-  return Array{asText(Path), Offset};
+  return {std::string(Path), Offset};
 }
 
-SourceLocation Reader::location(Record Fields) {
-  const std::string Path = Fields.text();
-  const int64_t Offset = Fields.integer(0);
+SourceLocation Importer::location(const summary::Place &From) {
   SourceManager &Sources = Unit.context().getSourceManager();
   const OptionalFileEntryRef Entry =
-      Path.empty() ? std::nullopt
-                   : Sources.getFileManager().getOptionalFileRef(Path);
-  if (!Entry || Offset > Entry->getSize())
+      From.File.empty()
+          ? std::nullopt
+          : Sources.getFileManager().getOptionalFileRef(From.File);
+  if (!Entry || From.Offset > Entry->getSize())
     return {};
   return Sources.getComposedLoc(
-      Sources.getOrCreateFileID(*Entry, SrcMgr::C_User), Offset);
+      Sources.getOrCreateFileID(*Entry, SrcMgr::C_User), From.Offset);
 }
 
-Value Writer::describe(Term Written) {
-  Array Fields{static_cast<int>(Written.kind())};
-  if (const Symbol *Alone = Written.symbol()) {
-    // Sources may form a cycle through a loop, so only the inputs are kept.
-    llvm::SmallVector<Term> Inputs;
-    for (const auto &[Known, Index] : Indices)
-      if (Known.symbol() && Known.symbol()->Kind == SymbolKind::Input &&
-          dependsOn(Written, Known))
-        Inputs.push_back(Known);
-    llvm::sort(Inputs,
-               [](Term Left, Term Right) { return Left.id() < Right.id(); });
-    const Region &Memory = Alone->Memory;
-    return Array{static_cast<int>(Written.kind()),
-                 static_cast<int>(Alone->Kind),
-                 asText(Alone->Name),
-                 location(Alone->Location),
-                 Alone->Lowest,
-                 Alone->Highest,
-                 terms(Inputs),
-                 static_cast<int>(Memory.Where),
-                 Memory.Alignment,
-                 Memory.ElementBytes,
-                 term(Memory.Bytes)};
+summary::Symbol Exporter::symbol(Term Value) {
+  // Sources may form a cycle through a loop, so only the inputs are kept.
+  llvm::SmallVector<Term> Inputs;
+  for (const auto &[Known, Index] : Indices)
+    if (isKind(Known, SymbolKind::Input) && dependsOn(Value, Known))
+      Inputs.push_back(Known);
+  llvm::sort(Inputs,
+             [](Term Left, Term Right) { return Left.id() < Right.id(); });
+  const Symbol &About = *Value.symbol();
+  return {.Kind = About.Kind,
+          .Name = About.Name,
+          .Location = place(About.Location),
+          .Lowest = About.Lowest,
+          .Highest = About.Highest,
+          .Sources = terms(Inputs),
+          .Where = About.Memory.Where,
+          .Alignment = About.Memory.Alignment,
+          .ElementBytes = About.Memory.ElementBytes,
+          .Bytes = term(About.Memory.Bytes)};
+}
+
+static bool isAlignment(unsigned Bytes) {
+  return Bytes <= INT32_MAX && llvm::isPowerOf2_32(Bytes);
+}
+
+Term Importer::symbol(const summary::Symbol &From) {
+  // The built-in variables exist once in a pool, and the host has none.
+  if (!require(From.Kind >= SymbolKind::Counter &&
+               From.Lowest <= From.Highest && isAlignment(From.Alignment) &&
+               From.ElementBytes <= INT32_MAX))
+    return Pool.constant(0);
+  Symbol About{
+      .Kind = From.Kind,
+      .Name = From.Name,
+      .Location = location(From.Location),
+      .Lowest = From.Lowest,
+      .Highest = From.Highest,
+      .Memory = {From.Where, From.Alignment, From.ElementBytes,
+                 From.Bytes == summary::NoTerm ? Term() : term(From.Bytes)}};
+  for (Term Source : terms(From.Sources))
+    llvm::append_range(About.Sources, Source.symbols());
+  return Pool.symbol(std::move(About));
+}
+
+summary::Term Exporter::describe(Term Value) {
+  summary::Term Made{Value.kind()};
+  if (Value.symbol()) {
+    Made.Description = symbol(Value);
+    return Made;
   }
-  if (Written.kind() > TermKind::Sum) {
-    Fields.push_back(terms(Written.operands()));
-    return Fields;
-  }
-  Fields.push_back(Written.constantPart());
-  for (const Summand &Part : Written.summands())
-    Fields.push_back(Array{Part.Coefficient, term(Part.Monomial)});
-  return Fields;
+  Made.Operands = terms(Value.operands());
+  if (Value.kind() > TermKind::Sum)
+    return Made;
+  Made.Constant = Value.constantPart();
+  for (const Summand &Part : Value.summands())
+    Made.Coefficients.push_back(Part.Coefficient);
+  return Made;
 }
 
-unsigned Reader::alignment(Record &Fields) {
-  const int64_t Bytes = Fields.integer(1, INT32_MAX);
-  Damaged |= !llvm::isPowerOf2_64(Bytes);
-  return Bytes;
-}
-
-Term Reader::symbol(Record &Fields) {
-  Symbol Description;
-  Description.Kind = static_cast<SymbolKind>(
-      Fields.integer(static_cast<int>(SymbolKind::Counter),
-                     static_cast<int>(SymbolKind::Base)));
-  Description.Name = Fields.text();
-  Description.Location = location(Fields.record());
-  Description.Lowest = Fields.integer();
-  Description.Highest = Fields.integer(Description.Lowest);
-  for (Term Source : terms(Fields.record()))
-    llvm::append_range(Description.Sources, Source.symbols());
-  Description.Memory.Where =
-      static_cast<Storage>(Fields.integer(0, static_cast<int>(Storage::Local)));
-  Description.Memory.Alignment = alignment(Fields);
-  Description.Memory.ElementBytes = Fields.integer(0, INT32_MAX);
-  Description.Memory.Bytes = optionalTerm(Fields);
-  return Pool.symbol(std::move(Description));
-}
-
-static bool takes(TermKind Kind, ArrayRef<Term> Operands) {
-  if (Kind == TermKind::Select)
+static bool isComplete(const summary::Term &From, ArrayRef<Term> Operands) {
+  switch (From.Kind) {
+  case TermKind::Symbol:
+    return From.Description.has_value();
+  case TermKind::Constant:
+  case TermKind::Sum:
+    return Operands.size() == From.Coefficients.size();
+  case TermKind::Select:
     return Operands.size() == 3;
-  if (Kind == TermKind::Trips)
+  case TermKind::Trips:
     return Operands.size() == 2 && Operands[0].symbol();
-  return !Operands.empty();
+  default:
+    return !Operands.empty();
+  }
 }
 
-void Reader::define(Record Fields) {
-  const auto Kind =
-      static_cast<TermKind>(Fields.integer(0, static_cast<int>(TermKind::Or)));
-  if (Kind == TermKind::Symbol)
-    return Table.push_back(symbol(Fields));
-  if (Kind > TermKind::Sum) {
-    const std::vector<Term> Operands = terms(Fields.record());
-    Damaged |= !takes(Kind, Operands);
-    return Table.push_back(Damaged ? Pool.constant(0)
-                                   : applyOperation(Kind, Operands));
-  }
-  Term Total = Pool.constant(Fields.integer());
-  while (!Fields.atEnd()) {
-    Record Part = Fields.record();
-    const int64_t Coefficient = Part.integer();
-    Total = Total + term(Part) * Coefficient;
-  }
-  Table.push_back(Total);
+Term Importer::define(const summary::Term &From) {
+  const std::vector<Term> Operands = terms(From.Operands);
+  if (!require(isComplete(From, Operands)))
+    return Pool.constant(0);
+  if (From.Kind == TermKind::Symbol)
+    return symbol(*From.Description);
+  if (From.Kind > TermKind::Sum)
+    return applyOperation(From.Kind, Operands);
+  Term Total = Pool.constant(From.Constant);
+  for (auto [Part, Coefficient] : llvm::zip_equal(Operands, From.Coefficients))
+    Total = Total + Part * Coefficient;
+  return Total;
 }
 
-int64_t Writer::term(Term Written) {
-  if (!Written)
-    return NoTerm;
-  if (auto Found = Indices.find(Written); Found != Indices.end())
+TermIndex Exporter::term(Term Value) {
+  if (!Value)
+    return summary::NoTerm;
+  if (auto Found = Indices.find(Value); Found != Indices.end())
     return Found->second;
-  Value Fields = describe(Written);
-  Table.push_back(std::move(Fields));
-  return Indices[Written] = Table.size() - 1;
+  Table.push_back(describe(Value));
+  return Indices[Value] = std::ssize(Table) - 1;
 }
 
-Term Reader::optionalTerm(Record &Fields) {
-  const int64_t Index =
-      Fields.integer(NoTerm, static_cast<int64_t>(Table.size()) - 1);
-  return Index == NoTerm ? Term() : Table[Index];
+Term Importer::term(TermIndex Index) {
+  return require(Index >= 0 && Index < std::ssize(Table)) ? Table[Index]
+                                                          : Pool.constant(0);
 }
 
-Term Reader::term(Record &Fields) {
-  const Term Read = optionalTerm(Fields);
-  Damaged |= !Read;
-  return Read ? Read : Pool.constant(0);
-}
-
-Array Writer::terms(ArrayRef<Term> Written) {
-  Array List;
-  for (Term Each : Written)
-    List.push_back(term(Each));
+std::vector<TermIndex> Exporter::terms(ArrayRef<Term> Values) {
+  std::vector<TermIndex> List;
+  for (Term Value : Values)
+    List.push_back(term(Value));
   return List;
 }
 
-std::vector<Term> Reader::terms(Record Fields) {
+std::vector<Term> Importer::terms(ArrayRef<TermIndex> Indices) {
   std::vector<Term> List;
-  while (!Fields.atEnd())
-    List.push_back(term(Fields));
+  for (const TermIndex Index : Indices)
+    List.push_back(term(Index));
   return List;
 }
 
-Value Writer::scalar(int64_t Offset, const Scalar &Argument) {
-  Array Fields{Offset, term(Argument.Value)};
+summary::Scalar Exporter::scalar(int64_t Offset, const Scalar &Argument) {
+  summary::Scalar Made{Offset, term(Argument.Value)};
   for (const Widening *Cast : Argument.Casts)
-    Fields.push_back(Array{location(Cast->Location), Cast->FromBytes,
-                           Cast->ToAlignment, Cast->GivesType ? 1 : 0,
-                           asText(Cast->ToType)});
-  return Fields;
+    Made.Casts.push_back({place(Cast->Location), Cast->FromBytes,
+                          Cast->ToAlignment, Cast->GivesType, Cast->ToType});
+  return Made;
 }
 
-std::pair<int64_t, Scalar> Reader::scalar(Record Fields) {
-  const int64_t Offset = Fields.integer(0);
-  Scalar Argument{term(Fields)};
-  while (!Fields.atEnd()) {
-    Record Cast = Fields.record();
-    Argument.Casts.push_back(Unit.keep(
-        Widening{location(Cast.record()),
-                 static_cast<unsigned>(Cast.integer(0, INT32_MAX)),
-                 alignment(Cast), Cast.integer(0, 1) != 0, Cast.text()}));
+Scalar Importer::scalar(const summary::Scalar &From) {
+  require(From.Offset >= 0);
+  Scalar Argument{term(From.Value)};
+  for (const summary::Widening &Cast : From.Casts) {
+    require(Cast.FromBytes <= INT32_MAX && isAlignment(Cast.ToAlignment));
+    Argument.Casts.push_back(
+        Unit.keep({location(Cast.Location), Cast.FromBytes, Cast.ToAlignment,
+                   Cast.GivesType, Cast.ToType}));
   }
-  return {Offset, Argument};
+  return Argument;
 }
 
 /// The buffers that other code of the same host function may finish.
-Array Writer::sharedBuffers(const Launch &Start) {
+std::vector<TermIndex> Exporter::sharedBuffers(const Launch &Start) {
   llvm::SmallVector<Term> Bases;
   for (const Launch *Other : Unit.launchesBeside(Start))
     for (const auto &Argument : Other->Arguments)
@@ -284,13 +247,14 @@ Array Writer::sharedBuffers(const Launch &Start) {
   return terms(Bases);
 }
 
-Array Writer::writtenShape(const Launch &Start, unsigned Position) const {
+summary::WrittenShape Exporter::writtenShape(const Launch &Start,
+                                             unsigned Position) const {
   const auto *Site = dyn_cast_if_present<CUDAKernelCallExpr>(Start.Expression);
   if (!Site || Site->getRParenLoc().isMacroID() ||
       !isa<DeclRefExpr>(Site->getCallee()->IgnoreImpCasts()) ||
       Site->getCallee()->IgnoreImpCasts()->getExprLoc() != Start.Location ||
       !Site->getDirectCallee())
-    return Array{location({}), location({}), 0};
+    return {};
   const ASTContext &Context = Unit.context();
   const Expr *Shape =
       configurationOf(*Site)[Position]->IgnoreUnlessSpelledInSource();
@@ -301,15 +265,15 @@ Array Writer::writtenShape(const Launch &Start, unsigned Position) const {
     Text = Lexer::makeFileCharRange(
         CharSourceRange::getTokenRange(Shape->getSourceRange()),
         Context.getSourceManager(), Context.getLangOpts());
-  return Array{location(Text.getBegin()), location(Text.getEnd()),
-               Class ? 1 : 0};
+  return {place(Text.getBegin()), place(Text.getEnd()), Class != nullptr};
 }
 
-Value Writer::launch(const Launch &Start) {
+summary::Launch Exporter::launch(const Launch &Start) {
+  assert(Start.Trace && "every launch belongs to a trace");
   // The inputs come first, so that what was computed from them can name them.
-  auto AddInputs = [&](Term Written) {
-    for (Term Part : Written.symbols())
-      if (Part.symbol()->Kind == SymbolKind::Input)
+  auto AddInputs = [&](Term Value) {
+    for (Term Part : Value.symbols())
+      if (isKind(Part, SymbolKind::Input))
         term(Part);
   };
   llvm::for_each(Start.Grid, AddInputs);
@@ -317,127 +281,108 @@ Value Writer::launch(const Launch &Start) {
     for (const auto &Part : Argument)
       AddInputs(Part.second.Value);
 
-  Array Arguments, Loops, Transfers;
+  summary::Launch Made{place(Start.Location)};
   for (const auto &Argument : Start.Arguments) {
-    Array Parts;
+    auto &Parts = Made.Arguments.emplace_back();
     for (const auto &[Offset, Part] : Argument)
       Parts.push_back(scalar(Offset, Part));
-    Arguments.push_back(std::move(Parts));
   }
   for (const Loop &Around : Start.Loops)
-    Loops.push_back(terms({Around.Counter, Around.Continues}));
+    Made.Loops.push_back({term(Around.Counter), term(Around.Continues)});
   for (const HostTransfer &Copy : Start.Trace->Transfers)
-    Transfers.push_back(Array{Copy.Kind == AccessKind::Store ? 1 : 0,
+    Made.Transfers.push_back({Copy.Kind == AccessKind::Store,
                               term(Copy.Address), term(Copy.Bytes),
                               terms(Copy.Guard)});
-  return Array{location(Start.Location),
-               terms(Start.Grid),
-               terms(Start.Block),
-               term(Start.SharedBytes),
-               terms(Start.Guard),
-               std::move(Arguments),
-               std::move(Loops),
-               std::move(Transfers),
-               Array(Start.Trace->RoundedDown),
-               sharedBuffers(Start),
-               writtenShape(Start, 0),
-               writtenShape(Start, 1)};
+  llvm::copy(terms(Start.Grid), Made.Grid.begin());
+  llvm::copy(terms(Start.Block), Made.Block.begin());
+  Made.SharedBytes = term(Start.SharedBytes);
+  Made.Guard = terms(Start.Guard);
+  Made.RoundedDown = Start.Trace->RoundedDown;
+  Made.SharedBuffers = sharedBuffers(Start);
+  Made.WrittenGrid = writtenShape(Start, 0);
+  Made.WrittenBlock = writtenShape(Start, 1);
+  return Made;
 }
 
-Launch Reader::launch(Record Fields) {
+Launch Importer::launch(const summary::Launch &From) {
   Launch Start;
-  Start.Location = location(Fields.record());
-  for (std::array<Term, 3> *Shape : {&Start.Grid, &Start.Block}) {
-    Record Extents = Fields.record();
-    for (Term &Extent : *Shape)
-      Extent = term(Extents);
-  }
-  Start.SharedBytes = term(Fields);
-  Start.Guard = terms(Fields.record());
-  for (Record Arguments = Fields.record(); !Arguments.atEnd();) {
+  Start.Location = location(From.Location);
+  llvm::copy(terms(From.Grid), Start.Grid.begin());
+  llvm::copy(terms(From.Block), Start.Block.begin());
+  Start.SharedBytes = term(From.SharedBytes);
+  Start.Guard = terms(From.Guard);
+  for (const auto &Parts : From.Arguments) {
     auto &Argument = Start.Arguments.emplace_back();
-    for (Record Parts = Arguments.record(); !Parts.atEnd();)
-      Argument.push_back(scalar(Parts.record()));
+    for (const summary::Scalar &Part : Parts)
+      Argument.emplace_back(Part.Offset, scalar(Part));
   }
-  for (Record Loops = Fields.record(); !Loops.atEnd();) {
-    Record Around = Loops.record();
-    Start.Loops.push_back({nullptr, {}, term(Around), term(Around)});
-    Damaged |= !Start.Loops.back().Counter.symbol();
+  for (const summary::Loop &Around : From.Loops) {
+    Start.Loops.push_back(
+        {.Counter = term(Around.Counter), .Continues = term(Around.Continues)});
+    require(Start.Loops.back().Counter.symbol() != nullptr);
   }
   HostTrace Trace;
-  for (Record Transfers = Fields.record(); !Transfers.atEnd();) {
-    Record Copy = Transfers.record();
+  for (const summary::Transfer &Copy : From.Transfers)
     Trace.Transfers.push_back(
-        {Copy.integer(0, 1) ? AccessKind::Store : AccessKind::Load, term(Copy),
-         term(Copy), terms(Copy.record())});
-  }
-  for (Record Constants = Fields.record(); !Constants.atEnd();)
-    Trace.RoundedDown.push_back(Constants.integer());
-  Trace.SharedBuffers = terms(Fields.record());
-  for (WrittenShape &Shape : Start.Written) {
-    Record Text = Fields.record();
-    Shape = {location(Text.record()), location(Text.record()),
-             Text.integer(0, 1) != 0};
-  }
+        {Copy.Stores ? AccessKind::Store : AccessKind::Load, term(Copy.Address),
+         term(Copy.Bytes), terms(Copy.Guard)});
+  Trace.RoundedDown = From.RoundedDown;
+  Trace.SharedBuffers = terms(From.SharedBuffers);
   Start.Trace = std::make_shared<const HostTrace>(std::move(Trace));
+  Start.Written = {writtenShape(From.WrittenGrid),
+                   writtenShape(From.WrittenBlock)};
   return Start;
 }
 
-static Value writeLaunches(ArrayRef<const Launch *> Starts, Analysis &Unit) {
-  Writer Out(Unit);
-  Array Launches;
-  for (const Launch *Start : Starts)
-    Launches.push_back(Out.launch(*Start));
-  return Array{FormatVersion, std::move(Out.Table), std::move(Launches)};
-}
-
-static llvm::Expected<std::vector<Launch>> readLaunches(const Value &Written,
-                                                        Analysis &Unit) {
-  Reader In(Unit);
-  Record Document(&Written, In.Damaged);
-  if (const int64_t Version = Document.integer(1); Version > FormatVersion)
-    return llvm::createStringError("they have format version " +
-                                   Twine(Version) + ", from a newer cuda-tidy");
-  for (Record Table = Document.record(); !Table.atEnd();)
-    In.define(Table.record());
-  std::vector<Launch> Starts;
-  for (Record Launches = Document.record(); !Launches.atEnd();)
-    Starts.push_back(In.launch(Launches.record()));
-  if (In.Damaged)
-    return llvm::createStringError("they are damaged");
-  return Starts;
-}
-
-llvm::json::Object exportLaunches(Analysis &Unit) {
-  llvm::json::Object Exported;
-  for (const FunctionDecl *Kernel : Unit.foreignKernels())
-    Exported[mangledName(*Kernel)] =
-        writeLaunches(Unit.launches(*Kernel), Unit);
+LaunchSummaries exportLaunches(Analysis &Unit) {
+  LaunchSummaries Exported;
+  for (const FunctionDecl *Kernel : Unit.foreignKernels()) {
+    LaunchSummary Summary{mangledName(*Kernel)};
+    Exporter Out(Unit, Summary);
+    for (const Launch *Start : Unit.launches(*Kernel))
+      Summary.Launches.push_back(Out.launch(*Start));
+    Exported.push_back(std::move(Summary));
+  }
   return Exported;
+}
+
+static bool isLinkable(const FunctionDecl *Kernel) {
+  return !Kernel->isInvalidDecl() && Kernel->isExternallyVisible();
 }
 
 std::vector<std::string> linkableKernels(Analysis &Unit) {
   std::vector<std::string> Names;
   for (const FunctionDecl *Kernel : Unit.kernels())
-    if (!Kernel->isInvalidDecl() && Kernel->isExternallyVisible())
+    if (isLinkable(Kernel))
       Names.push_back(mangledName(*Kernel));
   return Names;
 }
 
-llvm::Error importLaunches(Analysis &Unit, const llvm::json::Object &Exported) {
+/// Adds all launches of \p Summary, or none.
+static llvm::Error addLaunchesOf(const FunctionDecl &Kernel,
+                                 const LaunchSummary &Summary, Analysis &Unit) {
+  Importer In(Unit, Summary);
+  std::vector<Launch> Starts;
+  for (const summary::Launch &Start : Summary.Launches)
+    Starts.push_back(In.launch(Start));
+  if (In.isDamaged())
+    return llvm::createStringError("they are damaged");
+  for (Launch &Start : Starts) {
+    Start.Kernel = Kernel.getCanonicalDecl();
+    Unit.addForeignLaunch(std::move(Start));
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error importLaunches(Analysis &Unit, const LaunchSummaries &Exported) {
   for (const FunctionDecl *Kernel : Unit.kernels()) {
-    if (Kernel->isInvalidDecl() || !Kernel->isExternallyVisible())
+    if (!isLinkable(Kernel))
       continue;
-    const llvm::json::Value *Written = Exported.get(mangledName(*Kernel));
-    if (!Written)
-      continue;
-    llvm::Expected<std::vector<Launch>> Starts = readLaunches(*Written, Unit);
-    if (!Starts)
-      return Starts.takeError();
-    for (Launch &Start : *Starts) {
-      Start.Kernel = Kernel->getCanonicalDecl();
-      Unit.addForeignLaunch(std::move(Start));
-    }
+    const std::string Name = mangledName(*Kernel);
+    for (const LaunchSummary &Summary : Exported)
+      if (Summary.Kernel == Name)
+        if (llvm::Error Failure = addLaunchesOf(*Kernel, Summary, Unit))
+          return Failure;
   }
   return llvm::Error::success();
 }

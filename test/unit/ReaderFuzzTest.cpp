@@ -1,5 +1,8 @@
 // Damaged input is refused with a reason, or is read and can then be used.
 
+#include "analysis/judge/LaunchContext.h"
+#include "analysis/unit/Dump.h"
+#include "analysis/unit/Exchange.h"
 #include "runtime-validate/format/Recording.h"
 #include "runtime-validate/report/Terminal.h"
 #include "test/unit/Mutator.h"
@@ -10,6 +13,8 @@
 #include "tool/report/Baseline.h"
 #include "tool/report/Formats.h"
 #include "tool/validate/report/Reports.h"
+#include "clang/Frontend/ASTUnit.h"
+#include "clang/Tooling/Tooling.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Path.h"
 #include "gtest/gtest.h"
@@ -170,6 +175,53 @@ TEST(ReaderFuzz, Shard) {
     }
     return llvm::Error::success();
   });
+}
+
+/// A shard of version 1, with launches of the kernels `clear` and `halve`.
+std::string oldShard() {
+  return llvm::cantFail(
+      readFile(joinPath(llvm::sys::path::parent_path(__FILE__),
+                        "../driver/Inputs/shards-v1/2.shard")));
+}
+
+void fuzzLaunches(const std::string &Valid) {
+  std::unique_ptr<clang::ASTUnit> Parsed =
+      clang::tooling::buildASTFromCodeWithArgs(
+          R"(struct float4 { float x; };
+         __attribute__((global)) void clear(float4 *rows) { rows->x = 0; }
+         __attribute__((global)) void halve(float *x, int n) { x[n] /= 2; })",
+          {"-xcuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "-w"},
+          "kernels.cu");
+  ASSERT_TRUE(Parsed && !Parsed->getDiagnostics().hasErrorOccurred());
+  size_t Imported = 0;
+  fuzz(Valid, [&](const std::string &Text) -> llvm::Error {
+    llvm::Expected<Shard> Part = Shard::parse(Text);
+    if (!Part)
+      return Part.takeError();
+    Analysis Facts(Parsed->getASTContext());
+    for (const UnitResult &Result : Part->Results)
+      if (llvm::Error Failure = importLaunches(Facts, Result.Launches))
+        return Failure;
+    dumpFacts(Facts, llvm::nulls());
+    for (const clang::FunctionDecl *Kernel : Facts.kernels())
+      for (const Launch *Start : Facts.launches(*Kernel)) {
+        LaunchContext(Facts.model(*Kernel), *Start).accepted();
+        ++Imported;
+      }
+    return llvm::Error::success();
+  });
+  EXPECT_GT(Imported, 0U);
+}
+
+TEST(ReaderFuzz, LaunchesOfVersion1) { fuzzLaunches(oldShard()); }
+
+TEST(ReaderFuzz, Launches) {
+  Shard Upgraded = llvm::cantFail(Shard::parse(oldShard()));
+  Shard Again = llvm::cantFail(Shard::parse(Upgraded.text()));
+  ASSERT_EQ(Upgraded.Results.front().Launches.size(), 2U);
+  EXPECT_TRUE(Again.Results.front().Launches ==
+              Upgraded.Results.front().Launches);
+  fuzzLaunches(Upgraded.text());
 }
 
 TEST(ReaderFuzz, Manifest) {

@@ -175,21 +175,22 @@ std::vector<ForeignLaunches> matchLaunches(ArrayRef<Unit> Units,
   StringMap<std::vector<size_t>> Definers;
   for (const auto &[Index, Result] : enumerate(Results))
     for (const std::string &Kernel : Result.Linkable)
-      Definers[Kernel].push_back(Index);
+      if (!is_contained(Definers[Kernel], Index))
+        Definers[Kernel].push_back(Index);
 
   std::vector<ForeignLaunches> Matched(Results.size());
   for (size_t Launcher = 0; Launcher < Units.size(); ++Launcher) {
     auto Nearness = [&](size_t Definer) {
       return sharedFolders(Units[Definer].File, Units[Launcher].File);
     };
-    std::map<size_t, json::Object> ByDefiner;
-    for (const auto &[Kernel, Launches] : Results[Launcher].Launches) {
+    std::map<size_t, LaunchSummaries> ByDefiner;
+    for (const LaunchSummary &Summary : Results[Launcher].Launches) {
       size_t Nearest = 0;
-      for (size_t Definer : Definers[Kernel])
+      for (size_t Definer : Definers[Summary.Kernel])
         Nearest = std::max(Nearest, Nearness(Definer));
-      for (size_t Definer : Definers[Kernel])
+      for (size_t Definer : Definers[Summary.Kernel])
         if (Nearness(Definer) == Nearest)
-          ByDefiner[Definer][Kernel] = Launches;
+          ByDefiner[Definer].push_back(Summary);
     }
     for (auto &[Definer, Launches] : ByDefiner)
       Matched[Definer].push_back(std::move(Launches));

@@ -1,5 +1,6 @@
 #include "tool/lint/Shards.h"
 
+#include "tool/lint/ShardUpgrade.h"
 #include "tool/lint/Stored.h"
 #include "tool/support/Version.h"
 #include "llvm/ADT/StringExtras.h"
@@ -21,7 +22,7 @@ template <> struct Fields<Shard> {
   }
 };
 
-static constexpr DocumentKind ShardKind = {"cuda-tidy shard", 1};
+static constexpr DocumentKind ShardKind = {"cuda-tidy shard", 2};
 
 Expected<ShardNumber> ShardNumber::parse(StringRef Text) {
   ShardNumber Number;
@@ -70,8 +71,11 @@ Expected<Shard> Shard::parse(StringRef Text) {
   Expected<json::Value> Json = ShardKind.unwrap(Text);
   if (!Json)
     return Json.takeError();
+  json::Object &Members = *Json->getAsObject();
+  if (Members.getInteger("version") == 1)
+    upgradeShardFromVersion1(Members);
   std::string Root;
-  if (decode((*Json->getAsObject())["root"], Root) && Root.size() > 1 &&
+  if (decode(Members["root"], Root) && Root.size() > 1 &&
       Root != workingDirectory())
     movePaths(*Json, Root, workingDirectory());
   Shard Part;

@@ -9,18 +9,27 @@
 
 namespace cudatidy {
 
-inline llvm::json::Value encode(Coverage Covered) {
-  return static_cast<unsigned>(Covered);
-}
+template <> struct Enumerators<Coverage> {
+  static constexpr Coverage Last = Coverage::Inactive;
+};
 
-inline bool decode(const llvm::json::Value &Json, Coverage &Covered) {
-  unsigned Number = 0;
-  if (!decode(Json, Number) ||
-      Number > static_cast<unsigned>(Coverage::Inactive))
-    return false;
-  Covered = static_cast<Coverage>(Number);
-  return true;
-}
+template <> struct Enumerators<TermKind> {
+  static constexpr TermKind Last = TermKind::Or;
+};
+
+template <> struct Enumerators<SymbolKind> {
+  static constexpr SymbolKind Last = SymbolKind::Base;
+};
+
+template <> struct Enumerators<Storage> {
+  static constexpr Storage Last = Storage::Local;
+};
+
+static_assert(
+    static_cast<int>(TermKind::Or) == 17 &&
+        static_cast<int>(SymbolKind::Base) == 8 &&
+        static_cast<int>(Storage::Local) == 5,
+    "shards hold these numbers: a change needs a new version and an upgrade");
 
 template <> struct Fields<Place> {
   static void visit(auto &Record, auto Field) {
@@ -76,6 +85,105 @@ template <> struct Fields<KernelStatus> {
     Field("coverage", Record.Covered);
     Field("cause", Record.Cause);
     Field("launched", Record.Launched);
+  }
+};
+
+template <> struct Fields<summary::Place> {
+  static void visit(auto &Record, auto Field) {
+    Field("file", Record.File);
+    Field("offset", Record.Offset);
+  }
+};
+
+template <> struct Fields<summary::Symbol> {
+  static void visit(auto &Record, auto Field) {
+    Field("kind", Record.Kind);
+    Field("name", Record.Name);
+    Field("where", Record.Location);
+    Field("lowest", Record.Lowest);
+    Field("highest", Record.Highest);
+    Field("sources", Record.Sources);
+    Field("storage", Record.Where);
+    Field("alignment", Record.Alignment);
+    Field("elementBytes", Record.ElementBytes);
+    Field("bytes", Record.Bytes);
+  }
+};
+
+template <> struct Fields<summary::Term> {
+  static void visit(auto &Record, auto Field) {
+    Field("kind", Record.Kind);
+    Field("operands", Record.Operands);
+    Field("constant", Record.Constant);
+    Field("coefficients", Record.Coefficients);
+    Field("symbol", Record.Description);
+  }
+};
+
+template <> struct Fields<summary::Widening> {
+  static void visit(auto &Record, auto Field) {
+    Field("where", Record.Location);
+    Field("fromBytes", Record.FromBytes);
+    Field("toAlignment", Record.ToAlignment);
+    Field("givesType", Record.GivesType);
+    Field("toType", Record.ToType);
+  }
+};
+
+template <> struct Fields<summary::Scalar> {
+  static void visit(auto &Record, auto Field) {
+    Field("offset", Record.Offset);
+    Field("value", Record.Value);
+    Field("casts", Record.Casts);
+  }
+};
+
+template <> struct Fields<summary::Loop> {
+  static void visit(auto &Record, auto Field) {
+    Field("counter", Record.Counter);
+    Field("continues", Record.Continues);
+  }
+};
+
+template <> struct Fields<summary::Transfer> {
+  static void visit(auto &Record, auto Field) {
+    Field("stores", Record.Stores);
+    Field("address", Record.Address);
+    Field("bytes", Record.Bytes);
+    Field("guard", Record.Guard);
+  }
+};
+
+template <> struct Fields<summary::WrittenShape> {
+  static void visit(auto &Record, auto Field) {
+    Field("begin", Record.Begin);
+    Field("end", Record.End);
+    Field("isDim3", Record.IsDim3);
+  }
+};
+
+template <> struct Fields<summary::Launch> {
+  static void visit(auto &Record, auto Field) {
+    Field("where", Record.Location);
+    Field("grid", Record.Grid);
+    Field("block", Record.Block);
+    Field("sharedBytes", Record.SharedBytes);
+    Field("guard", Record.Guard);
+    Field("arguments", Record.Arguments);
+    Field("loops", Record.Loops);
+    Field("transfers", Record.Transfers);
+    Field("roundedDown", Record.RoundedDown);
+    Field("sharedBuffers", Record.SharedBuffers);
+    Field("writtenGrid", Record.WrittenGrid);
+    Field("writtenBlock", Record.WrittenBlock);
+  }
+};
+
+template <> struct Fields<LaunchSummary> {
+  static void visit(auto &Record, auto Field) {
+    Field("kernel", Record.Kernel);
+    Field("terms", Record.Terms);
+    Field("launches", Record.Launches);
   }
 };
 

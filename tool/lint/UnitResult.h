@@ -1,16 +1,16 @@
 #ifndef CUDA_TIDY_TOOL_LINT_UNITRESULT_H
 #define CUDA_TIDY_TOOL_LINT_UNITRESULT_H
 
+#include "analysis/model/LaunchSummary.h"
 #include "tool/lint/Report.h"
 #include "tool/project/Unit.h"
-#include "llvm/Support/JSON.h"
 
 namespace cudatidy {
 
 class ParsedUnit;
 
 /// Results of exportLaunches() for other units.
-using ForeignLaunches = std::vector<llvm::json::Object>;
+using ForeignLaunches = std::vector<LaunchSummaries>;
 
 /// What linting one unit yields.
 struct UnitResult {
@@ -26,7 +26,7 @@ struct UnitResult {
   /// The messages of the errors of the parse, sorted.
   std::vector<std::string> Errors;
   /// See exportLaunches() and linkableKernels().
-  llvm::json::Object Launches;
+  LaunchSummaries Launches;
   std::vector<std::string> Linkable;
 
   static UnitResult skipped(std::string Cause) {

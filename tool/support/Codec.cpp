@@ -39,15 +39,6 @@ bool decode(const json::Value &Json,
          });
 }
 
-json::Value encode(const json::Object &Object) { return json::Object(Object); }
-
-bool decode(const json::Value &Json, json::Object &Object) {
-  const json::Object *Found = Json.getAsObject();
-  if (Found)
-    Object = *Found;
-  return Found != nullptr;
-}
-
 bool decode(const json::Value &Json, bool &Flag) {
   Flag = Json.getAsBoolean().value_or(false);
   return Json.kind() == json::Value::Boolean;
@@ -57,6 +48,12 @@ bool decode(const json::Value &Json, unsigned &Number) {
   std::optional<uint64_t> Wide = Json.getAsUINT64();
   Number = Wide.value_or(0);
   return Wide == Number;
+}
+
+bool decode(const json::Value &Json, int64_t &Number) {
+  std::optional<int64_t> Found = Json.getAsInteger();
+  Number = Found.value_or(0);
+  return Found.has_value();
 }
 
 Expected<json::Value> parseJson(StringRef Text) {
@@ -93,10 +90,11 @@ Expected<json::Value> DocumentKind::unwrap(StringRef Text) const {
       Members ? Members->getInteger("version") : std::nullopt;
   if (!Found || Members->getString("format") != Name)
     return createStringError("it is not a " + Name);
-  if (*Found != Version)
-    return createStringError(
-        "it has version " + Twine(*Found) +
-        " of the format, and this cuda-tidy reads version " + Twine(Version));
+  if (*Found < 1 || *Found > Version)
+    return createStringError("it has version " + Twine(*Found) +
+                             " of the format, and this cuda-tidy reads " +
+                             (Version > 1 ? "up to " : "") + "version " +
+                             Twine(Version));
   return Root;
 }
 

@@ -1,10 +1,11 @@
 // Turns plain structs into JSON and back, byte for byte. A struct takes part by
-// specialising Fields.
+// specialising Fields, and an enum by specialising Enumerators.
 
 #ifndef CUDA_TIDY_TOOL_SUPPORT_CODEC_H
 #define CUDA_TIDY_TOOL_SUPPORT_CODEC_H
 
 #include "llvm/Support/JSON.h"
+#include <array>
 #include <map>
 
 namespace cudatidy {
@@ -16,6 +17,12 @@ template <typename T> struct Fields;
 template <typename T>
 concept HasFields = requires { sizeof(Fields<T>); };
 
+/// `static constexpr T Last` is the last of enumerators that count from 0.
+template <typename T> struct Enumerators;
+
+template <typename T>
+concept HasEnumerators = requires { sizeof(Enumerators<T>); };
+
 /// Source text and paths need not be UTF-8, which JSON strings must be.
 llvm::json::Value encode(const std::string &Bytes);
 bool decode(const llvm::json::Value &Json, std::string &Bytes);
@@ -24,13 +31,35 @@ llvm::json::Value encode(const std::map<std::string, std::string> &Table);
 bool decode(const llvm::json::Value &Json,
             std::map<std::string, std::string> &Table);
 
-llvm::json::Value encode(const llvm::json::Object &Object);
-bool decode(const llvm::json::Value &Json, llvm::json::Object &Object);
-
 inline llvm::json::Value encode(bool Flag) { return Flag; }
 inline llvm::json::Value encode(unsigned Number) { return Number; }
+inline llvm::json::Value encode(int64_t Number) { return Number; }
 bool decode(const llvm::json::Value &Json, bool &Flag);
 bool decode(const llvm::json::Value &Json, unsigned &Number);
+bool decode(const llvm::json::Value &Json, int64_t &Number);
+
+template <HasEnumerators T> llvm::json::Value encode(T Choice) {
+  return static_cast<unsigned>(Choice);
+}
+
+template <HasEnumerators T>
+bool decode(const llvm::json::Value &Json, T &Choice) {
+  unsigned Number = 0;
+  if (!decode(Json, Number) ||
+      Number > static_cast<unsigned>(Enumerators<T>::Last))
+    return false;
+  Choice = static_cast<T>(Number);
+  return true;
+}
+
+template <typename T, size_t Size>
+llvm::json::Value encode(const std::array<T, Size> &Items);
+template <typename T, size_t Size>
+bool decode(const llvm::json::Value &Json, std::array<T, Size> &Items);
+
+template <typename T> llvm::json::Value encode(const std::optional<T> &Item);
+template <typename T>
+bool decode(const llvm::json::Value &Json, std::optional<T> &Item);
 
 template <typename T> llvm::json::Value encode(const std::vector<T> &Items);
 template <typename T>
@@ -70,6 +99,30 @@ bool decode(const llvm::json::Value &Json, std::vector<T> &Items) {
          });
 }
 
+template <typename T, size_t Size>
+llvm::json::Value encode(const std::array<T, Size> &Items) {
+  return encode(std::vector<T>(Items.begin(), Items.end()));
+}
+
+template <typename T, size_t Size>
+bool decode(const llvm::json::Value &Json, std::array<T, Size> &Items) {
+  std::vector<T> Read;
+  if (!decode(Json, Read) || Read.size() != Size)
+    return false;
+  llvm::move(Read, Items.begin());
+  return true;
+}
+
+template <typename T> llvm::json::Value encode(const std::optional<T> &Item) {
+  return Item ? encode(*Item) : nullptr;
+}
+
+template <typename T>
+bool decode(const llvm::json::Value &Json, std::optional<T> &Item) {
+  Item.reset();
+  return Json.getAsNull() || decode(Json, Item.emplace());
+}
+
 /// llvm::json::parse(), but it refuses nesting that would overflow the stack.
 llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef Text);
 
@@ -82,7 +135,8 @@ struct DocumentKind {
 
   /// \p Members, and those that name this kind and version.
   llvm::json::Value wrap(llvm::json::Value Members) const;
-  /// Parses \p Text, which must be of this kind and version.
+  /// Parses \p Text, which must be of this kind and of no later version. The
+  /// caller upgrades an earlier one.
   llvm::Expected<llvm::json::Value> unwrap(llvm::StringRef Text) const;
 };
 
