@@ -2,7 +2,6 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/Support/MathExtras.h"
 #include <queue>
 
 using namespace llvm;
@@ -10,69 +9,59 @@ using namespace llvm;
 namespace cudatidy {
 namespace {
 
-constexpr int64_t Limit = Interval::Limit;
+constexpr int64_t Limit = IntervalEvaluator::Limit;
+constexpr Range AnyValue = {-Limit, Limit};
 constexpr int64_t WidestShift = 61;
 constexpr unsigned MaxSplits = 600;
 
-int64_t saturate(__int128 Value) {
-  return static_cast<int64_t>(std::clamp<__int128>(Value, -Limit, Limit));
+Range saturate(Range Values) {
+  return {std::clamp(Values.Lowest, -Limit, Limit),
+          std::clamp(Values.Highest, -Limit, Limit)};
 }
 
-Interval add(Interval A, Interval B) {
-  return {saturate(A.Low + B.Low), saturate(A.High + B.High)};
+Range sum(Range A, Range B) { return saturate(range::add(A, B)); }
+Range product(Range A, Range B) { return saturate(range::multiply(A, B)); }
+
+// Unlike the bounds of a term, the operations below are exact on single values.
+
+Range quotient(Range A, Range B) {
+  if (B.Highest < 0)
+    return quotient(product(A, range::point(-1)), product(B, range::point(-1)));
+  return B.Lowest > 0 ? range::divide(A, B) : AnyValue;
 }
 
-/// For an operation that is monotonic in each operand.
-template <typename Operation>
-Interval atCorners(Interval A, Interval B, Operation Apply) {
-  auto [Low, High] = std::minmax({Apply(A.Low, B.Low), Apply(A.Low, B.High),
-                                  Apply(A.High, B.Low), Apply(A.High, B.High)});
-  return {Low, High};
+Range remainder(Range A, Range B) {
+  if (B.Lowest <= 0)
+    return AnyValue;
+  Range Times = quotient(A, B);
+  if (widthOf(B) == 0 && widthOf(Times) == 0)
+    return sum(A, range::point(-Times.Lowest * B.Lowest));
+  return {0,
+          A.Lowest >= 0 ? std::min(A.Highest, B.Highest - 1) : B.Highest - 1};
 }
 
-Interval multiply(Interval A, Interval B) {
-  return atCorners(
-      A, B, [](int64_t X, int64_t Y) { return saturate(__int128{X} * Y); });
-}
-
-Interval divide(Interval A, Interval B) {
-  if (B.Low <= 0 && B.High >= 0)
-    return {};
-  return atCorners(
-      A, B, [](int64_t X, int64_t Y) { return divideFloorSigned(X, Y); });
-}
-
-Interval remainder(Interval A, Interval B) {
-  if (B.Low <= 0)
-    return {};
-  Interval Quotient = divide(A, B);
-  if (B.width() == 0 && Quotient.width() == 0)
-    return add(A, Interval::point(-Quotient.Low * B.Low));
-  return {0, A.Low >= 0 ? std::min(A.High, B.High - 1) : B.High - 1};
-}
-
-Interval powerOfTwo(Interval Bits) {
+Range powerOfTwo(Range Bits) {
   auto Raise = [](int64_t Count) {
     return int64_t{1} << std::clamp<int64_t>(Count, 0, WidestShift);
   };
-  return {Raise(Bits.Low), Raise(Bits.High)};
+  return {Raise(Bits.Lowest), Raise(Bits.Highest)};
 }
 
-Interval bitwise(TermKind Kind, Interval A, Interval B) {
+Range bitwise(TermKind Kind, Range A, Range B) {
   bool IsAnd = Kind == TermKind::BitAnd;
-  if (A.width() == 0 && B.width() == 0)
-    return Interval::point(IsAnd                     ? A.Low & B.Low
-                           : Kind == TermKind::BitOr ? A.Low | B.Low
-                                                     : A.Low ^ B.Low);
-  if (IsAnd && (A.Low >= 0 || B.Low >= 0))
-    return {0,
-            std::min(A.Low >= 0 ? A.High : Limit, B.Low >= 0 ? B.High : Limit)};
-  if (A.Low < 0 || B.Low < 0)
-    return {};
-  return {0, saturate(A.High + B.High)};
+  if (widthOf(A) == 0 && widthOf(B) == 0)
+    return range::point(IsAnd                     ? A.Lowest & B.Lowest
+                        : Kind == TermKind::BitOr ? A.Lowest | B.Lowest
+                                                  : A.Lowest ^ B.Lowest);
+  if (IsAnd && (A.Lowest >= 0 || B.Lowest >= 0))
+    return {0, std::min(A.Lowest >= 0 ? A.Highest : Limit,
+                        B.Lowest >= 0 ? B.Highest : Limit)};
+  if (A.Lowest < 0 || B.Lowest < 0)
+    return AnyValue;
+  return {0, sum(A, B).Highest};
 }
 
-Interval truth(bool Always, bool Possibly) { return {Always, Possibly}; }
+Range truth(bool Always, bool Possibly) { return {Always, Possibly}; }
 
 /// Branch and bound. The most promising box is split first, and of two that
 /// promise the same, the newer, which leads down to a single point.
@@ -91,8 +80,8 @@ public:
         return Open.top().Bound;
       Candidate Next = Open.top();
       Open.pop();
-      tryCorner(Next.Ranges, &Interval::High);
-      tryCorner(Next.Ranges, &Interval::Low);
+      tryCorner(Next.Ranges, &Range::Highest);
+      tryCorner(Next.Ranges, &Range::Lowest);
       if (Next.Bound > Best)
         split(Next.Ranges);
     }
@@ -100,7 +89,7 @@ public:
   }
 
 private:
-  using RangeList = SmallVector<Interval, 6>;
+  using RangeList = SmallVector<Range, 6>;
 
   struct Candidate {
     int64_t Bound;
@@ -113,47 +102,47 @@ private:
   };
 
   void enter(const RangeList &Ranges) {
-    for (auto [Index, Range] : zip_equal(Indices, Ranges))
-      Values.set(Index, Range);
+    for (auto [Index, Span] : zip_equal(Indices, Ranges))
+      Values.set(Index, Span);
   }
 
   void offer(const RangeList &Ranges) {
     enter(Ranges);
-    if (int64_t Bound = Values(Objective).High;
+    if (int64_t Bound = Values(Objective).Highest;
         Bound > Best && Values.mayHold(Guard))
       Open.push({Bound, ++Offered, Ranges});
   }
 
-  void tryCorner(const RangeList &Ranges, int64_t Interval::*End) {
-    for (auto [Index, Range] : zip_equal(Indices, Ranges))
-      Values.set(Index, Interval::point(Range.*End));
+  void tryCorner(const RangeList &Ranges, int64_t Range::*End) {
+    for (auto [Index, Span] : zip_equal(Indices, Ranges))
+      Values.set(Index, Span.*End);
     if (Values.mayHold(Guard))
-      Best = std::max(Best, Values(Objective).High);
+      Best = std::max(Best, Values(Objective).Highest);
   }
 
   /// Halves the index that leaves the objective least to vary once it is fixed.
   void split(RangeList &Ranges) {
     enter(Ranges);
-    Interval *Chosen = nullptr;
+    Range *Chosen = nullptr;
     std::pair<int64_t, int64_t> Least;
-    for (auto [Index, Range] : zip_equal(Indices, Ranges)) {
-      if (Range.width() == 0)
+    for (auto [Index, Span] : zip_equal(Indices, Ranges)) {
+      if (widthOf(Span) == 0)
         continue;
-      Values.set(Index, Interval::point(Range.Low));
-      std::pair Left(Values(Objective).width(), -Range.width());
-      Values.set(Index, Range);
+      Values.set(Index, Span.Lowest);
+      std::pair Left(widthOf(Values(Objective)), -widthOf(Span));
+      Values.set(Index, Span);
       if (!Chosen || Left < Least) {
-        Chosen = &Range;
+        Chosen = &Span;
         Least = Left;
       }
     }
     if (!Chosen)
       return;
-    Interval Whole = *Chosen;
-    int64_t Middle = Whole.Low + Whole.width() / 2;
-    *Chosen = {Middle + 1, Whole.High};
+    Range Whole = *Chosen;
+    int64_t Middle = Whole.Lowest + widthOf(Whole) / 2;
+    *Chosen = {Middle + 1, Whole.Highest};
     offer(Ranges);
-    *Chosen = {Whole.Low, Middle};
+    *Chosen = {Whole.Lowest, Middle};
     offer(Ranges);
   }
 
@@ -169,11 +158,11 @@ private:
 } // namespace
 
 /// Assumes that a loop whose condition has failed would not go on later.
-Interval IntervalEvaluator::trips(Term Counter, Term Continues) {
-  Interval Outer = (*this)(Counter);
-  auto FirstFailure = [&](int64_t Interval::*End) {
+Range IntervalEvaluator::trips(Term Counter, Term Continues) {
+  Range Outer = (*this)(Counter);
+  auto FirstFailure = [&](int64_t Range::*End) {
     auto Holds = [&](int64_t Count) {
-      set(Counter, Interval::point(Count));
+      set(Counter, Count);
       return (*this)(Continues).*End != 0;
     };
     int64_t Held = -1;
@@ -189,33 +178,33 @@ Interval IntervalEvaluator::trips(Term Counter, Term Continues) {
     }
     return Failed;
   };
-  Interval Count{FirstFailure(&Interval::Low), FirstFailure(&Interval::High)};
+  Range Count{FirstFailure(&Range::Lowest), FirstFailure(&Range::Highest)};
   set(Counter, Outer);
   return Count;
 }
 
-Interval IntervalEvaluator::operator()(Term Value) {
+Range IntervalEvaluator::operator()(Term Value) {
   auto Operand = [&](size_t Index) { return (*this)(Value.operands()[Index]); };
   switch (Value.kind()) {
   case TermKind::Symbol:
     if (auto Known = Symbols.find(Value); Known != Symbols.end())
       return Known->second;
-    return {saturate(Value.lowest()), saturate(Value.highest())};
+    return saturate({Value.lowest(), Value.highest()});
   case TermKind::Constant:
   case TermKind::Sum: {
-    Interval Sum = Interval::point(saturate(Value.constantPart()));
+    Range Sum = saturate(range::point(Value.constantPart()));
     for (auto [Coefficient, Monomial] : Value.summands())
-      Sum = add(Sum, multiply(Interval::point(Coefficient), (*this)(Monomial)));
+      Sum = sum(Sum, product(range::point(Coefficient), (*this)(Monomial)));
     return Sum;
   }
   case TermKind::Product: {
-    Interval Product = Interval::point(1);
+    Range Product = range::point(1);
     for (Term Factor : Value.operands())
-      Product = multiply(Product, (*this)(Factor));
+      Product = product(Product, (*this)(Factor));
     return Product;
   }
   case TermKind::Div:
-    return divide(Operand(0), Operand(1));
+    return quotient(Operand(0), Operand(1));
   case TermKind::Mod:
     return remainder(Operand(0), Operand(1));
   case TermKind::BitAnd:
@@ -223,58 +212,59 @@ Interval IntervalEvaluator::operator()(Term Value) {
   case TermKind::BitXor:
     return bitwise(Value.kind(), Operand(0), Operand(1));
   case TermKind::ShiftLeft:
-    return multiply(Operand(0), powerOfTwo(Operand(1)));
+    return product(Operand(0), powerOfTwo(Operand(1)));
   case TermKind::ShiftRight:
-    return divide(Operand(0), powerOfTwo(Operand(1)));
+    return quotient(Operand(0), powerOfTwo(Operand(1)));
   case TermKind::Select: {
-    if (Interval Test = Operand(0); Test.width() == 0)
-      return Operand(Test.Low != 0 ? 1 : 2);
-    Interval A = Operand(1);
-    Interval B = Operand(2);
-    return {std::min(A.Low, B.Low), std::max(A.High, B.High)};
+    if (Range Test = Operand(0); widthOf(Test) == 0)
+      return Operand(Test.Lowest != 0 ? 1 : 2);
+    return range::hull(Operand(1), Operand(2));
   }
   case TermKind::Trips:
     return trips(Value.operands()[0], Value.operands()[1]);
   case TermKind::IsNegative: {
-    Interval Tested = Operand(0);
-    return truth(Tested.High < 0, Tested.Low < 0);
+    Range Tested = Operand(0);
+    return truth(Tested.Highest < 0, Tested.Lowest < 0);
   }
   case TermKind::IsZero:
   case TermKind::Not: {
-    Interval Tested = Operand(0);
-    return truth(Tested.Low == 0 && Tested.High == 0,
-                 Tested.Low <= 0 && Tested.High >= 0);
+    Range Tested = Operand(0);
+    return truth(Tested.Lowest == 0 && Tested.Highest == 0,
+                 Tested.Lowest <= 0 && Tested.Highest >= 0);
   }
   case TermKind::And:
   case TermKind::Or: {
     bool IsAnd = Value.kind() == TermKind::And;
-    Interval Joined = Interval::point(IsAnd);
+    Range Joined = range::point(IsAnd);
     for (Term Part : Value.operands()) {
-      Interval Holds = (*this)(Part);
-      Joined = IsAnd
-                   ? truth(Joined.Low && Holds.Low, Joined.High && Holds.High)
-                   : truth(Joined.Low || Holds.Low, Joined.High || Holds.High);
+      Range Holds = (*this)(Part);
+      Joined = IsAnd ? truth(Joined.Lowest && Holds.Lowest,
+                             Joined.Highest && Holds.Highest)
+                     : truth(Joined.Lowest || Holds.Lowest,
+                             Joined.Highest || Holds.Highest);
     }
     return Joined;
   }
   }
-  return {};
+  llvm_unreachable("unknown kind of term");
 }
 
 std::optional<int64_t> IntervalEvaluator::exactly(Term Value) {
-  Interval Found = (*this)(Value);
-  if (Found.width() != 0 || std::abs(Found.Low) == Limit)
+  Range Found = (*this)(Value);
+  if (widthOf(Found) != 0 || std::abs(Found.Lowest) == Limit)
     return std::nullopt;
-  return Found.Low;
+  return Found.Lowest;
 }
 
 bool IntervalEvaluator::mayHold(ArrayRef<Term> Conditions) {
-  return all_of(Conditions,
-                [&](Term Condition) { return (*this)(Condition).High != 0; });
+  return all_of(Conditions, [&](Term Condition) {
+    return (*this)(Condition).Highest != 0;
+  });
 }
 
 int64_t maximise(Term Objective, ArrayRef<Term> Guard, ArrayRef<Term> Indices,
                  IntervalEvaluator Within, int64_t Floor) {
+  assert(all_of(Indices, [](Term Index) { return Index.symbol(); }));
   return Search(Objective, Guard, Indices, std::move(Within), Floor).run();
 }
 

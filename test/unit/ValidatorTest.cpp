@@ -283,5 +283,32 @@ TEST(Planning, SearchAndFormulasAgreeWithEnumeration) {
   }
 }
 
+TEST(Planning, IntervalsAreExactOnSingleValues) {
+  TermPool Pool;
+  Term A = Pool.opaque();
+  Term B = Pool.opaque();
+  for (int64_t Point = 0; Point < 81; ++Point) {
+    IntervalEvaluator Known;
+    Valuation Values;
+    for (auto [Input, Number] :
+         {std::pair(A, Point / 9 - 4), std::pair(B, Point % 9 - 4)}) {
+      Known.set(Input, Number);
+      Values.set(Input, Number);
+    }
+    for (Term Value : {A * B - A, floorDiv(A, B), bitAnd(A, B), bitXor(A, B)})
+      EXPECT_EQ(Known.exactly(Value), Values(Value))
+          << Value.str() << " at " << Point;
+  }
+}
+
+/// Otherwise the search could not rule out the far iterations of a loop.
+TEST(Planning, AnIntervalThatOverflowsStaysLarge) {
+  TermPool Pool;
+  Term Counter = Pool.opaque();
+  IntervalEvaluator Known;
+  Known.set(Counter, {int64_t{1} << 39, int64_t{1} << 40});
+  EXPECT_FALSE(Known.mayHold(less(Counter * Counter, Pool.constant(1000))));
+}
+
 } // namespace
 } // namespace cudatidy::runtime

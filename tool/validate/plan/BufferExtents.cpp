@@ -34,6 +34,24 @@ SmallVector<Term, 8> indicesOf(const Access &Made) {
   return llvm::filter_to_vector<8>(symbolsOf(Made), isIndex);
 }
 
+/// The counter of the loop with which \p Made steps through the elements at
+/// \p Base; no term if there is none, or data may end that loop in time.
+Term counterThrough(Term Base, const Access &Made, const KernelModel &Kernel) {
+  if (Made.Bytes == 0)
+    return {};
+  for (unsigned Number : Made.Loops) {
+    Term Counter = Kernel.Loops[Number].Counter;
+    bool IsCounted = llvm::none_of(Made.Guard, [&](Term Test) {
+      return dependsOn(Test, Counter) &&
+             (mentionsKind(Test, SymbolKind::Data) ||
+              mentionsKind(Test, SymbolKind::Opaque));
+    });
+    if (IsCounted && Made.Address.Value == Base + Counter * Made.Bytes)
+      return Counter;
+  }
+  return {};
+}
+
 bool isUntyped(QualType Type) {
   return Type->isVoidType() || Type->isCharType() || Type->isStdByteType();
 }
@@ -101,7 +119,7 @@ bool Array::isAlwaysOverwritten() const {
 
 BufferExtents::BufferExtents(const KernelModel &Kernel,
                              const KernelHints &Hints)
-    : Kernel(&Kernel) {
+    : Kernel(&Kernel), Uses(buffersOf(Kernel)) {
   for (auto [Index, Formal] : llvm::enumerate(Kernel.Parameters))
     if (isPointer(Formal.Symbol))
       addArray(Index, Hints);
@@ -120,28 +138,26 @@ BufferExtents::BufferExtents(const KernelModel &Kernel,
                            About.Name.empty() ? "" : " ('" + About.Name + "')");
     }
   }
-  for (const Array &Memory : Arrays) {
-    Term Base = Memory.Pointer->Symbol;
-    bool Unseen = !Kernel.Incomplete.empty() ||
-                  llvm::any_of(Kernel.Escapes, [&](Term Address) {
-                    return Address && Address.mentions(Base);
-                  });
-    if (Unseen && !Memory.Length)
+  for (const Array &Memory : Arrays)
+    if (usesOf(Memory).HasUnseenUses && !Memory.Length)
       Obstacle = formatv("the analysis does not see every use of '{0}'; give "
                          "its length with --inputs, or a --recording",
                          parameterName(*Memory.Pointer));
-  }
+}
+
+const Buffer &BufferExtents::usesOf(const Array &Memory) const {
+  const auto *Found = Uses.find(Memory.Pointer->Symbol);
+  assert(Found != Uses.end() && "every pointer parameter has a buffer");
+  return Found->second;
 }
 
 void BufferExtents::addArray(size_t Index, const KernelHints &Hints) {
   Array &Memory = Arrays.emplace_back(Index, &Kernel->Parameters[Index]);
   QualType Element = Memory.Pointer->Type->getPointeeType();
-  for (const Access &Made : Kernel->Accesses) {
-    if (Made.Kind == AccessKind::Promise ||
-        !Made.Address.Value.mentions(Memory.Pointer->Symbol))
-      continue;
-    Memory.Loaded |= Made.Kind != AccessKind::Store;
-    Memory.Stored |= Made.Kind != AccessKind::Load;
+  const Buffer &Used = usesOf(Memory);
+  Memory.Loaded = Used.Loaded;
+  Memory.Stored = Used.Stored;
+  for (const Access &Made : llvm::make_pointee_range(Used.Accesses)) {
     if ((Element.isNull() || isUntyped(Element)) && hasLayout(Made.Type))
       Element = Made.Type;
     if (llvm::none_of(Memory.Accesses, [&](const Access *Other) {
@@ -173,10 +189,9 @@ const Array *BufferExtents::sourceOf(Term Data) const {
   if (Data.symbol()->Kind != SymbolKind::Data)
     return nullptr;
   for (const Array &Memory : Arrays)
-    for (const Access &Made : Kernel->Accesses)
-      if (Made.Address.Value.mentions(Memory.Pointer->Symbol) &&
-          Made.Expression &&
-          Made.Expression->getBeginLoc() == Data.symbol()->Location)
+    for (const Access *Made : usesOf(Memory).Accesses)
+      if (Made->Expression &&
+          Made->Expression->getBeginLoc() == Data.symbol()->Location)
         return &Memory;
   return nullptr;
 }
@@ -191,6 +206,8 @@ void BufferExtents::boundData(Term Value, const KernelHints &Hints) {
 }
 
 IntervalEvaluator BufferExtents::boxOf(const ConcreteLaunch &Start) const {
+  assert(Start.Arguments.size() == Kernel->Parameters.size() &&
+         "the launch is of another version of the kernel");
   IntervalEvaluator Known;
   if (Kernel->Accesses.empty())
     return Known;
@@ -198,17 +215,16 @@ IntervalEvaluator BufferExtents::boxOf(const ConcreteLaunch &Start) const {
   for (unsigned Axis = 0; Axis < 3; ++Axis) {
     int64_t Blocks = Start.Sizes[Axis];
     int64_t Threads = Start.Sizes[3 + Axis];
-    Known.set(Pool.builtin(SymbolKind::GridDim, Axis), Interval::point(Blocks));
+    Known.set(Pool.builtin(SymbolKind::GridDim, Axis), Blocks);
     Known.set(Pool.builtin(SymbolKind::BlockIdx, Axis), {0, Blocks - 1});
-    Known.set(Pool.builtin(SymbolKind::BlockDim, Axis),
-              Interval::point(Threads));
+    Known.set(Pool.builtin(SymbolKind::BlockDim, Axis), Threads);
     Known.set(Pool.builtin(SymbolKind::ThreadIdx, Axis), {0, Threads - 1});
   }
   for (const Loop &Repeated : Kernel->Loops)
     Known.set(Repeated.Counter, {0, MaxIterations});
   for (auto [Formal, Value] :
        llvm::zip_equal(Kernel->Parameters, Start.Arguments))
-    Known.set(Formal.Symbol, Interval::point(Value));
+    Known.set(Formal.Symbol, Value);
   for (auto [Data, Values] : DataRanges)
     Known.set(Data, Values);
   return Known;
@@ -255,13 +271,14 @@ BufferExtents::measure(const ConcreteLaunch &Start) const {
           maximise(Offset + Made->Bytes, Guard, Indices, Known, Span.End);
       Span.Begin = -maximise(-Offset, Guard, Indices, Known, -Span.Begin);
       bool FollowsData = llvm::any_of(Offset.symbols(), [&](Term Part) {
-        return sourceOf(Part) && Known(Part).width() > UINT16_MAX &&
+        return sourceOf(Part) && widthOf(Known(Part)) > UINT16_MAX &&
                !DataRanges.contains(Part);
       });
       if (Made->Bytes == 0 ||
           Span.bytes() > (FollowsData ? INT32_MAX : MaxExtent))
         return llvm::createStringError(whyUnbounded(Memory, *Made));
     }
+    assert(Span.Begin <= 0 && Span.End >= 0 && "an extent holds its pointer");
   }
   return Reached;
 }
@@ -283,10 +300,10 @@ bool BufferExtents::misaligns(const ConcreteLaunch &Start) const {
       continue;
     IntervalEvaluator Known = Whole;
     if (Base.symbol()->Memory.Where != Storage::Unknown)
-      Known.set(Base, Interval::point(0));
+      Known.set(Base, 0);
     SmallVector<Term, 8> Indices = indicesOf(Made);
     for (Term Index : Indices)
-      Known.set(Index, Interval::point(0));
+      Known.set(Index, 0);
     auto Fails = [&] {
       return Known.mayHold(Made.Guard) &&
              Known.exactly(Made.Address.Value).value_or(0) % Made.Alignment !=
@@ -294,47 +311,39 @@ bool BufferExtents::misaligns(const ConcreteLaunch &Start) const {
     };
     if (Fails())
       return true;
-    // A step of 32 reaches the second warp, which may own the second row.
+    // The second warp may own the second row.
     for (Term Index : Indices) {
-      for (int64_t Step : {1, 32}) {
-        Known.set(Index, Interval::point(std::min(Step, Whole(Index).High)));
+      for (int64_t Step : {int64_t{1}, Kernel->Arch->WarpSize}) {
+        Known.set(Index, std::min(Step, Whole(Index).Highest));
         if (Fails())
           return true;
       }
-      Known.set(Index, Interval::point(0));
+      Known.set(Index, 0);
     }
   }
   return false;
 }
 
 bool BufferExtents::overrunsLocalArray(const ConcreteLaunch &Start) const {
-  return llvm::any_of(Kernel->Accesses, [&](const Access &Made) {
-    Term Base = baseOf(Made.Address.Value);
-    if (!Base || Made.Loops.empty() || Made.Bytes == 0 ||
-        Base.symbol()->Memory.Where != Storage::Local)
-      return false;
+  for (const auto &[Base, Memory] : Uses) {
     const ValueDecl *Local = Base.symbol()->Declaration;
-    if (!Local || !Local->getType()->isConstantArrayType())
-      return false;
+    if (Base.symbol()->Memory.Where != Storage::Local || !Local ||
+        !Local->getType()->isConstantArrayType())
+      continue;
     int64_t Length = Local->getASTContext()
                          .getTypeSizeInChars(Local->getType())
                          .getQuantity();
-    for (unsigned Number : Made.Loops) {
-      Term Counter = Kernel->Loops[Number].Counter;
-      // Data may end the loop in time.
-      bool IsCounted = llvm::none_of(Made.Guard, [&](Term Test) {
-        return dependsOn(Test, Counter) &&
-               (mentionsKind(Test, SymbolKind::Data) ||
-                mentionsKind(Test, SymbolKind::Opaque));
-      });
-      if (!IsCounted || Made.Address.Value != Base + Counter * Made.Bytes)
+    for (const Access *Made : Memory.Accesses) {
+      Term Counter = counterThrough(Base, *Made, *Kernel);
+      if (!Counter)
         continue;
       IntervalEvaluator Known = boxOf(Start);
-      Known.set(Counter, Interval::point(Length / Made.Bytes));
-      return Known.mayHold(Made.Guard);
+      Known.set(Counter, Length / Made->Bytes);
+      if (Known.mayHold(Made->Guard))
+        return true;
     }
-    return false;
-  });
+  }
+  return false;
 }
 
 bool BufferExtents::mayCoincide(const Array &First, const Array &Second) {

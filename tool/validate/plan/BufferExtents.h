@@ -1,6 +1,7 @@
 #ifndef CUDA_TIDY_TOOL_VALIDATE_PLAN_BUFFEREXTENTS_H
 #define CUDA_TIDY_TOOL_VALIDATE_PLAN_BUFFEREXTENTS_H
 
+#include "analysis/model/Buffers.h"
 #include "runtime-validate/format/Elements.h"
 #include "tool/validate/plan/Hints.h"
 #include "tool/validate/plan/LaunchModel.h"
@@ -17,6 +18,7 @@ struct Array {
   int64_t ElementBytes = 1;
   unsigned Alignment = 1;
   ValueRange Values;
+  /// Those of its Buffer that differ in what they touch.
   std::vector<const Access *> Accesses;
   bool Loaded = false;
   bool Stored = false;
@@ -52,6 +54,8 @@ public:
   /// The elements of the longest array.
   int64_t longest(const Extents &Reached) const;
   /// Whether one of the first threads certainly makes a misaligned access.
+  /// That a Requirement fails is not enough: an odd stride does no harm to a
+  /// single row.
   bool misaligns(const ConcreteLaunch &Start) const;
   /// Whether a loop counts past the end of one of a thread's own arrays.
   bool overrunsLocalArray(const ConcreteLaunch &Start) const;
@@ -63,14 +67,16 @@ public:
 private:
   void addArray(size_t Index, const KernelHints &Hints);
   void boundData(Term Value, const KernelHints &Hints);
+  const Buffer &usesOf(const Array &Memory) const;
   const Array *sourceOf(Term Data) const;
   IntervalEvaluator boxOf(const ConcreteLaunch &Start) const;
   std::string whyUnbounded(const Array &Memory, const Access &Made) const;
 
   const KernelModel *Kernel;
+  Buffers Uses;
   std::vector<Array> Arrays;
   /// The integers read from arrays whose values the user gave.
-  llvm::DenseMap<Term, Interval> DataRanges;
+  llvm::DenseMap<Term, Range> DataRanges;
   std::string Obstacle;
 };
 

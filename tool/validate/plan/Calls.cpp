@@ -16,6 +16,8 @@ int64_t bytesOf(QualType Type, const ASTContext &Context) {
 }
 
 void put(std::string &Bytes, int64_t Offset, int64_t Size, uint64_t Value) {
+  assert(Offset >= 0 &&
+         Offset + std::min<int64_t>(Size, sizeof Value) <= std::ssize(Bytes));
   std::memcpy(&Bytes[Offset], &Value, std::min<int64_t>(Size, sizeof Value));
 }
 

@@ -27,8 +27,6 @@ constexpr int64_t TimedLengths[] = {1 << 16, 1 << 20, 1 << 24};
 constexpr size_t MaxVariedSizes = 3;
 constexpr size_t MaxShiftedArrays = 6;
 constexpr int64_t MaxComparedBytes = 256 << 20;
-/// What the device's allocator guarantees.
-constexpr int64_t AllocationAlignment = 256;
 
 /// Makes the cases of one launch.
 class CaseMaker {
@@ -36,7 +34,7 @@ public:
   CaseMaker(const LaunchVersions &Versions, const CaseOptions &Options,
             const Assignment &Pinned, std::string Suffix)
       : Versions(Versions), Original(Versions.front()), Options(Options),
-        Memory(Original.kernel(), Options.Hints),
+        Arch(*Original.kernel().Arch), Memory(Original.kernel(), Options.Hints),
         Repaired(Versions.back().kernel(), Options.Hints),
         Space(Original, Memory, Pinned), Suffix(std::move(Suffix)) {}
 
@@ -109,7 +107,8 @@ private:
     Assignment All = *Aligned;
     size_t Count = 0;
     for (const Array &Each : Memory.arrays()) {
-      if (Each.Alignment >= 16 || Each.Accesses.empty() || keyOf(Each).empty())
+      if (Each.Alignment >= Arch.MaxVectorBytes || Each.Accesses.empty() ||
+          keyOf(Each).empty())
         continue;
       Assignment One = *Aligned;
       All[keyOf(Each)] = One[keyOf(Each)] = Each.Alignment;
@@ -275,6 +274,11 @@ private:
     for (auto [Version, Start] : zip_equal(Versions, Starts))
       Input.Calls.push_back(makeCall(Version.kernel(), Start, Original.kernel(),
                                      Pointers, Options.Hints));
+    assert(all_of(Input.Calls,
+                  [&](const runtime::KernelCall &Call) {
+                    return Call.fits(Input.Buffers.size());
+                  }) &&
+           "the runner would refuse the manifest");
     Cases.push_back(std::move(Input));
   }
 
@@ -299,7 +303,7 @@ private:
           Pointers[Other.Index] = {
               .Target = static_cast<uint32_t>(Input.Buffers.size()),
               .Offset = Lead};
-      uint64_t Shift = (Address - Lead) % AllocationAlignment;
+      uint64_t Shift = (Address - Lead) % Arch.AllocationAlignment;
       Input.Buffers.push_back(
           {parameterName(*Each.Pointer),
            Shift % Unit == 0 ? Each.Type : runtime::ElementType::Int8,
@@ -327,6 +331,7 @@ private:
   const LaunchVersions &Versions;
   const LaunchModel &Original;
   const CaseOptions &Options;
+  const Target &Arch;
   BufferExtents Memory;
   BufferExtents Repaired;
   InputSpace Space;
@@ -417,6 +422,7 @@ std::string lineSuffix(const LaunchModel &Model) {
 
 Expected<std::vector<Case>> makeCases(std::vector<LaunchVersions> Launches,
                                       const CaseOptions &Options) {
+  assert(!Launches.empty() && !Launches.front().empty());
   const LaunchModel &First = Launches.front().front();
   BufferExtents Memory(First.kernel(), Options.Hints);
   if (Error Unknown = checkNames(Options.Hints, First))

@@ -141,8 +141,8 @@ void InputSpace::chooseBlock() {
        {256, 16, 8, 32, 64, 128, 512, 1024, 4, 3, 2, 1, 0}) {
     for (const Variable &Each : playing(Role::Block))
       Values[Each.Key] = Model.typical(Each.Symbol).value_or(Candidate);
-    std::optional<ConcreteLaunch> Bound = Model.bind(Values);
-    if (!Bound || !Bound->isLegal())
+    std::optional<ConcreteLaunch> Bound = Model.bindLegal(Values);
+    if (!Bound)
       continue;
     double Distance =
         std::abs(std::log2(1.0 * Bound->blockThreads() / UsualBlockThreads));
@@ -184,16 +184,15 @@ std::vector<std::string> InputSpace::sizes() const {
 }
 
 std::optional<Extents> InputSpace::measure(const Assignment &Values) const {
-  std::optional<ConcreteLaunch> Bound = Model.bind(Values);
-  if (!Bound || !Bound->isLegal())
+  std::optional<ConcreteLaunch> Bound = Model.bindLegal(Values);
+  if (!Bound)
     return std::nullopt;
   return expectedToOptional(Memory.measure(*Bound));
 }
 
 size_t InputSpace::violations(const Assignment &Values) const {
   IntervalEvaluator Known = Model.boxOf(Values);
-  std::optional<ConcreteLaunch> Bound = Model.bind(Values);
-  return (!Bound || !Bound->isLegal()) +
+  return !Model.bindLegal(Values) +
          count_if(Model.required(),
                   [&](Term Condition) { return !Known.mayHold(Condition); });
 }
@@ -240,8 +239,7 @@ bool InputSpace::satisfy(Assignment &Values, const Assignment &Wanted) const {
 
 void InputSpace::widen(Assignment &Values, const Variable &Spread) const {
   for (int64_t &Value = Values[Spread.Key] = AmpleSpread; Value > 1; Value /= 2)
-    if (std::optional<ConcreteLaunch> Bound = Model.bind(Values);
-        Bound && Bound->isLegal())
+    if (Model.bindLegal(Values))
       return;
 }
 

@@ -6,22 +6,13 @@ using namespace llvm;
 
 namespace cudatidy::validate {
 
-constexpr int64_t MaxBlockThreads = 1024;
-constexpr Shape<int64_t> ShapeLimits = {INT32_MAX, 65535, 65535,    1024,
-                                        1024,      64,    227 << 10};
 /// Where pointers lie while conditions are evaluated: aligned, and far apart.
 constexpr int64_t PointerSpacing = int64_t{1} << 40;
-
-bool ConcreteLaunch::isLegal() const {
-  for (auto [Size, Most] : zip_equal(Sizes, ShapeLimits))
-    if (Size < 0 || Size > Most)
-      return false;
-  return blockThreads() > 0 && blockThreads() <= MaxBlockThreads;
-}
 
 LaunchModel::LaunchModel(Analysis &Unit, const KernelModel &Kernel,
                          const Launch *Form)
     : Pool(&Unit.terms()), Kernel(&Kernel) {
+  assert(Kernel.Function && Kernel.Arch);
   if (Form)
     Start = *Form;
   else
@@ -39,9 +30,7 @@ LaunchModel::LaunchModel(Analysis &Unit, const KernelModel &Kernel,
     addKeys(Size);
 
   Required = Start.Guard;
-  Substitution Bound = bindLaunch(Kernel, Start);
-  for (Term Asserted : Kernel.Asserted)
-    Required.push_back(Bound(Asserted));
+  requireAsserted();
 
   for (const Launch *Real : Unit.launches(*Kernel.Function)) {
     if (Real->Expression != Start.Expression)
@@ -125,11 +114,16 @@ std::optional<int64_t> LaunchModel::typical(Term Symbol) const {
 
 void LaunchModel::release(const Parameter &Formal) {
   Term Constant = argument(Formal);
+  assert(Constant.constant() && "only a constant can be released");
   Term Free = newSymbol(parameterName(Formal), SymbolKind::Input);
   setArgument(Formal, Free);
   addKeys(Free);
   learnTypical(Free, Constant);
   Required.push_back(lessEqual(Free, Constant));
+  requireAsserted();
+}
+
+void LaunchModel::requireAsserted() {
   Substitution Bound = bindLaunch(*Kernel, Start);
   for (Term Asserted : Kernel->Asserted)
     Required.push_back(Bound(Asserted));
@@ -145,7 +139,7 @@ IntervalEvaluator LaunchModel::boxOf(const Assignment &Values) const {
     if (isPointer(Symbol))
       Value = (Address += PointerSpacing) + Value.value_or(0);
     if (Value)
-      Known.set(Symbol, Interval::point(*Value));
+      Known.set(Symbol, *Value);
   }
   return Known;
 }
@@ -167,6 +161,22 @@ LaunchModel::bind(const Assignment &Values) const {
       return std::nullopt;
     Bound.Arguments.push_back(*Value);
   }
+  return Bound;
+}
+
+std::optional<ConcreteLaunch>
+LaunchModel::bindLegal(const Assignment &Values) const {
+  const int64_t Threads = Kernel->Arch->MaxBlockThreads;
+  const Shape<int64_t> Limits = {INT32_MAX, 65535, 65535,    Threads,
+                                 Threads,   64,    227 << 10};
+  std::optional<ConcreteLaunch> Bound = bind(Values);
+  if (!Bound)
+    return std::nullopt;
+  for (auto [Size, Most] : zip_equal(Bound->Sizes, Limits))
+    if (Size < 0 || Size > Most)
+      return std::nullopt;
+  if (Bound->blockThreads() == 0 || Bound->blockThreads() > Threads)
+    return std::nullopt;
   return Bound;
 }
 

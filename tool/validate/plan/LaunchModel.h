@@ -21,8 +21,6 @@ struct ConcreteLaunch {
   /// For each of KernelModel::Parameters.
   std::vector<int64_t> Arguments;
 
-  /// Whether the device would take it, or it is empty.
-  bool isLegal() const;
   int64_t blockThreads() const { return Sizes[3] * Sizes[4] * Sizes[5]; }
   double threads() const {
     return static_cast<double>(Sizes[0]) * Sizes[1] * Sizes[2] * blockThreads();
@@ -39,7 +37,9 @@ public:
   const Launch &launch() const { return Start; }
   Shape<Term> shape() const;
   Term argument(const Parameter &Formal) const {
-    return Start.argument(Formal)->Value;
+    const Scalar *Passed = Start.argument(Formal);
+    assert(Passed && "every parameter was given an argument");
+    return Passed->Value;
   }
   /// The host's tests on the way to the launch, and the kernel's asserts.
   const Conditions &required() const { return Required; }
@@ -56,11 +56,15 @@ public:
   IntervalEvaluator boxOf(const Assignment &Values) const;
   /// Nothing if the shape or an argument has no value, or does not fit.
   std::optional<ConcreteLaunch> bind(const Assignment &Values) const;
+  /// The same, and nothing unless the device would take it or its grid is
+  /// empty.
+  std::optional<ConcreteLaunch> bindLegal(const Assignment &Values) const;
 
 private:
   Term newSymbol(llvm::StringRef Name, SymbolKind Kind);
   void setArgument(const Parameter &Formal, Term Value);
   void inventShape();
+  void requireAsserted();
   void addKeys(Term Value);
   void learnTypical(Term Value, Term Actual);
 
@@ -73,6 +77,7 @@ private:
 };
 
 inline bool isPointer(Term Symbol) {
+  assert(Symbol.symbol());
   return Symbol.symbol()->Kind == SymbolKind::Base;
 }
 

@@ -294,7 +294,7 @@ private:
     std::optional<int64_t> Threads =
         Usual.exactly(First.launch().Block[0] * First.launch().Block[1] *
                       First.launch().Block[2]);
-    if (Threads > 0 && Threads <= 1024)
+    if (Threads > 0 && Threads <= Original.Arch->MaxBlockThreads)
       Row.BlockThreads = *Threads;
     if (Row.Goal == Purpose::Resources)
       return llvm::Error::success();
