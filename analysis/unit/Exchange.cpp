@@ -363,6 +363,7 @@ static llvm::Error addLaunchesOf(const FunctionDecl &Kernel,
                                  const LaunchSummary &Summary, Analysis &Unit) {
   Importer In(Unit, Summary);
   std::vector<Launch> Starts;
+  Starts.reserve(Summary.Launches.size());
   for (const summary::Launch &Start : Summary.Launches)
     Starts.push_back(In.launch(Start));
   if (In.isDamaged())
