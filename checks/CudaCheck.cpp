@@ -1,6 +1,7 @@
 #include "checks/CudaCheck.h"
 
 #include "clang/ASTMatchers/ASTMatchFinder.h"
+#include "llvm/Support/YAMLParser.h"
 #include <map>
 #include <mutex>
 
@@ -37,10 +38,24 @@ static AlignedSources readAlignedSources(tidy::ClangTidyContext &Context) {
   return {};
 }
 
+/// The check that owns the option complains of a bad value.
+static bool judgesAllInstantiations(tidy::ClangTidyContext &Context) {
+  const auto &Options = Context.getOptions().CheckOptions;
+  auto Found = Options.find("cuda-misaligned-access.AllInstantiations");
+  if (Found == Options.end())
+    return false;
+  const StringRef Text = Found->second.Value;
+  int64_t Number = 0;
+  return llvm::yaml::parseBool(Text).value_or(!Text.getAsInteger(10, Number) &&
+                                              Number != 0);
+}
+
 Analysis &SharedAnalysis::get(ASTContext &Unit) {
   if (Current && &Current->context() == &Unit)
     return *Current;
   Current = std::make_unique<Analysis>(Unit, readAlignedSources(Context));
+  if (judgesAllInstantiations(Context))
+    Current->judgeAllInstantiations();
   Verdicts.emplace(*Current);
   for (const llvm::json::Object &Exported : ForeignLaunches)
     if (llvm::Error Failure = importLaunches(*Current, Exported))

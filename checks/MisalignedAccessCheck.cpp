@@ -22,6 +22,8 @@ private:
   void report(ArrayRef<const Misalignment *> Faults, Analysis &Unit);
 
   const bool UnsafeFixes;
+  /// The shared analysis reads it; this copy is for storeOptions().
+  const bool AllInstantiations;
 };
 
 } // namespace
@@ -29,11 +31,13 @@ private:
 MisalignedAccessCheck::MisalignedAccessCheck(StringRef Name,
                                              tidy::ClangTidyContext *Context)
     : CudaCheck(Name, Context),
-      UnsafeFixes(Options.getLocalOrGlobal("UnsafeFixes", false)) {}
+      UnsafeFixes(Options.getLocalOrGlobal("UnsafeFixes", false)),
+      AllInstantiations(Options.get("AllInstantiations", false)) {}
 
 void MisalignedAccessCheck::storeOptions(
     tidy::ClangTidyOptions::OptionMap &Stored) {
   Options.store(Stored, "UnsafeFixes", UnsafeFixes);
+  Options.store(Stored, "AllInstantiations", AllInstantiations);
 }
 
 static std::optional<std::string> causeOf(const Misalignment &Fault) {
@@ -70,9 +74,9 @@ void MisalignedAccessCheck::checkUnit(Analysis &Unit) {
                   std::map<Cause, unsigned>>
       ByCause;
   llvm::DenseMap<SourceLocation, Cause> AtPlace;
-  for (const FunctionDecl *Kernel : Unit.sampledKernels()) {
-    for (const Misalignment &Fault : judge().alignment(*Kernel).Refuted) {
-      const Cause Own(Kernel->getLocation(),
+  for (const AlignmentVerdicts *Verdicts : judge().allAlignment()) {
+    for (const Misalignment &Fault : Verdicts->Refuted) {
+      const Cause Own(Fault.Where.Kernel->Function->getLocation(),
                       Fault.Broken && dependsOnInput(Fault)
                           ? Fault.Broken->Value.str()
                           : bufferOf(Fault.Where));

@@ -54,9 +54,10 @@ void MissingRemainderCheck::checkUnit(Analysis &Unit) {
   llvm::MapVector<std::pair<SourceLocation, unsigned>,
                   std::vector<RemainderFault>>
       ByCause;
-  for (const FunctionDecl *Kernel : Unit.sampledKernels())
-    for (const RemainderFault &Fault : judge().remainders(*Kernel))
-      ByCause[{Kernel->getLocation(), static_cast<unsigned>(Fault.Kind)}]
+  for (const RemainderVerdicts *Verdicts : judge().allRemainders())
+    for (const RemainderFault &Fault : Verdicts->Refuted)
+      ByCause[{Fault.Where.Kernel->Function->getLocation(),
+               static_cast<unsigned>(Fault.Kind)}]
           .push_back(Fault);
   // A line that is wrong in two ways gets one of them.
   llvm::DenseSet<SourceLocation> Reported;

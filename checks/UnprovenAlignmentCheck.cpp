@@ -59,8 +59,8 @@ void UnprovenAlignmentCheck::checkUnit(Analysis &Unit) {
       ByVariable;
   llvm::MapVector<SourceLocation, SmallVector<const AlignmentDoubt *, 8>> ByUse;
 
-  for (const FunctionDecl *Kernel : Unit.sampledKernels()) {
-    for (const AlignmentDoubt &Doubt : judge().alignment(*Kernel).Unknown) {
+  for (const AlignmentVerdicts *Verdicts : judge().allAlignment()) {
+    for (const AlignmentDoubt &Doubt : Verdicts->Unknown) {
       const unsigned Alignment = Doubt.Where.Made->Alignment;
       for (Term Base : Doubt.Bases) {
         const VarDecl *Variable = variableAt(Base);
@@ -72,7 +72,7 @@ void UnprovenAlignmentCheck::checkUnit(Analysis &Unit) {
           Widest = {Base, &Doubt};
       }
       if (hasUndeclaredBase(Doubt) || !Doubt.Offsets.empty())
-        ByUse[Kernel->getLocation()].push_back(&Doubt);
+        ByUse[Doubt.Where.Kernel->Function->getLocation()].push_back(&Doubt);
     }
   }
   for (const auto &[Place, Widest] : ByVariable)

@@ -10,11 +10,16 @@ namespace cudatidy {
 
 constexpr size_t MaxDegree = 10;
 
+constexpr auto ComesBefore = [](const Summand &Left, const Summand &Right) {
+  return ById()(Left.Monomial, Right.Monomial);
+};
+
 Term makeSum(TermPool &Pool, int64_t Constant,
              llvm::SmallVector<Summand, 4> Summands) {
-  llvm::sort(Summands, [](const Summand &Left, const Summand &Right) {
-    return ById()(Left.Monomial, Right.Monomial);
-  });
+  if (Summands.empty())
+    return Pool.constant(Constant);
+  if (!llvm::is_sorted(Summands, ComesBefore))
+    llvm::sort(Summands, ComesBefore);
   llvm::SmallVector<Term, 8> Monomials;
   llvm::SmallVector<int64_t, 8> Coefficients;
   // The least integer has no negation, which every later step may need.

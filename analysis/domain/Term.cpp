@@ -1,9 +1,9 @@
 #include "analysis/domain/TermNode.h"
 
-#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Allocator.h"
 #include <deque>
+#include <vector>
 
 namespace cudatidy {
 
@@ -33,27 +33,29 @@ llvm::SmallVector<Term, 4> Term::factors() const {
 
 namespace {
 
-/// The hash stands beside the pointer, so that a miss touches no node.
+/// An entry of the table of shared nodes. The hash stands beside the pointer,
+/// so that a miss touches no node.
 struct Slot {
   unsigned Hash = 0;
   const TermNode *Node = nullptr;
 };
 
-struct SlotInfo {
-  static Slot getEmptyKey() { return {0, nullptr}; }
-  static Slot getTombstoneKey() { return {1, nullptr}; }
-  static unsigned getHashValue(const Slot &Key) { return Key.Hash; }
-  static bool isEqual(const Slot &Left, const Slot &Right) {
-    if (Left.Hash != Right.Hash || !Left.Node || !Right.Node)
-      return Left.Hash == Right.Hash && Left.Node == Right.Node;
-    return Left.Node->Kind == Right.Node->Kind &&
-           Left.Node->Value == Right.Node->Value &&
-           Left.Node->Operands == Right.Node->Operands &&
-           Left.Node->Coefficients == Right.Node->Coefficients;
-  }
-};
-
 } // namespace
+
+/// The slot of \p Table that holds \p Wanted, or the empty one where it
+/// belongs. Neighbouring slots are tried, which share a cache line.
+static Slot &slotOf(std::vector<Slot> &Table, Slot Wanted) {
+  const TermNode &Draft = *Wanted.Node;
+  for (size_t Index = Wanted.Hash;; ++Index) {
+    Slot &Entry = Table[Index & (Table.size() - 1)];
+    if (!Entry.Node ||
+        (Entry.Hash == Wanted.Hash && Entry.Node->Kind == Draft.Kind &&
+         Entry.Node->Value == Draft.Value &&
+         Entry.Node->Operands == Draft.Operands &&
+         Entry.Node->Coefficients == Draft.Coefficients))
+      return Entry;
+  }
+}
 
 static unsigned hashOf(const TermNode &Node) {
   uint64_t Hash = static_cast<uint64_t>(Node.Kind) + 1;
@@ -72,7 +74,9 @@ static unsigned hashOf(const TermNode &Node) {
 
 struct TermPool::Nodes {
   llvm::BumpPtrAllocator Arena;
-  llvm::DenseSet<Slot, SlotInfo> Shared;
+  /// Its size is a power of two, and at least half of it is empty.
+  std::vector<Slot> Shared = std::vector<Slot>(4096);
+  size_t SharedCount = 0;
   std::deque<Symbol> Symbols;
   std::array<Term, 1025> SmallConstants;
   unsigned Count = 0;
@@ -120,12 +124,14 @@ Term TermPool::symbol(Symbol Description) {
   return Result;
 }
 
-static llvm::SmallVector<Term, 8> symbolsOf(llvm::ArrayRef<Term> Terms) {
-  llvm::SmallVector<Term, 8> Symbols;
-  for (Term Value : Terms)
-    llvm::append_range(Symbols, Value.symbols());
-  llvm::sort(Symbols, ById());
-  Symbols.erase(llvm::unique(Symbols), Symbols.end());
+static llvm::SmallVector<Term, 16> symbolsOf(llvm::ArrayRef<Term> Terms) {
+  llvm::SmallVector<Term, 16> Symbols, Merged;
+  for (Term Value : Terms) {
+    Merged.clear();
+    std::ranges::set_union(Symbols, Value.symbols(), std::back_inserter(Merged),
+                           ById());
+    Symbols = Merged;
+  }
   return Symbols;
 }
 
@@ -149,11 +155,10 @@ Term TermPool::intern(TermKind Kind, int64_t Value,
   Draft.Operands = Operands;
   Draft.Coefficients = Coefficients;
   const unsigned Hash = hashOf(Draft);
-  if (const auto Found = Owned->Shared.find({Hash, &Draft});
-      Found != Owned->Shared.end())
-    return Term(Found->Node);
+  if (const TermNode *Found = slotOf(Owned->Shared, {Hash, &Draft}).Node)
+    return Term(Found);
 
-  llvm::SmallVector<Term, 8> Symbols = symbolsOf(Operands);
+  llvm::SmallVector<Term, 16> Symbols = symbolsOf(Operands);
   if (Kind == TermKind::Trips)
     llvm::erase(Symbols, Operands[0]);
   for (Term Operand : Operands) {
@@ -174,7 +179,14 @@ Term TermPool::intern(TermKind Kind, int64_t Value,
   Draft.Coefficients = Coefficients.copy(Owned->Arena);
   Draft.Symbols = llvm::ArrayRef(Symbols).copy(Owned->Arena);
   auto *Node = new (Owned->Arena) TermNode(Draft);
-  Owned->Shared.insert({Hash, Node});
+  slotOf(Owned->Shared, {Hash, Node}) = {Hash, Node};
+  if (++Owned->SharedCount * 2 > Owned->Shared.size()) {
+    std::vector<Slot> Larger(Owned->Shared.size() * 4);
+    for (const Slot &Entry : Owned->Shared)
+      if (Entry.Node)
+        slotOf(Larger, Entry) = Entry;
+    Owned->Shared = std::move(Larger);
+  }
   return Term(Node);
 }
 

@@ -5,13 +5,13 @@
 #include "analysis/judge/Refutation.h"
 #include "analysis/judge/Search.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include <map>
 #include <set>
 
 namespace cudatidy {
 
 constexpr unsigned NarrowestWide = 4;
-constexpr size_t MaxLaunches = 32;
-/// Past this many searches in one kernel, what is not proved is unknown.
+/// Past this many searches in one kernel, no more witnesses are looked for.
 constexpr unsigned MaxSearches = 64;
 
 namespace {
@@ -23,15 +23,19 @@ public:
   AlignmentVerdicts run();
 
 private:
-  /// False once there is no more to say of \p Made under other launches.
-  bool judge(const Access &Made, LaunchContext &Run, bool ProvedInKernel);
-  bool tryToRefute(const Occurrence &Where, LaunchContext &Run, Term Offset);
-  void addDoubt(AlignmentDoubt Doubt);
+  Verdict<Misalignment> judge(const Access &Made, LaunchContext &Run,
+                              bool ProvedInKernel);
+  /// False if it leaves nothing to report.
+  bool judgeUnderEach(const Access &Made, std::vector<LaunchContext> &Runs);
+  bool proves(Term Address, unsigned Alignment, const Conditions &Facts);
+  bool isRepeated(const AlignmentDoubt &Open) const;
 
   Analysis &Unit;
   const KernelModel &Kernel;
   AlignmentVerdicts Verdicts;
   unsigned SearchesLeft = MaxSearches;
+  /// Most launches, and many accesses, pose a question that was posed before.
+  std::map<std::vector<unsigned>, bool> Proofs;
 };
 
 } // namespace
@@ -58,12 +62,36 @@ static Term offsetOf(Term Address) {
   return Aligned(Address);
 }
 
-static bool provedWithAlignedBases(Term Address, unsigned Alignment,
-                                   Conditions Facts) {
-  TermPool &Pool = Address.pool();
+/// \p Address without the summands that are multiples of \p Alignment anyway.
+static Term unalignedPart(Term Address, unsigned Alignment) {
+  Term Rest = Address.pool().constant(Address.constantPart() % Alignment);
+  for (const Summand &Part : Address.summands()) {
+    const Symbol *Alone = Part.Monomial.symbol();
+    const int64_t Factor = Alone ? Alone->Memory.Alignment : 1;
+    if (Part.Coefficient % Alignment * Factor % Alignment != 0)
+      Rest = Rest + Part.Monomial * Part.Coefficient;
+  }
+  return Rest;
+}
+
+bool AlignmentJudge::proves(Term Address, unsigned Alignment,
+                            const Conditions &Facts) {
+  const Term Rest = unalignedPart(Address, Alignment);
+  std::vector<unsigned> Question{Alignment, Rest.id()};
+  for (Term Fact : Facts)
+    Question.push_back(Fact.id());
+  auto [Entry, IsNew] = Proofs.try_emplace(std::move(Question));
+  if (IsNew)
+    Entry->second = provablyMultiple(Address, Alignment, Facts);
+  return Entry->second;
+}
+
+static Conditions withAlignedBases(Conditions Facts, Term Address,
+                                   unsigned Alignment) {
+  const Term Modulus = Address.pool().constant(Alignment);
   for (Term Base : basesShortOf(Address, Alignment))
-    Facts.push_back(logicalNot(floorMod(Base, Pool.constant(Alignment))));
-  return provablyMultiple(Address, Alignment, Facts);
+    Facts.push_back(logicalNot(floorMod(Base, Modulus)));
+  return Facts;
 }
 
 /// A stride in bytes over someone else's buffer is meant to fit what it holds.
@@ -89,21 +117,24 @@ unmetRequirements(const Access &Made, LaunchContext &Run,
   return Unmet;
 }
 
-bool AlignmentJudge::tryToRefute(const Occurrence &Where, LaunchContext &Run,
-                                 Term Offset) {
-  const Access &Made = *Where.Made;
-  // A launch shape that is only assumed must not be the cause.
-  const Term Unbound = floorMod(offsetOf(Made.Address.Value),
-                                Unit.terms().constant(Made.Alignment));
-  if (SearchesLeft == 0 ||
-      (!Run.launch() && (mentionsKind(Unbound, SymbolKind::BlockDim) ||
-                         mentionsKind(Unbound, SymbolKind::GridDim))))
+/// A launch shape that is only assumed must not be the cause of a fault.
+static bool restsOnAssumedShape(const Access &Made, const LaunchContext &Run) {
+  if (Run.launch())
     return false;
-  --SearchesLeft;
-  const Term Residue = floorMod(Offset, Unit.terms().constant(Made.Alignment));
+  const Term Address = Made.Address.Value;
+  const Term Residue =
+      floorMod(offsetOf(Address), Address.pool().constant(Made.Alignment));
+  return mentionsKind(Residue, SymbolKind::BlockDim) ||
+         mentionsKind(Residue, SymbolKind::GridDim);
+}
+
+static std::optional<Misalignment>
+findMisalignment(const Occurrence &Where, LaunchContext &Run, Term Offset) {
+  const Access &Made = *Where.Made;
+  const Term Residue = floorMod(Offset, Offset.pool().constant(Made.Alignment));
   std::optional<Refutation> Found = refute(Run, Made, Residue);
   if (!Found)
-    return false;
+    return std::nullopt;
   fillIn(Found->Values, Offset, 0);
   Misalignment Fault{Where, Run.witness(Found->Values, Found->Chosen),
                      Found->Values(Residue).value_or(0)};
@@ -114,60 +145,104 @@ bool AlignmentJudge::tryToRefute(const Occurrence &Where, LaunchContext &Run,
   if (Fault.Broken)
     Fault.BrokenValue =
         Found->Values(Run.bind(Fault.Broken->Value)).value_or(0);
-  Verdicts.Refuted.push_back(std::move(Fault));
-  return true;
+  return Fault;
 }
 
-void AlignmentJudge::addDoubt(AlignmentDoubt Doubt) {
-  for (const AlignmentDoubt &Known : llvm::reverse(Verdicts.Unknown)) {
-    if (Known.Where.Made != Doubt.Where.Made)
-      break;
-    if (Known.Bases == Doubt.Bases && Known.Offsets == Doubt.Offsets)
-      return;
-  }
-  Verdicts.Unknown.push_back(std::move(Doubt));
-}
+Verdict<Misalignment> AlignmentJudge::judge(const Access &Made,
+                                            LaunchContext &Run,
+                                            bool ProvedInKernel) {
+  // Without a cast, the pointer's type vouches for the access.
+  CastList HostCasts = Run.hostCasts(Made);
+  if (Made.Address.Casts.empty() && HostCasts.empty())
+    return Proved();
 
-bool AlignmentJudge::judge(const Access &Made, LaunchContext &Run,
-                           bool ProvedInKernel) {
   const Term Address = Run.bind(Made.Address.Value);
-  Occurrence Where{&Kernel, &Made, Run.launch(), baseOf(Address),
-                   Run.hostCasts(Made)};
-  // The kernel's own proof may rest on a parameter's type or attribute.
-  const bool TrustsArgument =
-      basesShortOf(Made.Address.Value, Made.Alignment).empty();
-  if ((ProvedInKernel && !TrustsArgument) ||
-      (Made.Address.Casts.empty() && Where.HostCasts.empty()))
-    return true;
-
   // What is proved without a launch must hold for every shape.
   const Term Judged = Run.launch() ? Address : Made.Address.Value;
+  if (unalignedPart(Judged, Made.Alignment).is(0))
+    return Proved();
   Conditions Facts = Run.launch() ? Run.bind(Made.Guard) : Made.Guard;
   llvm::append_range(Facts, Run.launch() ? Run.guaranteed() : Kernel.Asserted);
-  if (provablyMultiple(Judged, Made.Alignment, Facts))
-    return true;
+  if (proves(Judged, Made.Alignment, Facts))
+    return Proved();
 
+  const Occurrence Where{&Kernel, &Made, Run.launch(), baseOf(Address),
+                         std::move(HostCasts)};
   const bool IsWide = widens(Where.HostCasts) ||
                       (widens(Made.Address.Casts) && !ProvedInKernel);
-  const bool OffsetIsProved =
-      provedWithAlignedBases(Judged, Made.Alignment, Facts);
-  if (!OffsetIsProved && (IsWide || !hasByteStride(Address)) &&
-      tryToRefute(Where, Run, offsetOf(Address)))
-    return false;
+  const bool OffsetIsProved = proves(
+      Judged, Made.Alignment, withAlignedBases(Facts, Judged, Made.Alignment));
+  const bool WantsSearch =
+      !OffsetIsProved && (IsWide || !hasByteStride(Address)) &&
+      !restsOnAssumedShape(Made, Run) &&
+      mayRefute(
+          Run, Made,
+          floorMod(offsetOf(Address), Unit.terms().constant(Made.Alignment)));
+  const bool LacksSearch = WantsSearch && SearchesLeft == 0;
+  if (WantsSearch && !LacksSearch) {
+    --SearchesLeft;
+    if (std::optional<Misalignment> Fault =
+            findMisalignment(Where, Run, offsetOf(Address)))
+      return std::move(*Fault);
+  }
 
-  AlignmentDoubt Doubt{Where, basesShortOf(Judged, Made.Alignment)};
+  AlignmentDoubt Open{Where, basesShortOf(Judged, Made.Alignment)};
   // Giving bytes an ordinary type is a doubt only where they are declared here.
   if (!IsWide)
-    llvm::erase_if(Doubt.Bases, [](Term Base) {
+    llvm::erase_if(Open.Bases, [](Term Base) {
       return Base.symbol()->Memory.Where == Storage::Unknown;
     });
   else if (!OffsetIsProved)
-    Doubt.Offsets = unmetRequirements(Made, Run, [&](Term Holds) {
-      return Run.launch() && provablyMultiple(logicalNot(Holds), 2, Facts);
+    Open.Offsets = unmetRequirements(Made, Run, [&](Term Holds) {
+      return Run.launch() && proves(logicalNot(Holds), 2, Facts);
     });
-  if (!Doubt.Bases.empty() || !Doubt.Offsets.empty())
-    addDoubt(std::move(Doubt));
-  return true;
+  if (!Open.Bases.empty() || !Open.Offsets.empty())
+    return Open;
+  if (LacksSearch)
+    return NotJudged{"it needs more than " + std::to_string(MaxSearches) +
+                     " searches for a misaligned input"};
+  return NoFaultFound();
+}
+
+bool AlignmentJudge::isRepeated(const AlignmentDoubt &Open) const {
+  for (const AlignmentDoubt &Known : llvm::reverse(Verdicts.Unknown)) {
+    if (Known.Where.Made != Open.Where.Made)
+      break;
+    if (Known.Bases == Open.Bases && Known.Offsets == Open.Offsets)
+      return true;
+  }
+  return false;
+}
+
+bool AlignmentJudge::judgeUnderEach(const Access &Made,
+                                    std::vector<LaunchContext> &Runs) {
+  assert(llvm::isPowerOf2_32(Made.Alignment));
+  bool ProvedInKernel = false;
+  if (!Made.Address.Casts.empty()) {
+    Conditions Facts = Made.Guard;
+    llvm::append_range(Facts, Kernel.Asserted);
+    ProvedInKernel = proves(Made.Address.Value, Made.Alignment, Facts);
+  }
+  // Else the proof rests on a parameter's type or attribute, which a launch
+  // may belie.
+  if (ProvedInKernel &&
+      !basesShortOf(Made.Address.Value, Made.Alignment).empty())
+    return false;
+
+  const size_t Doubts = Verdicts.Unknown.size();
+  for (LaunchContext &Run : Runs) {
+    Verdict<Misalignment> Given = judge(Made, Run, ProvedInKernel);
+    if (const auto *Open = std::get_if<AlignmentDoubt>(&Given);
+        Open && isRepeated(*Open))
+      continue;
+    const bool IsRefuted = std::holds_alternative<Misalignment>(Given);
+    Verdicts.add(std::move(Given));
+    if (IsRefuted) {
+      Verdicts.Unknown.resize(Doubts);
+      return true;
+    }
+  }
+  return Verdicts.Unknown.size() > Doubts;
 }
 
 AlignmentVerdicts AlignmentJudge::run() {
@@ -177,30 +252,18 @@ AlignmentVerdicts AlignmentJudge::run() {
   };
   if (llvm::none_of(Kernel.Accesses, MayBeWide))
     return {};
-  std::vector<LaunchContext> Runs =
-      LaunchContext::of(Unit, Kernel, MaxLaunches);
-  std::set<std::tuple<const void *, const void *, unsigned, unsigned>> Seen;
-  for (const Access &Made : Kernel.Accesses) {
+  std::vector<LaunchContext> Runs = LaunchContext::of(Unit, Kernel);
+  // A helper may make the same access again, under other guards.
+  using Key = std::tuple<const void *, const void *, unsigned, unsigned>;
+  std::set<Key> Reported;
+  for (const Access &Made :
+       llvm::make_filter_range(Kernel.Accesses, MayBeWide)) {
     const void *Use = Made.Calls.empty() ? nullptr : Made.Calls.front();
-    if (!MayBeWide(Made) ||
-        !Seen.emplace(Made.Expression, Use, Made.Address.Value.id(),
-                      Made.Alignment)
-             .second)
-      continue;
-    Conditions Facts = Made.Guard;
-    llvm::append_range(Facts, Kernel.Asserted);
-    const bool ProvedInKernel =
-        !Made.Address.Casts.empty() &&
-        provablyMultiple(Made.Address.Value, Made.Alignment, Facts);
-    for (LaunchContext &Run : Runs)
-      if (!judge(Made, Run, ProvedInKernel))
-        break;
+    const Key Same(Made.Expression, Use, Made.Address.Value.id(),
+                   Made.Alignment);
+    if (!Reported.contains(Same) && judgeUnderEach(Made, Runs))
+      Reported.insert(Same);
   }
-  llvm::erase_if(Verdicts.Unknown, [&](const AlignmentDoubt &Doubt) {
-    return llvm::any_of(Verdicts.Refuted, [&](const Misalignment &Fault) {
-      return Fault.Where.Made == Doubt.Where.Made;
-    });
-  });
   return std::move(Verdicts);
 }
 

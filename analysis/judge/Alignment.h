@@ -5,6 +5,7 @@
 
 #include "analysis/judge/Requirement.h"
 #include "analysis/judge/Witness.h"
+#include "analysis/model/Verdict.h"
 
 namespace cudatidy {
 
@@ -22,7 +23,7 @@ struct Misalignment {
 };
 
 /// An access that is neither proved nor refuted.
-struct AlignmentDoubt {
+template <> struct Doubt<Misalignment> {
   Occurrence Where;
   /// The regions whose start is not known to be aligned far enough.
   llvm::SmallVector<Term, 1> Bases;
@@ -30,13 +31,11 @@ struct AlignmentDoubt {
   std::vector<Requirement> Offsets;
 };
 
-/// The accesses of one kernel that are not proved aligned, in program order.
-struct AlignmentVerdicts {
-  std::vector<Misalignment> Refuted;
-  std::vector<AlignmentDoubt> Unknown;
-};
+using AlignmentDoubt = Doubt<Misalignment>;
+using AlignmentVerdicts = KernelVerdicts<Misalignment>;
 
-/// Judge::alignment() keeps the result.
+/// An access that one launch refutes has no other verdict. Judge::alignment()
+/// keeps the result.
 AlignmentVerdicts judgeAlignment(Analysis &Unit, const KernelModel &Kernel);
 
 } // namespace cudatidy

@@ -4,6 +4,7 @@
 namespace cudatidy {
 
 void ByteSet::add(int64_t Begin, int64_t End) {
+  assert(Begin < End);
   if (!Spans.empty() && Spans.back().first <= Begin &&
       Begin <= Spans.back().second) {
     Spans.back().second = std::max(Spans.back().second, End);

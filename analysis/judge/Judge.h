@@ -4,6 +4,7 @@
 #include "analysis/judge/Alignment.h"
 #include "analysis/judge/Remainder.h"
 #include "analysis/unit/Analysis.h"
+#include "llvm/ADT/MapVector.h"
 #include <map>
 
 namespace cudatidy {
@@ -17,14 +18,37 @@ public:
 
   /// The wide accesses of \p Kernel that are not proved aligned.
   const AlignmentVerdicts &alignment(const clang::FunctionDecl &Kernel);
-
   /// The buffers of \p Kernel whose ends its wide accesses get wrong.
   llvm::ArrayRef<RemainderFault> remainders(const clang::FunctionDecl &Kernel);
 
+  /// The verdicts on each kernel of the unit. What they leave out is then
+  /// in gaps().
+  std::vector<const AlignmentVerdicts *> allAlignment();
+  std::vector<const RemainderVerdicts *> allRemainders();
+
+  /// The first declarations of the kernels, defined here or not, of which the
+  /// two functions above left something out, each with the first cause. A
+  /// question that no check asks leaves no gap.
+  using Gaps = llvm::MapVector<const clang::FunctionDecl *, NotJudged>;
+  const Gaps &gaps() const { return Unjudged; }
+
 private:
+  template <typename Fault>
+  using Cache = std::map<const clang::FunctionDecl *, KernelVerdicts<Fault>>;
+  template <typename Fault>
+  using Question = KernelVerdicts<Fault>(Analysis &, const KernelModel &);
+
+  template <typename Fault>
+  const KernelVerdicts<Fault> &ask(Question<Fault> &Asked, Cache<Fault> &Known,
+                                   const clang::FunctionDecl &Kernel);
+  template <typename Fault>
+  std::vector<const KernelVerdicts<Fault> *> askOfAll(Question<Fault> &Asked,
+                                                      Cache<Fault> &Known);
+
   Analysis &Unit;
-  std::map<const clang::FunctionDecl *, AlignmentVerdicts> Alignment;
-  std::map<const clang::FunctionDecl *, std::vector<RemainderFault>> Remainders;
+  Cache<Misalignment> Alignment;
+  Cache<RemainderFault> Remainders;
+  Gaps Unjudged;
 };
 
 } // namespace cudatidy

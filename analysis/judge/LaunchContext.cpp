@@ -23,6 +23,7 @@ static bool usesIndex(const KernelModel &Kernel, Term Index) {
 }
 
 LaunchContext::LaunchContext(const KernelModel &Kernel) : Kernel(&Kernel) {
+  assert(!Kernel.Accesses.empty());
   TermPool &Pool = Kernel.Accesses.front().Address.Value.pool();
   auto Uses = [&](SymbolKind Kind, unsigned Axis) {
     return usesIndex(Kernel, Pool.builtin(Kind, Axis));
@@ -40,6 +41,7 @@ LaunchContext::LaunchContext(const KernelModel &Kernel) : Kernel(&Kernel) {
 LaunchContext::LaunchContext(const KernelModel &Kernel, const Launch &Start)
     : Kernel(&Kernel), Start(&Start), Bound(bindLaunch(Kernel, Start)),
       Grid(Start.Grid), Block(Start.Block), Guaranteed(Start.Guard) {
+  assert(Start.Trace && "every launch comes from some host trace");
   for (Term Value :
        llvm::concat<const Term>(Start.Grid, Start.Block, Start.Guard))
     HostSymbols.insert_range(Value.symbols());
@@ -52,37 +54,64 @@ LaunchContext::LaunchContext(const KernelModel &Kernel, const Launch &Start)
 /// model differ only in which aligned buffers they pass.
 static std::vector<unsigned> signatureOf(const Launch &Start) {
   std::vector<unsigned> Parts{Start.Location.getHashValue()};
-  for (Term Value : llvm::concat<const Term>(Start.Grid, Start.Block))
+  llvm::SmallDenseSet<Term, 32> Linked;
+  for (Term Value : llvm::concat<const Term>(Start.Grid, Start.Block)) {
     Parts.push_back(Value.id());
-  SymbolSet Passed;
+    Linked.insert_range(Value.symbols());
+  }
   for (const auto &Argument : Start.Arguments) {
     for (const auto &[Offset, Content] : Argument) {
       const Term Base = baseOf(Content.Value);
-      Passed.insert_range(Content.Value.symbols());
+      Linked.insert_range(Content.Value.symbols());
       Parts.push_back((Base ? Content.Value - Base : Content.Value).id());
       if (!Base)
         continue;
       const Region &Memory = Base.symbol()->Memory;
       Parts.push_back(Memory.Alignment);
       Parts.push_back(Memory.Bytes ? Memory.Bytes.id() : 0);
+      Parts.push_back(Content.Casts.empty());
     }
   }
-  for (Term Condition : Start.Guard)
-    if (llvm::any_of(Condition.symbols(),
-                     [&](Term Symbol) { return Passed.contains(Symbol); }))
+  // `m % 4 == 0` matters to a launch that passes only n, if `n == m`.
+  Conditions Left = Start.Guard;
+  for (size_t Before = SIZE_MAX; Before != Left.size();) {
+    Before = Left.size();
+    llvm::erase_if(Left, [&](Term Condition) {
+      if (llvm::none_of(Condition.symbols(),
+                        [&](Term Symbol) { return Linked.contains(Symbol); }))
+        return false;
+      Linked.insert_range(Condition.symbols());
       Parts.push_back(Condition.id());
+      return true;
+    });
+  }
   return Parts;
 }
 
+std::vector<LaunchContext> LaunchContext::of(Analysis &Unit,
+                                             const KernelModel &Kernel) {
+  std::set<std::vector<unsigned>> Seen;
+  std::vector<const Launch *> Distinct;
+  for (const Launch *Start : Unit.launches(*Kernel.Function))
+    if (Seen.insert(signatureOf(*Start)).second)
+      Distinct.push_back(Start);
+  return of(Unit, Kernel, Distinct);
+}
+
+std::vector<LaunchContext> LaunchContext::ofEvery(Analysis &Unit,
+                                                  const KernelModel &Kernel) {
+  return of(Unit, Kernel, Unit.launches(*Kernel.Function));
+}
+
 std::vector<LaunchContext>
-LaunchContext::of(Analysis &Unit, const KernelModel &Kernel, size_t Limit) {
+LaunchContext::of(Analysis &Unit, const KernelModel &Kernel,
+                  llvm::ArrayRef<const Launch *> Starts) {
   std::vector<LaunchContext> All;
   if (Kernel.Accesses.empty())
     return All;
-  std::set<std::vector<unsigned>> Seen;
-  for (const Launch *Start : Unit.launches(*Kernel.Function))
-    if (All.size() < Limit && Seen.insert(signatureOf(*Start)).second)
-      All.emplace_back(Kernel, *Start);
+  All.reserve(Starts.size());
+  for (const Launch *Start : Starts)
+    All.emplace_back(Kernel, *Start);
   if (All.empty()) {
     All.push_back(LaunchContext(Kernel));
     All.back().LaunchIsHidden = Unit.isNamed(*Kernel.Function);

@@ -16,10 +16,14 @@ using CastList = llvm::SmallVector<const Widening *, 2>;
 /// over the host's symbols in place of the kernel's parameters.
 class LaunchContext {
 public:
-  /// One for each distinct launch, up to \p Limit. A kernel with no known
-  /// launch gets one with free parameters and an assumed shape.
+  /// One for each launch that differs from the others in more than which
+  /// aligned buffers it passes. A kernel with no known launch gets one with
+  /// free parameters and an assumed shape.
   static std::vector<LaunchContext> of(Analysis &Unit,
-                                       const KernelModel &Kernel, size_t Limit);
+                                       const KernelModel &Kernel);
+  /// The same, with every launch.
+  static std::vector<LaunchContext> ofEvery(Analysis &Unit,
+                                            const KernelModel &Kernel);
   LaunchContext(const KernelModel &Kernel, const Launch &Start);
 
   const KernelModel &kernel() const { return *Kernel; }
@@ -65,6 +69,9 @@ public:
 
 private:
   explicit LaunchContext(const KernelModel &Kernel);
+  static std::vector<LaunchContext> of(Analysis &Unit,
+                                       const KernelModel &Kernel,
+                                       llvm::ArrayRef<const Launch *> Starts);
   std::optional<Conditions> inFirstIteration(llvm::ArrayRef<Term> All,
                                              const Loop &Around);
 

@@ -19,7 +19,7 @@ struct LaunchedAccess {
   /// Every term that it evaluates.
   std::vector<Term> terms() const;
   /// Adds its bytes to \p Touched. False if \p Values runs out of steps first,
-  /// or some term has no value.
+  /// some term has no value, or a loop has no known end.
   bool run(Valuation &Values, ByteSet &Touched) const;
 
   const Access *Made = nullptr;

@@ -102,14 +102,19 @@ static void nameDecisiveSize(Refutation &Found, Term Residue) {
   }
 }
 
+bool mayRefute(const LaunchContext &Run, const Access &Made, Term Residue) {
+  Residue = firstIterations(Run.kernel(), Made)(Residue);
+  return Run.allowsWitness() &&
+         llvm::none_of(Residue.symbols(), [&](Term Symbol) {
+           return Run.isHeld(Symbol) || isKind(Symbol, SymbolKind::Opaque);
+         });
+}
+
 std::optional<Refutation> refute(LaunchContext &Run, const Access &Made,
                                  Term Residue) {
+  assert(mayRefute(Run, Made, Residue));
   Substitution First = firstIterations(Run.kernel(), Made);
   Residue = First(Residue);
-  if (!Run.allowsWitness() || llvm::any_of(Residue.symbols(), [&](Term Symbol) {
-        return Run.isHeld(Symbol) || isKind(Symbol, SymbolKind::Opaque);
-      }))
-    return std::nullopt;
   const Term Address = First(Run.bind(Made.Address.Value));
   Conditions Needed = Run.reaching(Made);
   for (Term &Condition : Needed)

@@ -11,6 +11,9 @@ struct Refutation {
   llvm::SmallVector<Term, 4> Chosen;
 };
 
+/// False if \p Residue depends on something that no witness may choose.
+bool mayRefute(const LaunchContext &Run, const Access &Made, Term Residue);
+
 /// Looks for inputs that the program accepts, and a thread, for which \p Made
 /// is reached with \p Residue not 0. Every base is taken to be aligned.
 std::optional<Refutation> refute(LaunchContext &Run, const Access &Made,

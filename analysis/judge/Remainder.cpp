@@ -5,15 +5,16 @@
 #include "analysis/judge/RemainderExemptions.h"
 #include "analysis/judge/Search.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include <set>
 
 namespace cudatidy {
 
-constexpr size_t MaxTriedLaunches = 8;
-constexpr size_t MaxSizesVaried = 4;
 /// Evaluation steps for one kernel, and for one buffer at one size.
-constexpr uint64_t MaxKernelSteps = 6'000'000;
-constexpr uint64_t MaxTrialSteps = 600'000;
-/// A program's constant size cannot be made smaller for the trial.
+constexpr uint64_t MaxKernelSteps = 20'000'000;
+constexpr uint64_t MaxTrialSteps = 2'000'000;
+/// For one kernel too. A program's constant size cannot be made smaller for the
+/// trial.
 constexpr uint64_t MaxConstantSteps = 40'000'000;
 constexpr int64_t UsualBlock = 256;
 constexpr int64_t SmallestSize = 64;
@@ -38,16 +39,32 @@ struct Expectation {
   bool HasGaps = false;
 };
 
+using Answers = llvm::SmallVector<Verdict<RemainderFault>, 2>;
+
+/// What the trials of one kernel share.
+struct KernelTrials {
+  RemainderVerdicts Verdicts;
+  uint64_t StepsLeft = MaxKernelSteps;
+  uint64_t ConstantStepsLeft = MaxConstantSteps;
+  /// The signatures of the buffers that were right by themselves.
+  std::set<std::vector<uint64_t>> Cleared;
+};
+
 /// The trials of one buffer under one launch.
 class BufferJudge {
 public:
   BufferJudge(Analysis &Unit, LaunchContext &Run, const BufferAccesses &Buffer,
-              uint64_t &StepsLeft, std::vector<RemainderFault> &Faults)
-      : Unit(Unit), Run(Run), Buffer(Buffer), StepsLeft(StepsLeft),
-        Faults(Faults), Terms(Buffer.terms()) {}
-  void run();
+              KernelTrials &Shared)
+      : Unit(Unit), Run(Run), Buffer(Buffer), Shared(Shared),
+        Terms(Buffer.terms()) {}
+  /// One verdict, or two if elements are both dropped and overrun.
+  Answers run();
 
 private:
+  std::vector<uint64_t> signature() const;
+  void trySizes();
+  std::optional<BufferAccesses::Measure> measure(uint64_t Allowed);
+  void noteExhaustion(const Valuation &Used);
   bool findRoundSizes();
   bool holdsAt(Term Size, int64_t Value, llvm::ArrayRef<Term> Needed);
   std::optional<BufferAccesses::Measure> measureAt(Term Size, int64_t Value);
@@ -62,24 +79,33 @@ private:
   Analysis &Unit;
   LaunchContext &Run;
   const BufferAccesses &Buffer;
-  uint64_t &StepsLeft;
-  std::vector<RemainderFault> &Faults;
+  KernelTrials &Shared;
   const std::vector<Term> Terms;
   Conditions Accepted;
   Conditions Round;
   SymbolSet Sizes;
   Valuation Values;
+  std::vector<RemainderFault> Faults;
+  /// Some trial came out wrong, even if the host code excuses it.
+  bool IsSuspect = false;
+  bool RanOut = false;
 };
 
 } // namespace
 
 bool BufferJudge::isKnown(RemainderKind Kind) const {
-  return llvm::any_of(Faults, [&](const RemainderFault &Fault) {
+  auto IsSame = [&](const RemainderFault &Fault) {
     return Fault.Kind == Kind &&
            llvm::any_of(Buffer.Accesses, [&](const LaunchedAccess &Each) {
              return Each.Made == Fault.Where.Made;
            });
-  });
+  };
+  return llvm::any_of(Shared.Verdicts.Refuted, IsSame) ||
+         llvm::any_of(Faults, IsSame);
+}
+
+void BufferJudge::noteExhaustion(const Valuation &Used) {
+  RanOut |= Used.stepsLeft() == 0;
 }
 
 /// Adds that in `given ? n : 1024` the size is given.
@@ -143,25 +169,37 @@ bool BufferJudge::findRoundSizes() {
       satisfy(Values, Preferred, RoundSizes))
     return true;
   Values = Start;
-  return satisfy(Values, Needed, RoundSizes);
+  const bool Found = satisfy(Values, Needed, RoundSizes);
+  noteExhaustion(Values);
+  return Found;
 }
 
 bool BufferJudge::holdsAt(Term Size, int64_t Value,
                           llvm::ArrayRef<Term> Needed) {
   Values.allow(MaxTrialSteps);
   Values.set(Size, Value);
-  return Value <= Size.highest() && llvm::all_of(Needed, [&](Term Condition) {
-           return !Condition.mentions(Size) || Values.holds(Condition);
-         });
+  const bool Holds =
+      Value <= Size.highest() && llvm::all_of(Needed, [&](Term Condition) {
+        return !Condition.mentions(Size) || Values.holds(Condition);
+      });
+  noteExhaustion(Values);
+  return Holds;
+}
+
+std::optional<BufferAccesses::Measure> BufferJudge::measure(uint64_t Allowed) {
+  Values.allow(Allowed);
+  std::optional<BufferAccesses::Measure> Measured = Buffer.measure(Values);
+  if (!Measured)
+    noteExhaustion(Values);
+  return Measured;
 }
 
 std::optional<BufferAccesses::Measure> BufferJudge::measureAt(Term Size,
                                                               int64_t Value) {
-  const uint64_t Allowed = std::min(StepsLeft, MaxTrialSteps);
-  Values.allow(Allowed);
+  const uint64_t Allowed = std::min(Shared.StepsLeft, MaxTrialSteps);
   Values.set(Size, Value);
-  std::optional<BufferAccesses::Measure> Measured = Buffer.measure(Values);
-  StepsLeft -= Allowed - Values.stepsLeft();
+  std::optional<BufferAccesses::Measure> Measured = measure(Allowed);
+  Shared.StepsLeft -= Allowed - Values.stepsLeft();
   Values.allow(MaxTrialSteps);
   return Measured;
 }
@@ -256,6 +294,8 @@ void BufferJudge::judge(const SizeTrial &Odd, int64_t RoundSize, bool HasGaps) {
   };
   if (!Culprit)
     return;
+  IsSuspect |=
+      Odd.Measured.WideEnd > Odd.End || Odd.Measured.All.bytes() < Odd.Bytes;
   if (Odd.Measured.WideEnd > Odd.End && !Culprit->MayBeBounded &&
       !isKnown(RemainderKind::Overrun) && !runsIntoPadding(Odd, HasGaps))
     Report(RemainderKind::Overrun, Odd.Measured.WideEnd - Odd.End);
@@ -270,6 +310,8 @@ void BufferJudge::judge(const SizeTrial &Odd, int64_t RoundSize, bool HasGaps) {
   if (!isGivenShorterLength(Odd, AtRoundSize) &&
       !restIsTakenElsewhere(Unit, Odd, AtRoundSize))
     Report(RemainderKind::Dropped, Missing);
+  else
+    noteExhaustion(Odd.Values);
 }
 
 void BufferJudge::vary(Term Size) {
@@ -291,10 +333,13 @@ void BufferJudge::judgeConstants() {
   const Term Allocated = Buffer.Base.symbol()->Memory.Bytes;
   const int64_t Bytes = Allocated ? Allocated.constant().value_or(0) : 0;
   if (!Run.launch() || Bytes % Buffer.VectorBytes == 0 ||
-      llvm::any_of(Terms, [&](Term Value) {
-        return llvm::any_of(Value.symbols(),
-                            [&](Term Symbol) { return Run.isHeld(Symbol); });
-      }))
+      llvm::any_of(Terms,
+                   [&](Term Value) {
+                     return llvm::any_of(Value.symbols(), [&](Term Symbol) {
+                       return Run.isHeld(Symbol);
+                     });
+                   }) ||
+      !findRoundSizes())
     return;
   const int64_t Elements = Bytes / Buffer.ElementBytes;
   auto IsLength = [&](int64_t Value) {
@@ -305,11 +350,14 @@ void BufferJudge::judgeConstants() {
       llvm::any_of(Run.kernel().Parameters, [&](const Parameter &Formal) {
         return IsLength(Run.bind(Formal.Symbol).constant().value_or(0));
       });
-  Values.allow(MaxConstantSteps);
   const std::optional<BufferAccesses::Measure> Measured =
-      Buffer.measure(Values);
+      measure(Shared.ConstantStepsLeft);
+  Shared.ConstantStepsLeft = Values.stepsLeft();
+  Values.allow(MaxTrialSteps);
   if (!Measured)
     return;
+  // Whether a short count is a fault depends on what else the launch passes.
+  IsSuspect |= Measured->All.bytes() < Bytes;
   const bool MissesOnlyTail =
       KnowsLength && !Measured->All.hasGaps() &&
       Bytes - Measured->All.bytes() < Buffer.VectorBytes;
@@ -317,40 +365,76 @@ void BufferJudge::judgeConstants() {
         Elements, false);
 }
 
-void BufferJudge::run() {
+void BufferJudge::trySizes() {
   for (Term Value : Terms)
     for (Term Symbol : Value.symbols())
       if (isKind(Symbol, SymbolKind::Input))
         Sizes.insert(Symbol);
-  Accepted = Run.related(Run.accepted(), Terms);
   if (Sizes.empty())
-    return findRoundSizes() ? judgeConstants() : void();
+    return judgeConstants();
   Round = divisibleSizesOf(Buffer.Accesses);
-  if ((Run.guessesWorkPerThread() && !stridesOverGrid(Buffer)) ||
+  auto CanVary = [&](Term Size) {
+    return llvm::any_of(Round,
+                        [&](Term Holds) { return Holds.mentions(Size); }) &&
+           !Run.obscures(Accepted, Size) && !Run.obscures(Terms, Size);
+  };
+  const auto Varied = llvm::filter_to_vector<4>(Sizes, CanVary);
+  if (Varied.empty() ||
+      (Run.guessesWorkPerThread() && !stridesOverGrid(Buffer)) ||
       !findRoundSizes())
     return;
-  size_t Varied = 0;
-  for (Term Size : Sizes) {
-    if (Run.obscures(Accepted, Size) || Run.obscures(Terms, Size) ||
-        llvm::none_of(Round,
-                      [&](Term Holds) { return Holds.mentions(Size); }) ||
-        ++Varied > MaxSizesVaried)
-      continue;
+  for (Term Size : Varied) {
     const Valuation AllRound = Values;
     vary(Size);
     Values = AllRound;
   }
 }
 
-std::vector<RemainderFault> judgeRemainders(Analysis &Unit,
-                                            const KernelModel &Kernel) {
-  std::vector<RemainderFault> Faults;
-  uint64_t StepsLeft = MaxKernelSteps;
-  for (LaunchContext &Run : LaunchContext::of(Unit, Kernel, MaxTriedLaunches))
+/// All that the trials read, until one of them comes out wrong.
+std::vector<uint64_t> BufferJudge::signature() const {
+  std::vector<uint64_t> Parts{Buffer.VectorBytes, Buffer.ElementBytes,
+                              Buffer.WideCount, Run.guessesWorkPerThread()};
+  auto Add = [&](llvm::ArrayRef<Term> List) {
+    Parts.push_back(List.size());
+    for (Term Value : List)
+      Parts.push_back(Value ? Value.id() : 0);
+  };
+  for (const LaunchedAccess &Each : Buffer.Accesses) {
+    Parts.push_back(Each.Made - Run.kernel().Accesses.data());
+    Add(Each.terms());
+  }
+  Add(Accepted);
+  Add(Run.block());
+  Add(Buffer.Base.symbol()->Memory.Bytes);
+  return Parts;
+}
+
+Answers BufferJudge::run() {
+  assert(Buffer.WideCount > 0 && Buffer.ElementBytes > 0);
+  if (isKnown(RemainderKind::Dropped) && isKnown(RemainderKind::Overrun))
+    return {};
+  Accepted = Run.related(Run.accepted(), Terms);
+  std::vector<uint64_t> Signature = signature();
+  if (Shared.Cleared.contains(Signature))
+    return {NoFaultFound()};
+  trySizes();
+  if (!Faults.empty())
+    return Answers(Faults.begin(), Faults.end());
+  if (RanOut)
+    return {NotJudged{"the search for a missing remainder runs out of steps"}};
+  if (!IsSuspect)
+    Shared.Cleared.insert(std::move(Signature));
+  return {NoFaultFound()};
+}
+
+RemainderVerdicts judgeRemainders(Analysis &Unit, const KernelModel &Kernel) {
+  KernelTrials Shared;
+  for (LaunchContext &Run : LaunchContext::ofEvery(Unit, Kernel))
     if (Run.allowsWitness())
       for (const BufferAccesses &Buffer : BufferAccesses::wideIn(Run))
-        BufferJudge(Unit, Run, Buffer, StepsLeft, Faults).run();
-  return Faults;
+        for (auto &Given : BufferJudge(Unit, Run, Buffer, Shared).run())
+          Shared.Verdicts.add(std::move(Given));
+  return std::move(Shared.Verdicts);
 }
 
 } // namespace cudatidy

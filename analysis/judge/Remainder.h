@@ -10,6 +10,7 @@
 #define CUDA_TIDY_ANALYSIS_JUDGE_REMAINDER_H
 
 #include "analysis/judge/Witness.h"
+#include "analysis/model/Verdict.h"
 
 namespace cudatidy {
 
@@ -33,9 +34,11 @@ struct RemainderFault {
   int64_t Size = 0;
 };
 
+using RemainderVerdicts = KernelVerdicts<RemainderFault>;
+
 /// At most one fault of each kind for the reads and the writes of each buffer.
-std::vector<RemainderFault> judgeRemainders(Analysis &Unit,
-                                            const KernelModel &Kernel);
+/// Only some sizes are tried, so nothing is ever proved.
+RemainderVerdicts judgeRemainders(Analysis &Unit, const KernelModel &Kernel);
 
 } // namespace cudatidy
 

@@ -383,6 +383,7 @@ void Tracer::LoopTrace::run() {
   guessCarried();
   Trace.OpenLoops.push_back(Start.Loops);
   for (unsigned Pass = 1;; ++Pass) {
+    const uint64_t Left = Trace.StepsLeft;
     beginPass();
     iterate();
     if (Pass == MaxPasses) {
@@ -391,6 +392,7 @@ void Tracer::LoopTrace::run() {
     }
     if (!carryChanges())
       break;
+    if (getenv("VLOOP")) { llvm::errs() << "VL " << Node.getBeginLoc().printToString(Trace.Unit.AST.getSourceManager()) << " pass " << Pass << " spent " << Left - Trace.StepsLeft << " cells " << Cells.size() << " over"; for (Term B : Overwritten) llvm::errs() << " " << B.str(); llvm::errs() << "\n"; }
     restart();
   }
   Trace.OpenLoops.pop_back();

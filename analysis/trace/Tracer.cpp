@@ -122,7 +122,7 @@ KernelModel Tracer::traceKernel(TraceContext &Unit, const FunctionDecl &Kernel,
 
 HostResult Tracer::traceHost(TraceContext &Unit, const FunctionDecl &Root,
                              HostOptions Options) {
-  Tracer Trace(Unit, /*OnDevice=*/false, MaxHostSteps);
+  Tracer Trace(Unit, /*OnDevice=*/false, MaxHostSteps * (getenv("VHOST") ? 20 : 1));
   Trace.Options = std::move(Options);
   Trace.frame().Function = &Root;
   Trace.Entered.insert(Root.getCanonicalDecl());
@@ -150,6 +150,7 @@ HostResult Tracer::traceHost(TraceContext &Unit, const FunctionDecl &Root,
     Shared->Values[Node] = Value;
   HostResult Result{std::move(Trace.Recorded.Launches),
                     std::move(Trace.Entered)};
+  if (getenv("VHOST") && MaxHostSteps * 20 - Trace.StepsLeft > 50000) llvm::errs() << "VH " << MaxHostSteps * 20 - Trace.StepsLeft << "\n";
   if (Trace.StepsLeft == 0)
     Result.CutShort = Trace.Incomplete;
   llvm::erase_if(Result.Launches, [](const Launch &Start) {

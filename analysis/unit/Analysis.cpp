@@ -1,5 +1,6 @@
 #include "analysis/unit/Analysis.h"
 
+#include "analysis/syntax/Syntax.h"
 #include "analysis/trace/Trace.h"
 #include "analysis/unit/Sample.h"
 #include "clang/AST/Mangle.h"
@@ -15,15 +16,19 @@ struct Analysis::Cache {
       : Unit(Context, std::move(Trusted), Arch) {}
 
   void traceProgram();
+  void noteCutShort(const FunctionDecl &Root);
   void traceForms(const FunctionDecl &Function);
 
   TraceContext Unit;
   std::map<const FunctionDecl *, KernelModel> Facts;
   std::optional<std::vector<const FunctionDecl *>> Sampled;
+  bool JudgesAll = false;
+  std::optional<KernelSelection> ToJudge;
   std::deque<KernelModel> Focused;
   std::deque<Launch> Owned;
   bool TracedProgram = false;
   llvm::MapVector<const FunctionDecl *, LaunchList> Launches;
+  std::vector<KernelGap> UnseenLaunches;
   llvm::DenseSet<const FunctionDecl *> TracedForForms;
   std::map<const FunctionDecl *, LaunchList> Forms;
 };
@@ -62,8 +67,44 @@ ArrayRef<const FunctionDecl *> Analysis::sampledKernels() {
   return *Known->Sampled;
 }
 
+const KernelSelection &Analysis::kernelsToJudge() {
+  if (!Known->ToJudge)
+    Known->ToJudge = selectKernels(*this, Known->JudgesAll);
+  return *Known->ToJudge;
+}
+
+void Analysis::judgeAllInstantiations() {
+  assert(!Known->ToJudge);
+  Known->JudgesAll = true;
+}
+
 bool Analysis::isNamed(const FunctionDecl &Kernel) {
   return !Known->Unit.Index.users(Kernel).empty();
+}
+
+/// Any kernel that is named on some way from \p Root may have lost a launch.
+void Analysis::Cache::noteCutShort(const FunctionDecl &Root) {
+  const std::string Why =
+      "'" + Root.getNameAsString() +
+      "' is too large or too deep to follow to all its launches";
+  auto IsReached = [&](const FunctionDecl &Kernel) {
+    CallIndex::Functions Users(llvm::from_range, Unit.Index.users(Kernel));
+    for (size_t Next = 0; Next < Users.size(); ++Next)
+      Users.insert_range(Unit.Index.users(*Users[Next]));
+    return Users.contains(Root.getCanonicalDecl());
+  };
+  CallIndex::Functions Kernels(llvm::from_range, Unit.Index.kernels());
+  // The index does not list the kernels that are only declared.
+  for (const FunctionDecl *Host : Unit.Index.leadingToKernels())
+    forEachNode<DeclRefExpr>(Host->getBody(), [&](const DeclRefExpr *Name) {
+      if (const auto *Named = dyn_cast<FunctionDecl>(Name->getDecl());
+          Named && isKernel(*Named) && !Named->getDefinition() &&
+          !Unit.Layout.isLibrary(*Named))
+        Kernels.insert(Named);
+    });
+  for (const FunctionDecl *Kernel : Kernels)
+    if (IsReached(*Kernel))
+      UnseenLaunches.push_back({Kernel, Why});
 }
 
 /// Starts from the functions that nothing here uses, then from those whose
@@ -87,6 +128,8 @@ void Analysis::Cache::traceProgram() {
       HostResult Result = traceHost(Unit, *Root->getDefinition(),
                                     {.FreeParameters = Round < 2});
       Entered.insert_range(Result.Entered);
+      if (!Result.CutShort.empty())
+        noteCutShort(*Root);
       for (Launch &Start : Result.Launches) {
         const Launch &Kept = Owned.emplace_back(std::move(Start));
         Launches[Kept.Kernel].push_back(&Kept);
@@ -102,7 +145,13 @@ ArrayRef<const Launch *> Analysis::launches(const FunctionDecl &Kernel) {
                                         : ArrayRef(Found->second);
 }
 
+ArrayRef<KernelGap> Analysis::unseenLaunches() {
+  Known->traceProgram();
+  return Known->UnseenLaunches;
+}
+
 std::vector<const Launch *> Analysis::launchesBeside(const Launch &Start) {
+  assert(Start.Trace);
   std::vector<const Launch *> Others;
   for (const Launch &Other : Known->Owned)
     if (Other.Trace == Start.Trace && &Other != &Start)
@@ -179,6 +228,7 @@ std::vector<const FunctionDecl *> Analysis::foreignKernels() {
 
 void Analysis::addForeignLaunch(Launch Start) {
   assert(Start.Kernel && Start.Kernel->isCanonicalDecl());
+  assert(!Known->ToJudge && "its casts may make an instantiation matter");
   const Launch &Kept = Known->Owned.emplace_back(std::move(Start));
   Known->Launches[Kept.Kernel].push_back(&Kept);
   Known->Forms[Kept.Kernel].push_back(&Kept);

@@ -12,6 +12,17 @@ class ASTContext;
 
 namespace cudatidy {
 
+/// A kernel or instantiation of which a bound hides something.
+struct KernelGap {
+  const clang::FunctionDecl *Kernel = nullptr;
+  std::string Cause;
+};
+
+struct KernelSelection {
+  std::vector<const clang::FunctionDecl *> Taken;
+  std::vector<KernelGap> LeftOut;
+};
+
 /// The facts of one translation unit, each computed when first asked for.
 class Analysis {
 public:
@@ -26,9 +37,14 @@ public:
   /// The kernels defined outside system headers: plain ones and instantiations,
   /// never template patterns.
   llvm::ArrayRef<const clang::FunctionDecl *> kernels();
-  /// The kernels that the checks judge: all of kernels(), except that a
-  /// template with many large instantiations is represented by some of them.
+  /// All of kernels(), except that a template with many large instantiations
+  /// is represented by some of them. Only for advice, never for faults.
   llvm::ArrayRef<const clang::FunctionDecl *> sampledKernels();
+  /// Those of kernels() that must be judged for faults. One that is neither
+  /// taken nor left out has no wide access.
+  const KernelSelection &kernelsToJudge();
+  /// Makes kernelsToJudge() leave none out, at any cost. Call it first.
+  void judgeAllInstantiations();
   /// Also for a device function, whose parameters are then the symbols.
   const KernelModel &model(const clang::FunctionDecl &Kernel);
   /// A trace of its own, with other symbols, whose Values also cover the
@@ -39,6 +55,9 @@ public:
   /// The launches of \p Kernel as the program makes them: traced from the
   /// outermost callers, with the constants and checks on the way.
   llvm::ArrayRef<const Launch *> launches(const clang::FunctionDecl &Kernel);
+  /// The kernels, also those that are only declared, for which launches() may
+  /// lack some, because the trace of a host function was cut short.
+  llvm::ArrayRef<KernelGap> unseenLaunches();
 
   /// The other launches that are reached from the same host function.
   std::vector<const Launch *> launchesBeside(const Launch &Start);

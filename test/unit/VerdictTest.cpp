@@ -84,7 +84,8 @@ TEST_F(Verdicts, AlignmentProofsHoldAndWitnessesFail) {
           << "n = " << N << ", shift = " << Shift;
     }
     Refuted += !Found.Refuted.empty();
-    if (!Found.Refuted.empty() || !Found.Unknown.empty())
+    if (!Found.Refuted.empty() || !Found.Unknown.empty() ||
+        !Found.Unjudged.empty())
       continue;
     ++Proved;
     EXPECT_FALSE(failsForSomeInput([&](int64_t N, int64_t Shift) {
@@ -118,6 +119,24 @@ TEST_F(Verdicts, RemainderWitnessesFail) {
   EXPECT_GT(Faulty, ProgramCount / 5);
   // One size is varied at a time, so checks that tie two together hide some.
   EXPECT_GT(Found, Faulty * 2 / 5);
+}
+
+TEST_F(Verdicts, SmallProgramsReachNoBound) {
+  EXPECT_EQ(Judged->allAlignment().size(), Programs.size());
+  for (const RemainderVerdicts *Found : Judged->allRemainders())
+    EXPECT_TRUE(Found->Unknown.empty());
+  for (const auto &[Kernel, Why] : Judged->gaps())
+    ADD_FAILURE() << Why.Cause << "\n" << modelOf(*Kernel).source("kernel");
+}
+
+TEST(KernelVerdicts, KeepsNotJudgedApartFromProved) {
+  AlignmentVerdicts Filed;
+  Filed.add(Proved());
+  Filed.add(NoFaultFound());
+  Filed.add(NotJudged{"a bound"});
+  EXPECT_TRUE(Filed.Refuted.empty() && Filed.Unknown.empty());
+  ASSERT_EQ(Filed.Unjudged.size(), 1U);
+  EXPECT_EQ(Filed.Unjudged[0].Cause, "a bound");
 }
 
 } // namespace

@@ -23,6 +23,13 @@ KernelKey keyOf(const KernelStatus &Kernel) {
   return {Kernel.Where.File, Kernel.Where.Offset, Kernel.Name};
 }
 
+/// Of the units that see one kernel, the one that got furthest speaks for it.
+/// But what one unit left unjudged, another has not judged in its place: it has
+/// other instantiations and launches.
+std::pair<bool, Coverage> rankOf(const KernelStatus &Kernel) {
+  return {Kernel.Covered != Coverage::Partial, Kernel.Covered};
+}
+
 void dropFix(Finding &Found, const Twine &Reason) {
   Found.Fix.clear();
   Found.Notes.push_back({Found.Message.Where, ("no fix: " + Reason).str()});
@@ -72,7 +79,7 @@ private:
       for (const KernelStatus &Kernel : Result.Kernels) {
         KernelStatus &Known =
             Best.try_emplace(keyOf(Kernel), Kernel).first->second;
-        if (Kernel.Covered < Known.Covered)
+        if (rankOf(Kernel) < rankOf(Known))
           Known = Kernel;
         if (Kernel.Launched)
           Launchers[keyOf(Kernel)].insert(Index);

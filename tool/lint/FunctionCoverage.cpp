@@ -49,8 +49,9 @@ llvm::DenseSet<const FunctionDecl *> findRunCode(Analysis &Facts) {
 }
 
 void judge(KernelStatus &Status, const FunctionDecl &Written,
-           ArrayRef<const FunctionDecl *> Instances, Analysis &Facts,
+           ArrayRef<const FunctionDecl *> Instances, Judge &Verdicts,
            bool UnitHasErrors) {
+  Analysis &Facts = Verdicts.unit();
   if (Instances.empty()) {
     bool Unused = Written.isTemplated() && !UnitHasErrors;
     Status.Covered = Unused ? Coverage::Unused : Coverage::Skipped;
@@ -61,13 +62,14 @@ void judge(KernelStatus &Status, const FunctionDecl &Written,
   }
   for (const FunctionDecl *Instance : Instances) {
     Status.Launched |= !Facts.launches(*Instance).empty();
-    if (!llvm::is_contained(Facts.sampledKernels(), Instance))
+    if (!Status.Cause.empty())
       continue;
-    if (const std::string &Cause = Facts.model(*Instance).Incomplete;
-        !Cause.empty() && Status.Cause.empty()) {
+    if (llvm::is_contained(Facts.sampledKernels(), Instance))
+      Status.Cause = Facts.model(*Instance).Incomplete;
+    if (Status.Cause.empty())
+      Status.Cause = Verdicts.gaps().lookup(Instance->getCanonicalDecl()).Cause;
+    if (!Status.Cause.empty())
       Status.Covered = Coverage::Partial;
-      Status.Cause = Cause;
-    }
   }
 }
 
@@ -153,9 +155,13 @@ FunctionCoverage::FunctionCoverage(ParsedUnit &Parsed, Locator &Places,
     if (!Function->hasAttr<CUDAGlobalAttr>())
       continue;
     judge(Status, *Function, Instances.lookup(Function->getCanonicalDecl()),
-          Facts, !Parsed.errors().empty());
+          Verdicts, !Parsed.errors().empty());
     Kernels.push_back(Status);
   }
+  for (const auto &[Kernel, Why] : Verdicts.gaps())
+    if (!Kernel->getDefinition())
+      ForeignGaps.push_back("kernel '" + Kernel->getQualifiedNameAsString() +
+                            "': " + Why.Cause);
   llvm::append_range(Kernels, findInactiveKernels(Parsed, Places));
   dropInactiveTwins(Kernels);
   for (std::vector<KernelStatus> *List : {&Kernels, &Functions, &SharedCode})

@@ -41,6 +41,8 @@ public:
   /// The helpers and kernel templates in headers that access memory in this
   /// unit, whose work may differ from what it is in another. Sorted by place.
   const std::vector<KernelStatus> &sharedCode() const { return SharedCode; }
+  /// Why launches of other units' kernels are lost here.
+  const std::vector<std::string> &foreignGaps() const { return ForeignGaps; }
   /// The name of the function around \p Where; empty if there is none.
   std::string functionAt(const Place &Where) const;
 
@@ -48,6 +50,7 @@ private:
   std::vector<KernelStatus> Kernels;
   std::vector<KernelStatus> Functions;
   std::vector<KernelStatus> SharedCode;
+  std::vector<std::string> ForeignGaps;
 };
 
 /// The message of \p Failure, after the first of its places in the user's code.

@@ -113,6 +113,7 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed,
   Result.Launches = exportLaunches(Facts);
   Result.Linkable = linkableKernels(Facts);
   addCauses(Result, Parsed, Places);
+  llvm::append_range(Result.Causes, Functions.foreignGaps());
 
   Host.consumer().EndSourceFile();
   for (const tidy::ClangTidyError &Warning : Host.take()) {
