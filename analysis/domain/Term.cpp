@@ -125,12 +125,14 @@ Term TermPool::symbol(Symbol Description) {
   return Result;
 }
 
-static llvm::SmallVector<Term, 8> symbolsOf(llvm::ArrayRef<Term> Terms) {
-  llvm::SmallVector<Term, 8> Symbols;
-  for (Term Value : Terms)
-    llvm::append_range(Symbols, Value.symbols());
-  llvm::sort(Symbols, ById());
-  Symbols.erase(llvm::unique(Symbols), Symbols.end());
+static llvm::SmallVector<Term, 16> symbolsOf(llvm::ArrayRef<Term> Terms) {
+  llvm::SmallVector<Term, 16> Symbols, Merged;
+  for (Term Value : Terms) {
+    Merged.clear();
+    std::ranges::set_union(Symbols, Value.symbols(), std::back_inserter(Merged),
+                           ById());
+    Symbols = Merged;
+  }
   return Symbols;
 }
 
@@ -221,7 +223,7 @@ Term TermPool::intern(TermKind Kind, int64_t Value,
                       }) &&
          "an operand is missing, or belongs to another pool");
   assert(isNormal(Draft) && "the parts are not in normal form");
-  llvm::SmallVector<Term, 8> Symbols = symbolsOf(Operands);
+  llvm::SmallVector<Term, 16> Symbols = symbolsOf(Operands);
   if (Kind == TermKind::Trips)
     llvm::erase(Symbols, Operands[0]);
   for (Term Operand : Operands) {
