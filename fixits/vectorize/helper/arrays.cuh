@@ -1,0 +1,145 @@
+// Loads and stores 16 bytes at a time where that gives the same result, and one
+// element at a time elsewhere. Needs C++11.
+
+typedef unsigned long long Count;
+
+template <class T> struct Bare { typedef T Type; };
+template <class T> struct Bare<const T> : Bare<T> {};
+template <class T> struct Bare<T *> : Bare<T> {};
+
+// Neighbouring elements, aligned so that one instruction can move them.
+template <class T, int N, int Size = N * sizeof(T)>
+struct alignas(Size % 16 ? Size & -Size : 16) alignas(T) Pack {
+  T lane[N];
+};
+
+// How a pack is loaded or stored.
+struct Plain {
+  enum { acts = true };
+  template <class T, int N>
+  __device__ static void load(Pack<T, N> &to, const T *from) {
+    if (sizeof(T) == 1 && N % 4 == 0) { // Words unpack faster than bytes.
+      typedef Pack<unsigned, (N + 3) / 4> Words;
+      const Words words = *reinterpret_cast<const Words *>(from);
+      memcpy(to.lane, words.lane, N);
+    } else {
+      to = *reinterpret_cast<const Pack<T, N> *>(from);
+    }
+  }
+  template <class T, int N>
+  __device__ static void store(T *to, const Pack<T, N> &from) {
+    *reinterpret_cast<Pack<T, N> *>(to) = from;
+  }
+};
+struct Never {
+  enum { acts = false };
+  template <class P> __device__ static void load(P &, const void *) {}
+  template <class P> __device__ static void store(const void *, const P &) {}
+};
+
+// Where element `i` lies: at `start[offset + i]`, or where a function says,
+// which must be contiguous and aligned within each pack.
+template <class T, class Offset> struct Line {
+  enum { contiguous = true };
+  T *start;
+  Offset offset;
+  template <class I> __device__ T *operator()(I i) const {
+    return start + decltype(offset + i)(Count(offset) + Count(i));
+  }
+};
+template <class Find> struct Rows {
+  enum { contiguous = false };
+  Find find;
+  template <class I>
+  __device__ auto operator()(I i) const -> decltype(find(i)) {
+    return find(i);
+  }
+};
+template <class T, class Offset = int>
+__device__ Line<T, Offset> place_of(T *start, Offset offset = 0) {
+  return {start, offset};
+}
+template <class Find, class = decltype(&Find::operator())>
+__device__ Rows<Find> place_of(Find find) {
+  return {find};
+}
+
+// The bytes of an array that some elements take.
+struct Extent {
+  size_t begin, end, element;
+  bool written;
+};
+
+__device__ inline bool every() { return true; }
+template <class... More> __device__ bool every(bool first, More... more) {
+  return first && every(more...);
+}
+
+// Whether no written extent meets another, unless they `may_be_one`.
+__device__ inline bool separate(bool) { return true; }
+template <class... More>
+__device__ bool separate(bool may_be_one, Extent a, More... b) {
+  return every((!(a.written || b.written) || a.end <= b.begin ||
+                b.end <= a.begin ||
+                (may_be_one && a.begin == b.begin &&
+                 a.element == b.element))...) &&
+         separate(may_be_one, b...);
+}
+
+template <class Place, class Load, class Store> struct Array {
+  Place at;
+  size_t lowest, highest;
+  typedef decltype(at(0)) Pointer;
+  typedef typename Bare<Pointer>::Type Element;
+  enum { written = Store::acts };
+
+  // Allows packs only if they stay clear of `count` elements at `other`.
+  template <class T> __device__ Array apart(const T *other, Count count) const {
+    const size_t begin = size_t(other), end = begin + count * sizeof(T);
+    const bool below = begin <= end && end <= size_t(at(0));
+    return {at, below && end > lowest ? end : lowest,
+            !below && begin < highest ? begin : highest};
+  }
+  template <class I> __device__ Extent extent(I first, I last) const {
+    return {size_t(at(first)), size_t(at(Place::contiguous ? last : first) + 1),
+            sizeof(Element), written};
+  }
+  template <int N, class I> __device__ bool packs(I first, I last) const {
+    const Extent all = extent(first, last);
+    return all.begin % alignof(Pack<Element, N>) == 0 && lowest <= all.begin &&
+           all.end <= highest &&
+           (!Place::contiguous ||
+            all.end - all.begin == (Count(last) - first + 1) * all.element);
+  }
+
+  // A pack in registers.
+  template <int N> struct Held {
+    Pointer place;
+    Pack<Element, N> pack;
+    __device__ explicit Held(Pointer from) : place(from) {
+      Load::load(pack, place);
+    }
+    __device__ int store() const {
+      Store::store(place, pack);
+      return 0;
+    }
+  };
+};
+
+// The arrays that a body reads, writes in full, or does both to: `in(x)` stands
+// for `x[i]`, `in(x, offset)` for `x[offset + i]` and `in(f)` for `*f(i)`.
+template <class Load = Plain, class... Where>
+__device__ auto in(Where... where)
+    -> Array<decltype(place_of(where...)), Load, Never> {
+  return {place_of(where...), 0, ~size_t(0)};
+}
+template <class Store = Plain, class... Where>
+__device__ auto out(Where... where)
+    -> Array<decltype(place_of(where...)), Never, Store> {
+  return {place_of(where...), 0, ~size_t(0)};
+}
+template <class Load = Plain, class Store = Plain, class... Where>
+__device__ auto inout(Where... where)
+    -> Array<decltype(place_of(where...)), Load, Store> {
+  return {place_of(where...), 0, ~size_t(0)};
+}

@@ -1,0 +1,148 @@
+// The indices `first`, `first + step`, ... below `end` that one thread takes.
+// It is number `rank` of the `step` threads that share all of them.
+template <class I, class Counter, class End> struct Range {
+  typedef I Index;
+  Counter first;
+  End end;
+  Counter step, rank;
+  bool packed, may_be_one;
+  unsigned multiples;
+
+  __device__ static Counter sum(Counter a, Counter b) {
+    return Counter(Count(a) + Count(b));
+  }
+  __device__ Counter origin() const {
+    return Counter(Count(first) - Count(rank));
+  }
+  // No index is negative, and none wraps around.
+  __device__ bool is_plain() const {
+    const Counter stop = Counter(end);
+    return End(stop) == end && stop > 0 && Count(origin()) < Count(stop) &&
+           step > 0 && sum(stop, step) > stop;
+  }
+
+  // Allows packs only if `condition` holds. All threads must agree on it.
+  __device__ Range packed_if(bool condition) const {
+    return {first, end, step, rank, packed && condition, may_be_one, multiples};
+  }
+  // Allows packs only if `length` is a whole number of them.
+  __device__ Range multiple(Count length) const {
+    Range result = *this;
+    result.multiples |= unsigned(length);
+    return result;
+  }
+  // Allows no packs if an array that is written is also another of the arrays.
+  __device__ Range distinct() const {
+    return {first, end, step, rank, packed, false, multiples};
+  }
+  // Takes `end` as a number of rows of this `length`.
+  __device__ Range rows_of(End length) const {
+    Range result = *this;
+    result.end = length > 0 ? end * length : 0;
+    return result;
+  }
+  // Takes `end` as the number of all threads' indices.
+  __device__ Range counted() const {
+    Range result = *this;
+    result.end += origin();
+    return result;
+  }
+  // Stops at the first index for which `offset + i < limit` fails.
+  template <class Offset, class Limit>
+  __device__ Range until(Offset offset, Limit limit) const {
+    typedef decltype(offset + first) Sum;
+    typedef decltype(Sum() + limit) Both;
+    const Both start = Sum(Count(offset) + Count(first));
+    const Count room = start < Both(limit) ? Count(Both(limit)) - start : 0;
+    Range result = *this;
+    if (End(first) < end && room < Count(end) - Count(End(first)))
+      result.end = End(Count(first) + room);
+    return result;
+  }
+  // Allows packs only if `offset + i < limit` holds for every index.
+  template <class Offset, class Limit>
+  __device__ Range packed_below(Offset offset, Limit limit) const {
+    return packed_if(until(offset, limit).end == end);
+  }
+};
+
+// `for (I i = first; i < end; i += step)`, where `first` is this thread's
+// `rank` plus an offset that all threads share.
+template <class I, class End>
+__device__ Range<I, I, decltype(I() + End())> loop(I first, End end, I step,
+                                                   I rank) {
+  return {first, decltype(I() + End())(end), step, rank, true, true, 0};
+}
+template <class I, class End>
+__device__ Range<I, I, decltype(I() + End())> loop(I first, End end, I step) {
+  return loop<I, End>(first, end, step, first);
+}
+// `for (I i = first; i < end; ++i)`.
+template <class I, class End>
+__device__ Range<I, I, decltype(I() + End())> span(I first, End end) {
+  return loop<I, End>(first, end, 1, 0);
+}
+// `if (i < end)`, where `i` counts the threads of a block or, along an axis, of
+// the grid. Any number of threads covers all indices.
+template <class I>
+__device__ Range<I, long long, long long> block(I i, long long end) {
+  return {(long long)i, end, blockDim.x, threadIdx.x, true, true, 0};
+}
+template <int Axis = 0, class I>
+__device__ Range<I, long long, long long> grid(I i, long long end) {
+  const long long width = blockDim.x;
+  const unsigned all = Axis == 0 ? gridDim.x : Axis == 1 ? gridDim.y : gridDim.z;
+  const unsigned own =
+      Axis == 0 ? blockIdx.x : Axis == 1 ? blockIdx.y : blockIdx.z;
+  return {(long long)i, end, all * width, own * width + threadIdx.x,
+          true,         true, 0};
+}
+
+// How many elements of each type fit into `Bytes`; 1 for a type of odd size.
+template <int Bytes, class... T> struct Lanes { enum { value = Bytes }; };
+template <int Bytes, class T, class... More> struct Lanes<Bytes, T, More...> {
+  enum {
+    own = Bytes % sizeof(T) == 0 ? Bytes / sizeof(T) : 1,
+    rest = Lanes<Bytes, More...>::value,
+    value = own < rest ? own : rest
+  };
+};
+
+template <int N, class I, class Body, class... Held>
+__device__ __forceinline__ void each_lane(I i, Body &body, Held &&...held) {
+#pragma unroll
+  for (int k = 0; k < N; ++k)
+    body(I(i + k), held.pack.lane[k]...);
+  const int stored[] = {held.store()...};
+  (void)stored;
+}
+
+// Calls `body(i, array[i]...)` for the indices of `range`. If the arrays are
+// aligned, and each that is written is apart from the others or the very same,
+// a thread takes whole packs of neighbours instead of its own indices.
+template <int Unroll = 1, int Bytes = 16, class I, class Counter, class End,
+          class Body, class... Arrays>
+__device__ __forceinline__ void each(Range<I, Counter, End> range, Body body,
+                                     Arrays... arrays) {
+  constexpr int N = Lanes<Bytes, typename Arrays::Element...>::value;
+  const Counter origin = range.origin(), step = range.step;
+  const I last = I(Count(range.end) - 1);
+  Counter i = range.first;
+  if (range.packed && range.is_plain() && range.multiples % N == 0 &&
+      every(arrays.template packs<N>(I(origin), last)...) &&
+      separate(range.may_be_one, arrays.extent(I(origin), last)...)) {
+    const Counter count = Counter(range.end) - origin, packs = count / N;
+#pragma unroll(Unroll)
+    for (Counter p = range.rank; Count(p) < Count(packs); p += step) {
+      const I first = I(origin + p * N);
+      each_lane<N>(first, body,
+                   typename Arrays::template Held<N>(arrays.at(first))...);
+    }
+    if (count % N == 0)
+      return;
+    i = range.sum(i, packs * N);
+  }
+#pragma unroll(Unroll)
+  for (; End(i) < range.end; i = range.sum(i, step))
+    body(I(i), *arrays.at(I(i))...);
+}
