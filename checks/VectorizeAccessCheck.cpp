@@ -1,6 +1,7 @@
 #include "analysis/cost/Payoff.h"
 #include "checks/CudaCheck.h"
 #include "checks/FixHints.h"
+#include "fixits/edit/Helper.h"
 #include "fixits/vectorize/KernelUses.h"
 #include "fixits/vectorize/Vectorize.h"
 #include "llvm/ADT/MapVector.h"
@@ -42,7 +43,10 @@ VectorizeAccessCheck::VectorizeAccessCheck(StringRef Name,
       Rewrites{Options.getLocalOrGlobal("UnsafeFixes", false),
                readCount("VectorsPerThread"),
                Options.get("VectorBytes", VectorBytes),
-               readCount("UnrollFactor")} {
+               readCount("UnrollFactor"),
+               Options.getLocalOrGlobal(HelperNamespaceOption)
+                   .value_or(DefaultHelperNamespace)
+                   .str()} {
   if (Rewrites.Bytes == VectorBytes || Rewrites.Bytes == VectorBytes / 2)
     return;
   configurationDiag(
@@ -67,6 +71,7 @@ void VectorizeAccessCheck::storeOptions(
   Options.store(Stored, "VectorsPerThread", Rewrites.VectorsPerThread);
   Options.store(Stored, "VectorBytes", Rewrites.Bytes);
   Options.store(Stored, "UnrollFactor", Rewrites.UnrollFactor);
+  Options.store(Stored, HelperNamespaceOption, Rewrites.HelperNamespace);
 }
 
 /// The first access of \p Work, in the function that holds it.
@@ -83,10 +88,10 @@ static SourceLocation placeOf(const Sweep &Work, const SourceManager &Sources) {
 }
 
 /// For example "'a', 'b' and 'c'".
-static std::string nameStreams(const Sweep &Work) {
+static std::string nameRegions(ArrayRef<Term> Regions) {
   llvm::SmallSetVector<StringRef, 4> Names;
-  for (const Stream &Array : Work.Streams)
-    Names.insert(baseOf(Array.Start).symbol()->Name);
+  for (Term Base : Regions)
+    Names.insert(Base.symbol()->Name);
   std::string List;
   for (auto [Number, Name] : llvm::enumerate(Names))
     List += llvm::formatv("{0}'{1}'",
@@ -157,10 +162,18 @@ void VectorizeAccessCheck::checkUnit(Analysis &Unit) {
 void VectorizeAccessCheck::report(SourceLocation Place, const Sweep &Best,
                                   ArrayRef<const Sweep *> Sweeps,
                                   Analysis &Unit, KernelUses &Uses) {
-  llvm::Expected<Edits> Fix = vectorize(Sweeps, Unit, Uses, Rewrites);
+  llvm::Expected<VectorFix> Made =
+      vectorize(Sweeps, Best, Unit, Uses, Rewrites);
+  SmallVector<Term, 4> Regions;
+  for (const Stream &Array : Best.Streams)
+    Regions.push_back(baseOf(Array.Start));
+  if (Made)
+    Regions = Made->Widened;
+  llvm::Expected<Edits> Fix =
+      Made ? llvm::Expected<Edits>(Made->Changes) : Made.takeError();
   std::string Gain = describeGain(Best, Unit);
   diag(Place, "contiguous %0-byte accesses to %1 could be %2 bytes wide; %3")
-      << Best.largestElement() << nameStreams(Best) << Best.vectorBytes()
+      << Best.largestElement() << nameRegions(Regions) << Best.vectorBytes()
       << Gain << hintsOf(Fix);
   noteRefusal(*this, Fix.takeError(), Place);
 }

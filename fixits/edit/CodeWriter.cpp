@@ -45,6 +45,9 @@ void CodeWriter::paste(StringRef Text, StringRef OldIndent) {
     if (Line.empty()) {
       if (StartsLine)
         gap();
+    } else if (!StartsLine && Line.ltrim().starts_with("//") && !Code.empty() &&
+               llvm::isSpace(Line.front())) {
+      Code.insert(Code.size() - 1, Line);
     } else if (StartsLine && Line.starts_with("#")) {
       Code += Line.str() + '\n';
     } else {

@@ -102,6 +102,15 @@ std::string SourceText::text(Span Where, Edits Changes) const {
   return Result + text(Where).str();
 }
 
+bool SourceText::isSpelledAlike(const Stmt *Left, const Stmt *Right) {
+  auto Dense = [&](const Stmt *Node) {
+    std::string Text = text(Node);
+    llvm::erase_if(Text, llvm::isSpace);
+    return Text;
+  };
+  return hasText(Left) && hasText(Right) && Dense(Left) == Dense(Right);
+}
+
 /// The operator at the top of \p Value as it is written; a comma for any that
 /// binds more loosely than all binary ones.
 static std::optional<BinaryOperatorKind> topOperator(const Expr *Value) {

@@ -44,6 +44,8 @@ public:
   }
   /// \p Where with those of \p Changes made that lie inside it.
   std::string text(Span Where, Edits Changes) const;
+  /// Whether both have text, and it differs at most in blanks.
+  bool isSpelledAlike(const clang::Stmt *Left, const clang::Stmt *Right);
   /// \p Value as an operand of `*` or `/`, in parentheses if it needs them.
   std::string factor(const clang::Expr *Value);
   /// The same for an operand of `+`.

@@ -1,21 +1,31 @@
-// Which expressions of an outline can move, and how they depend on the index.
+// Which expressions of a sweep are the same for all elements.
 
 #include "analysis/idiom/Effects.h"
 #include "fixits/vectorize/SweepSyntax.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/ASTLambda.h"
 
 using namespace clang;
 
 namespace cudatidy {
 
-/// Narrower integers wrap around within the length of an array.
-static constexpr unsigned NarrowestIndexBits = 32;
-
-static bool isPure(const Stmt *Code, const SweepSyntax &Shape,
-                   const FunctionSyntax &Syntax) {
+bool isPure(const Stmt *Code, const SweepSyntax &Shape,
+            const FunctionSyntax &Syntax) {
+  auto IsPartOfCode = [&](const Stmt *Site) {
+    return Syntax.encloses(Code, Site);
+  };
   std::optional<EffectKind> Found = Effects(*Shape.Kernel, Code).first();
   return (!Found || Found == EffectKind::ThreadIndex) && !readsMemory(Code) &&
+         llvm::none_of(Shape.Kernel->Accesses,
+                       [&](const Access &Place) {
+                         return llvm::any_of(Place.Calls, IsPartOfCode) ||
+                                (Place.Kind != AccessKind::Load &&
+                                 IsPartOfCode(Place.Expression));
+                       }) &&
          !findNode(Code, [&](const Stmt *Node) {
+           // A lambda may change what it has captured.
+           if (const FunctionDecl *Callee = calleeOf(Node))
+             return isLambdaCallOperator(Callee);
            return isa<DeclRefExpr>(Node) && variableOf(Node) &&
                   Syntax.useOf(cast<Expr>(Node)) != Use::Read;
          });
@@ -27,14 +37,14 @@ bool isPureDeclaration(const Stmt *Statement, const SweepSyntax &Shape,
   return Declaration && isPure(Declaration, Shape, Syntax) &&
          llvm::all_of(Declaration->decls(), [](const Decl *Declared) {
            const auto *Variable = dyn_cast<VarDecl>(Declared);
-           return Variable && Variable->hasLocalStorage() &&
+           return isPrivate(Variable) &&
                   (Variable->getType()->isScalarType() ||
                    Variable->getType()->isReferenceType());
          });
 }
 
-static bool isInside(const Statements &Sequence, const Stmt *Node,
-                     const FunctionSyntax &Syntax) {
+bool isInside(ArrayRef<const Stmt *> Sequence, const Stmt *Node,
+              const FunctionSyntax &Syntax) {
   return Node && llvm::any_of(Sequence, [&](const Stmt *Statement) {
            return Syntax.encloses(Statement, Node);
          });
@@ -49,111 +59,63 @@ bool isOnlyInBody(const VarDecl *Variable, const SweepSyntax &Shape,
          });
 }
 
-static bool changesIn(const Statements &Sequence, const VarDecl *Variable,
+/// Whether the sweep may change \p Variable: by its name, or through a pointer,
+/// a reference or a lambda that was made anywhere.
+static bool mayChange(const VarDecl &Variable, const SweepSyntax &Shape,
                       const FunctionSyntax &Syntax) {
-  return llvm::any_of(Sequence, [&](const Stmt *Statement) {
-    return Syntax.findChange(Statement, Variable);
+  if (const auto *Reference = Variable.getType()->getAs<ReferenceType>())
+    return !isa<ParmVarDecl>(Variable) ||
+           !Reference->getPointeeType().isConstQualified();
+  auto IsInSweep = [&](const Stmt *Node) {
+    return isInside(Shape.Replaced, Node, Syntax);
+  };
+  if (!isPrivate(&Variable))
+    return llvm::any_of(Shape.Kernel->Accesses, [&](const Access &Place) {
+      Term Base = baseOf(Place.Address.Value);
+      return Place.Kind != AccessKind::Load &&
+             (!Base ||
+              declaresSameEntity(Base.symbol()->Declaration, &Variable)) &&
+             (IsInSweep(Place.Expression) ||
+              llvm::any_of(Place.Calls, IsInSweep));
+    });
+  return findNode(Syntax.body(), [&](const Stmt *Node) {
+    if (!isa<DeclRefExpr>(Node) || variableOf(Node) != &Variable ||
+        isa_and_nonnull<LambdaExpr>(Syntax.parent(Node)))
+      return false;
+    const Use Made = Syntax.useOf(cast<Expr>(Node));
+    const Stmt *Outer = Node;
+    while (Outer && !isa<LambdaExpr>(Outer))
+      Outer = Syntax.parent(Outer);
+    return Made == Use::Escape ||
+           (Made != Use::Read && (Outer || IsInSweep(Node)));
   });
 }
 
 bool isInvariant(const Expr *Value, const SweepSyntax &Shape,
                  const FunctionSyntax &Syntax) {
-  return isPure(Value, Shape, Syntax) &&
-         !findNode(Value, [&](const Stmt *Node) {
-           const VarDecl *Variable =
-               isa<DeclRefExpr>(Node) ? variableOf(Node) : nullptr;
-           if (!Variable)
-             return false;
-           const DeclStmt *Declaration = Syntax.declaration(Variable);
-           return Variable == Shape.Index ||
-                  changesIn(Shape.Replaced, Variable, Syntax) ||
-                  (isInside(Shape.Replaced, Declaration, Syntax) &&
-                   !llvm::is_contained(Shape.Hoisted, Declaration));
-         });
+  return !findNode(Value, [&](const Stmt *Node) {
+    const VarDecl *Variable =
+        isa<DeclRefExpr>(Node) ? variableOf(Node) : nullptr;
+    if (!Variable)
+      return false;
+    const DeclStmt *Declaration = Syntax.declaration(Variable);
+    return Variable == Shape.Index ||
+           (isInside(Shape.Replaced, Declaration, Syntax) &&
+            !llvm::is_contained(Shape.Hoisted, Declaration)) ||
+           mayChange(*Variable, Shape, Syntax);
+  }) && isPure(Value, Shape, Syntax);
 }
 
-namespace {
-
-class IndexSplitter {
-public:
-  IndexSplitter(const SweepSyntax &Shape, const FunctionSyntax &Syntax)
-      : Shape(Shape), Syntax(Syntax) {}
-
-  Addends Rest;
-  unsigned IndexCount = 0;
-
-  bool add(const Expr *Value, bool Negated) {
-    Value = Value->IgnoreParenImpCasts();
-    // In a run, all is invariant, and the constants tell the elements apart.
-    const auto *Sum = dyn_cast<BinaryOperator>(Value);
-    bool Opens = !Shape.Index && Sum && Sum->isAdditiveOp() &&
-                 Sum->getOperatorLoc().isFileID();
-    if (!Opens && isInvariant(Value, Shape, Syntax)) {
-      Rest.push_back({Value, Negated});
-      return true;
-    }
-    if (!keepsEveryIndex(Value->getType()))
-      return false;
-    if (const VarDecl *Variable = variableOf(Value))
-      return addVariable(*Variable, Negated);
-    if (Sum)
-      return Sum->isAdditiveOp() && add(Sum->getLHS(), Negated) &&
-             add(Sum->getRHS(), Negated != (Sum->getOpcode() == BO_Sub));
-    if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Value))
-      return Cast->getType()->isIntegerType() &&
-             Cast->getSubExprAsWritten()->getType()->isIntegerType() &&
-             add(Cast->getSubExpr(), Negated);
-    if (const auto *Address = dyn_cast<UnaryOperator>(Value))
-      return Address->getOpcode() == UO_AddrOf &&
-             addAddressOf(Address->getSubExpr(), Negated);
-    return false;
-  }
-
-  bool addAddressOf(const Expr *LValue, bool Negated) {
-    LValue = LValue->IgnoreParenImpCasts();
-    if (const auto *Element = dyn_cast<ArraySubscriptExpr>(LValue))
-      return add(Element->getBase(), Negated) &&
-             add(Element->getIdx(), Negated);
-    const auto *Target = dyn_cast<UnaryOperator>(LValue);
-    return Target && Target->getOpcode() == UO_Deref &&
-           add(Target->getSubExpr(), Negated);
-  }
-
-private:
-  bool keepsEveryIndex(QualType Type) const {
-    return Type->isPointerType() ||
-           (Type->isIntegerType() &&
-            Syntax.function().getASTContext().getTypeSize(Type) >=
-                NarrowestIndexBits);
-  }
-
-  bool addVariable(const VarDecl &Variable, bool Negated) {
-    if (&Variable == Shape.Index) {
-      ++IndexCount;
-      return !Negated;
-    }
-    return isInside(Shape.Replaced, Syntax.declaration(&Variable), Syntax) &&
-           Variable.hasInit() && !findMention(Variable.getInit(), &Variable) &&
-           !changesIn(Shape.Replaced, &Variable, Syntax) &&
-           add(Variable.getInit(), Negated);
-  }
-
-  const SweepSyntax &Shape;
-  const FunctionSyntax &Syntax;
-};
-
-} // namespace
-
-std::optional<Addends> splitOffIndex(const Expr *Value,
-                                     const SweepSyntax &Shape,
-                                     const FunctionSyntax &Syntax) {
-  IndexSplitter Splitter(Shape, Syntax);
-  bool Split = Value->isLValue() && !variableOf(Value)
-                   ? Splitter.addAddressOf(Value, false)
-                   : Splitter.add(Value, false);
-  if (!Split || Splitter.IndexCount != (Shape.Index ? 1 : 0))
-    return std::nullopt;
-  return std::move(Splitter.Rest);
+const Expr *definitionOf(const Expr *Value, const SweepSyntax &Shape,
+                         const FunctionSyntax &Syntax) {
+  const VarDecl *Variable = variableOf(Value);
+  return Variable && Variable != Shape.Index && Variable->hasInit() &&
+                 isInside(Shape.Replaced, Syntax.declaration(Variable),
+                          Syntax) &&
+                 !findMention(Variable->getInit(), Variable) &&
+                 !mayChange(*Variable, Shape, Syntax)
+             ? Variable->getInit()
+             : Value;
 }
 
 } // namespace cudatidy

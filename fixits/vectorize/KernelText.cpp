@@ -1,417 +1,204 @@
-// Writes the code that replaces a loop, or the work of one element per thread.
+// Turns the body of a sweep into a lambda, in a call of the helper.
 
-#include "fixits/vectorize/Packs.h"
+#include "fixits/vectorize/CallText.h"
+#include "fixits/vectorize/Draft.h"
+#include "fixits/vectorize/HelperParts.h"
 #include "fixits/vectorize/StatementCopier.h"
-#include "clang/AST/ASTContext.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace clang;
-using llvm::formatv;
 
 namespace cudatidy {
 namespace {
 
-std::string spellOrigin(const Plan &Rewrite, SourceText &Source) {
-  if (!Rewrite.Shape.First && Rewrite.Work->Kind == SweepKind::Serial)
-    return Rewrite.Shape.Index->getName().str();
-  return spellSum(Rewrite.Shape.Origin, Source);
-}
-
 class KernelWriter {
 public:
-  KernelWriter(const Plan &Rewrite, const FunctionSyntax &Syntax,
-               SourceText &Source, FreshNames &Names)
-      : Rewrite(Rewrite), Work(*Rewrite.Work), Shape(Rewrite.Shape),
-        Syntax(Syntax), Source(Source), Names(Names),
-        Original(Shape, Syntax, Source), Out(Original.writer()),
-        Index(Shape.Index->getName()), Origin(spellOrigin(Rewrite, Source)),
-        Pack(Rewrite, Names, Out, Index, Origin) {
-    nameCounts();
-  }
+  KernelWriter(Draft &Rewrite, CallText &Call)
+      : Rewrite(Rewrite), Shape(Rewrite.Shape), Source(Rewrite.Source),
+        Call(Call), Original(Shape, Rewrite.Syntax, Source),
+        Out(Original.writer()) {}
 
   SourceEdit write() {
-    bool Encloses = openScope();
-    writeLambda();
-    writeLocator();
-    Out.gap();
-    Pack.declare();
-    if (Rewrite.hasNoRemainder())
-      writeEitherLoop();
-    else
-      writeBothLoops();
-    if (Encloses)
+    unsigned Blocks = openScope();
+    Strings Parameters;
+    Strings Arguments;
+    Edits Changes = jumpChanges();
+    if (!Rewrite.isRun())
+      Parameters.push_back(indexParameter(namesIndex()));
+    for (const StreamPlan &Array : Rewrite.Streams) {
+      if (!Array.Packed)
+        continue;
+      const std::string Name =
+          nameFor(Array, Rewrite.isRun() ? "run" : Shape.Index->getName());
+      Parameters.push_back((Array.Mutable ? "" : "const ") +
+                           Array.Type.Spelling +
+                           (Rewrite.isRun() ? " *" : " &") + Name);
+      Arguments.push_back(
+          Call.argument(Array, Array.Wraps ? writeLocator(Array) : ""));
+      replaceUses(Array, Name, Changes);
+    }
+    Out.open(Call.opening() + "[&](" + llvm::join(Parameters, ", ") + ")");
+    writeBody(Changes);
+    Out.close("}, " + llvm::join(Arguments, ", ") + ");");
+    for (; Blocks != 0; --Blocks)
       Out.close();
-    Span Old = Original.replaced();
-    StringRef Margin = Original.pragma().empty()
-                           ? ""
-                           : Source.indentAt(Shape.Loop->getBeginLoc());
+    const Span Old = Original.replaced();
+    const StringRef Margin =
+        Original.hasPragma() ? Source.indentAt(Shape.Loop->getBeginLoc()) : "";
     return {Old.Begin, Old.End, Margin.str() + Out.str()};
   }
 
 private:
-  void nameEnd() {
-    if (!Shape.End) {
-      Count = Rewrite.LengthParameter;
-      End = plus(Origin, Count);
-      return;
-    }
-    const Cutoff &Bound = *Shape.End;
-    End = Bound.Inclusive ? Source.addend(Bound.Limit) + " + 1"
-                          : Source.addend(Bound.Limit);
-    Count = Bound.Inclusive ? grouped(End) : Source.factor(Bound.Limit);
-    if (Bound.Scale)
-      Count = End = Count + " * " + Source.factor(Bound.Scale);
-    if (!Origin.empty())
-      Count = "(" + End + " - " + grouped(Origin) + ")";
+  std::string nameFor(const StreamPlan &Array, StringRef Suffix) {
+    const std::string Root = Array.Root->getName().rtrim('_').str();
+    return Rewrite.Names.take(
+        {Root + "_" + Suffix.ltrim('_').str(), Root + "_element"});
   }
 
-  void nameCounts() {
-    nameEnd();
-    // A loop's own type has survived `i += step` before; a thread's has not.
-    bool Signed =
-        Shape.End && Shape.End->Limit->getType()->isSignedIntegerType();
-    IndexType = Shape.Loop ? spellType(*Shape.Index, Source)
-                : Signed   ? "ptrdiff_t"
-                           : "size_t";
-    Lambda = Names.take({"element", "process"});
-    Packs = Names.take({"packs", "vectors"});
-    Counter = Names.take({"p", "v", "q"});
-  }
-
-  /// Writes what comes before the lambda. True if that opens a block.
-  bool openScope() {
-    bool Encloses = Original.needsBlock();
+  /// Writes what comes before the call, and returns how many blocks that opens.
+  unsigned openScope() {
+    const bool Declares =
+        llvm::any_of(Rewrite.Streams, [](const StreamPlan &Array) {
+          return Array.Packed && !Array.Addressing.empty();
+        });
+    const bool Encloses =
+        (Declares || !Shape.Hoisted.empty()) && Original.needsBlock();
     if (Encloses)
       Out.open({});
     for (const Stmt *Statement : Shape.Hoisted)
       Original.copy(Statement, {}, Out);
-    if (Shape.Guard)
+    if (Shape.Guard && !Shape.keepsGuard())
       Original.copyComments(Shape.Guard, Out);
     if (Shape.OtherTests.empty())
       return Encloses;
     Strings Tests;
     for (const Expr *Test : Shape.OtherTests)
       Tests.push_back(Source.text(Test));
-    Out.open("if (" + llvm::join(Tests, Shape.GuardLeaves ? " || " : " && ") +
-             ")");
-    if (!Shape.GuardLeaves)
-      return true;
-    Out.line("return;");
-    Out.close();
-    return false;
+    if (Shape.GuardLeaves)
+      Out.line("if (" + llvm::join(Tests, " || ") + ") return;");
+    else
+      Out.open("if (" + llvm::join(Tests, " && ") + ")");
+    return Encloses + !Shape.GuardLeaves;
   }
 
-  Edits bodyChanges() {
-    Edits Changes;
-    for (const NamedStream &Array : Pack.packed())
-      for (const Expr *Use : Array.Uses) {
-        Span Whole = Source.span(Use);
-        const auto *Hint = dyn_cast<CallExpr>(Use);
-        if (!Hint || Hint->getNumArgs() == 1) {
-          Changes.push_back({Whole.Begin, Whole.End, Array.Element});
-          continue;
-        }
-        Span Value = Source.span(Hint->getArg(1));
-        Changes.push_back({Whole.Begin, Value.Begin, Array.Element + " = "});
-        Changes.push_back({Value.End, Whole.End, ""});
+  bool namesIndex() {
+    return findLiveMention(Shape.Index, Rewrite) ||
+           llvm::any_of(Shape.Body, [&](const Stmt *Statement) {
+             return Source.countWord(Source.statementSpan(Statement),
+                                     "decltype") != 0;
+           });
+  }
+
+  std::string indexParameter(bool IsNamed) {
+    return spellType(*Shape.Index, Source) +
+           (IsNamed ? " " + Shape.Index->getName().str() : "");
+  }
+
+  /// The function that finds an element of \p Array. If it takes more than a
+  /// line, this declares it and returns its name.
+  std::string writeLocator(const StreamPlan &Array) {
+    const Expr *Use = Array.Uses.front();
+    const std::string Head = "[&](" + indexParameter(true) + ")";
+    const std::string Return = (placeOf(Use) == Use ? "return &" : "return ") +
+                               Source.text(placeOf(Use)) + ";";
+    if (Array.Addressing.empty())
+      return Head + " { " + Return + " }";
+    const std::string Name = nameFor(Array, "at");
+    Out.open("auto " + Name + " = " + Head);
+    for (const Stmt *Statement : Array.Addressing)
+      Original.copy(Statement, {}, Out);
+    Out.line(Return);
+    Out.close("};");
+    return Name;
+  }
+
+  void replaceUses(const StreamPlan &Array, const std::string &Name,
+                   Edits &Changes) {
+    for (auto [Number, Use] : llvm::enumerate(Array.Uses)) {
+      const std::string Element =
+          Rewrite.isRun()
+              ? llvm::formatv("{0}[{1}]", Name, Array.Lanes[Number]).str()
+              : Name;
+      const Span Whole = Source.span(Use);
+      const auto *Hint = dyn_cast<CallExpr>(Use);
+      if (!Hint || Hint->getNumArgs() == 1) {
+        Changes.push_back({Whole.Begin, Whole.End, Element});
+        continue;
       }
+      const Span Value = Source.span(Hint->getArg(1));
+      Changes.push_back({Whole.Begin, Value.Begin, Element + " = "});
+      Changes.push_back({Value.End, Whole.End, ""});
+    }
+  }
+
+  Edits jumpChanges() {
+    Edits Changes;
     for (const Stmt *Statement : Shape.Body)
       forEachNode<ContinueStmt>(Statement, [&](const ContinueStmt *Jump) {
-        if (Syntax.target(Jump) == Shape.Loop)
+        if (Rewrite.Syntax.target(Jump) == Shape.Loop)
           Changes.push_back(
               {Source.span(Jump).Begin, Source.span(Jump).End, "return"});
       });
     return Changes;
   }
 
-  std::string indexParameter() {
-    return spellType(*Shape.Index, Source) + " " + Index;
+  void writeGuard() {
+    Original.copyComments(Shape.Guard, Out);
+    const std::string Head = "if (" + Source.text(Shape.Guard->getCond()) + ")";
+    if (Shape.GuardLeaves)
+      Out.line(Head + " return;");
+    else
+      Out.open(Head);
   }
 
-  void writeLambda() {
-    Strings Parameters;
-    if (Rewrite.PassesIndex)
-      Parameters.push_back(indexParameter());
-    for (const NamedStream &Array : Pack.packed())
-      Parameters.push_back(Array.qualified(Array.Type.Spelling) + " &" +
-                           Array.Element);
-    Out.list("auto " + Lambda + " = [&](", Parameters, ",", ") {");
-    Out.indent();
-    Edits Changes = bodyChanges();
+  void writeBody(const Edits &Changes) {
+    bool OwesGuard = Shape.keepsGuard();
     for (const Stmt *Statement : Shape.Body) {
+      if (OwesGuard && Source.span(Shape.Guard).Begin <
+                           Source.statementSpan(Statement).Begin) {
+        writeGuard();
+        OwesGuard = false;
+      }
       if (!llvm::is_contained(Rewrite.Unneeded, Statement))
         Original.copy(Statement, Changes, Out);
-      else if (!llvm::is_contained(Rewrite.Addressing, Statement))
+      else if (llvm::none_of(Rewrite.Streams, [&](const StreamPlan &Array) {
+                 return llvm::is_contained(Array.Addressing, Statement);
+               }))
         Original.copyComments(Statement, Out);
     }
-    Out.close("};");
-  }
-
-  /// Writes the lambda that finds an element in the streams that wrap.
-  void writeLocator() {
-    Strings Members;
-    Strings Addresses;
-    for (const NamedStream &Array : Pack.packed()) {
-      if (!Array.Wraps)
-        continue;
-      const Expr *Use = Array.Uses.front();
-      const auto *Hint = dyn_cast<CallExpr>(Use);
-      Addresses.push_back(Hint ? Source.text(Hint->getArg(0))
-                               : "&" + Source.text(Use));
-      Members.push_back(Array.qualified(Array.Type.Spelling) + " *" +
-                        Array.Element + ";");
-    }
-    if (Members.empty())
-      return;
-    Locator = Names.take({"locate"});
-    Located = Names.take({"at", "place"});
-    if (Members.size() > 1) {
-      Places = Names.take({"Places"});
-      Out.list("struct " + Places + " { ", Members, "", " };");
-    }
-    Out.open("auto " + Locator + " = [&](" + indexParameter() + ")");
-    for (const Stmt *Statement : Rewrite.Addressing)
-      Original.copy(Statement, {}, Out);
-    Out.list(Places.empty() ? "return " : "return " + Places + "{", Addresses,
-             ",", Places.empty() ? ";" : "};");
-    Out.close("};");
-  }
-
-  void locate(const Twine &Element) {
-    if (!Locator.empty())
-      Out.line("const auto " + Located + " = " + Locator + "(" + Element +
-               ");");
-  }
-
-  /// Points to the element that was located last.
-  std::string located(const NamedStream &Array) const {
-    return Places.empty() ? Located : Located + "." + Array.Element;
-  }
-
-  std::string earlyTest(StringRef Position, StringRef Comparison) {
-    return plus(spellSum(Shape.Early->Offset, Source), Position) +
-           Comparison.str() + Source.addend(Shape.Early->Limit);
-  }
-
-  /// Declares the flag that packs may be used, given \p Tests, and returns its
-  /// name.
-  std::string writeTest(Strings Tests) {
-    if (Shape.Early)
-      Tests.push_back(earlyTest(End, " <= "));
-    return Pack.declareTest(Tests, Count);
-  }
-
-  void writeEitherLoop() {
-    // Only numbers are sure to be the same in every build.
-    bool IsKnown = Origin.empty() && llvm::all_of(Count, llvm::isDigit) &&
-                   llvm::all_of(Pack.packed(), [](const NamedStream &Array) {
-                     return Array.Type.Fixed;
-                   });
-    Strings Tests;
-    if (!IsKnown)
-      Tests.push_back(Count + " % " + Pack.width() + " == 0");
-    Out.open("if (" + writeTest(Tests) + ")");
-    Packs = Count + " / " + Pack.width();
-    writeVectorLoop();
-    Out.close("} else {");
-    Out.indent();
-    copyPragma();
-    writeScalarLoop("");
-    Out.close();
-  }
-
-  void writeBothLoops() {
-    Strings Tests;
-    if (Rewrite.TestsBlockWidth)
-      Tests.push_back("blockDim.x == " +
-                      (Work.Threads.Scope == TeamScope::Block
-                           ? Source.addend(Shape.Step)
-                           : Work.Threads.AssumedWidth.str()));
-    if (!Origin.empty() && Shape.End)
-      Tests.push_back(Origin + " < " + End);
-    std::string Wide = writeTest(Tests);
-
-    Out.line(formatv("const {0} {1} = {2} ? {3} / {4} : 0;", IndexType, Packs,
-                     Wide, Count, Pack.width()));
-    if (Shape.Loop) {
-      Step = Shape.Step ? Source.text(Shape.Step) : "";
-    } else if (Work.Threads.Scope == TeamScope::Block) {
-      Step = "blockDim.x";
-    } else {
-      Step = Names.take({"stride", "threads"});
-      Out.line(formatv("const {0} {1} = ({0})gridDim.{2} * blockDim.x;",
-                       IndexType, Step, "xyz"[Work.Threads.Axis]));
-    }
-    writeVectorLoop();
-    writeScalarLoop(Packs + " * " + Pack.width());
-  }
-
-  std::string advance(StringRef Variable) const {
-    return Step.empty() ? "++" + Variable.str()
-                        : (Variable + " += " + Step).str();
-  }
-
-  /// To unroll a loop with a run-time step, nvcc first divides by the step. A
-  /// thread has too few iterations to earn that back.
-  void keepRolled() {
-    if (Work.Kind != SweepKind::Serial && !Work.Threads.Size.constant() &&
-        Work.stores())
-      Out.line("#pragma unroll 1");
-  }
-
-  std::string firstOfPack() const {
-    return plus(Origin, Counter + " * " + Pack.width());
-  }
-
-  /// Calls the lambda for the lane that \p Selector picks, of number \p Lane.
-  void writeLane(StringRef Lane, const Twine &Selector) {
-    Strings Arguments;
-    if (Rewrite.PassesIndex)
-      Arguments.push_back(plus(firstOfPack(), Lane));
-    for (const NamedStream &Array : Pack.packed())
-      Arguments.push_back((Array.Pack + "." + Selector).str());
-    Out.list(Lambda + "(", Arguments, ",", ");");
-  }
-
-  void writeLanes() {
-    if (Pack.lanes().empty()) {
-      for (unsigned Lane = 0; Lane < lanesOf(Rewrite); ++Lane)
-        writeLane(Lane ? std::to_string(Lane) : "", Twine("xyzw"[Lane]));
-      return;
-    }
-    std::string Lane = Names.take({"k", "l", "e"});
-    Out.line("#pragma unroll");
-    Out.open(
-        formatv("for (int {0} = 0; {0} < {1}; ++{0})", Lane, Pack.width()));
-    writeLane(Lane, Pack.lanes() + "[" + Lane + "]");
-    Out.close();
-  }
-
-  std::string rank() {
-    if (Work.Kind == SweepKind::Serial)
-      return "0";
-    if (Shape.First)
-      return spellSum(Shape.Rank, Source);
-    return Origin.empty() ? Index : Index + " - " + grouped(Origin);
-  }
-
-  void copyPragma() { Out.paste(Original.pragma(), ""); }
-
-  void writeVectorLoop() {
-    if (!Original.pragma().empty())
-      copyPragma();
-    else if (Rewrite.Options.UnrollFactor > 1 && !Rewrite.hasNoRemainder())
-      Out.line("#pragma unroll " + Twine(Rewrite.Options.UnrollFactor));
-    else
-      keepRolled();
-    Out.open(formatv("for ({0} {1} = {2}; {1} < {3}; {4})", IndexType, Counter,
-                     rank(), Packs, advance(Counter)));
-    locate(firstOfPack());
-    auto ForEachPack = [&](auto Transfer) {
-      for (const NamedStream &Array : Pack.packed())
-        (Pack.*Transfer)(Array,
-                         Array.Wraps ? located(Array) : Pack.start(Array),
-                         Array.Wraps ? "" : Counter);
-    };
-    ForEachPack(&PackWriter::load);
-    writeLanes();
-    ForEachPack(&PackWriter::store);
-    Out.close();
-  }
-
-  /// Opens the loop over the elements past those \p Done, and returns its
-  /// variable.
-  std::string openScalarLoop(const std::string &Done) {
-    std::string Variable = Shape.Loop ? Index : Names.take({"j", "r", "rest"});
-
-    std::string First =
-        Shape.First ? plus(Origin, spellSum(Shape.Rank, Source)) : Index;
-    std::string Start =
-        Variable + " = " +
-        (Done.empty() && First.empty() ? "0" : plus(Done, First));
-    if (Shape.Loop && !Shape.First)
-      Start = Index + " += " + Done;
-    else if (!Shape.Loop || Shape.First == Shape.Index->getInit())
-      Start = IndexType + " " + Start;
-    std::string Condition = Variable + " < " + End;
-    // Under a test of its own, the loop keeps its constant count.
-    bool Stops = Shape.Early && !Shape.InnerTest;
-    bool TestsInside = Stops && Rewrite.hasNoRemainder();
-    if (Stops && !TestsInside)
-      Condition += " && " + earlyTest(Variable, " < ");
-    keepRolled();
-    Out.open(
-        formatv("for ({0}; {1}; {2})", Start, Condition, advance(Variable)));
-    if (TestsInside) {
-      Out.open("if (" + earlyTest(Variable, " >= ") + ")");
-      Out.line("break;");
+    if (Shape.keepsGuard() && !Shape.GuardLeaves)
       Out.close();
-    }
-    return Variable;
   }
 
-  void writeScalarLoop(const std::string &Done) {
-    std::string Variable = openScalarLoop(Done);
-    locate(Variable);
-    Strings Arguments;
-    Strings Stores;
-    if (Rewrite.PassesIndex)
-      Arguments.push_back(Variable);
-    for (const NamedStream &Array : Pack.packed()) {
-      std::string Place =
-          Array.Wraps ? "*" + located(Array) : Array.Row + "[" + Variable + "]";
-      std::string Address = Array.Wraps ? located(Array) : "&" + Place;
-      std::string Value = Array.LoadHint.empty() || Rewrite.PassesElements
-                              ? Place
-                              : Array.LoadHint.str() + "(" + Address + ")";
-      if (!Array.Stores || !Array.isHinted() || Rewrite.PassesElements) {
-        Arguments.push_back(Value);
-        continue;
-      }
-      Out.line(Array.Type.Spelling + " " + Array.Element +
-               (Array.Loads ? " = " + Value : "") + ";");
-      Arguments.push_back(Array.Element);
-      Stores.push_back(Array.StoreHint.empty()
-                           ? Place + " = " + Array.Element + ";"
-                           : formatv("{0}({1}, {2});", Array.StoreHint, Address,
-                                     Array.Element)
-                                 .str());
-    }
-    Out.list(Lambda + "(", Arguments, ",", ");");
-    for (const std::string &Store : Stores)
-      Out.line(Store);
-    Out.close();
-  }
-
-  const Plan &Rewrite;
-  const Sweep &Work;
+  Draft &Rewrite;
   const SweepSyntax &Shape;
-  const FunctionSyntax &Syntax;
   SourceText &Source;
-  FreshNames &Names;
+  CallText &Call;
   StatementCopier Original;
   CodeWriter Out;
-
-  /// Expressions: the index runs from Origin to End, over Count elements.
-  std::string Index, Origin, End, Count, IndexType, Step;
-  PackWriter Pack;
-  /// The names of what the new code declares.
-  std::string Lambda, Packs, Counter, Locator, Located, Places;
 };
 
 } // namespace
 
-Edits rewriteKernel(const Plan &Rewrite, const FunctionSyntax &Syntax,
-                    SourceText &Source, FreshNames &Names) {
-  Edits Changes{KernelWriter(Rewrite, Syntax, Source, Names).write()};
+llvm::Expected<Edits> printKernel(Draft &Rewrite) {
+  const FunctionDecl &Holder = Rewrite.Syntax.function();
+  Helper Shared(Holder, Rewrite.Options.HelperNamespace, Rewrite.Uses.text());
+  CallText Call(Rewrite, Shared, Rewrite.Source);
+  const SourceEdit NewCode = KernelWriter(Rewrite, Call).write();
+  llvm::Expected<Edits> Changes = defineHelper(
+      Rewrite, Shared,
+      SmallVector<StringRef>(Call.names().begin(), Call.names().end()));
+  if (!Changes)
+    return Changes;
+  Changes->push_back(NewCode);
+  llvm::append_range(*Changes, dropAliases(NewCode, Rewrite));
   if (Rewrite.LengthParameter.empty())
     return Changes;
-  for (const FunctionDecl *Declaration :
-       patternOf(Syntax.function())->redecls()) {
-    SourceLocation Last =
-        Source.span(Declaration->getParametersSourceRange()).End;
-    Changes.push_back({Last, Last, ", size_t " + Rewrite.LengthParameter});
+  for (const FunctionDecl *Declaration : patternOf(Holder)->redecls()) {
+    const SourceLocation Last =
+        Rewrite.Source.span(Declaration->getParametersSourceRange()).End;
+    Changes->push_back({Last, Last, ", size_t " + Rewrite.LengthParameter});
   }
   return Changes;
 }

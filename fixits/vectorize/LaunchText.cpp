@@ -1,7 +1,7 @@
 // Divides the grid of one launch by the number of elements in a pack.
 
 #include "fixits/vectorize/Launches.h"
-#include "fixits/vectorize/Packs.h"
+#include "fixits/vectorize/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"

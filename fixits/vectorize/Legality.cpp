@@ -84,28 +84,52 @@ Error checkEffects(const Sweep &Work) {
   return Error::success();
 }
 
-static bool isStaticDeclaration(const Stmt *Node) {
-  const auto *Declaration = dyn_cast<DeclStmt>(Node);
-  return Declaration &&
-         llvm::any_of(Declaration->decls(), [](const Decl *Declared) {
-           const auto *Variable = dyn_cast<VarDecl>(Declared);
-           return Variable && !Variable->hasLocalStorage();
-         });
+/// Whether \p Node is of a kind that means the same inside a lambda.
+static bool isKnownSyntax(const Stmt *Node) {
+  return isa<CompoundStmt, DeclStmt, NullStmt, AttributedStmt, IfStmt, ForStmt,
+             WhileStmt, DoStmt, SwitchStmt, SwitchCase, BreakStmt, ContinueStmt,
+             ReturnStmt>(Node) ||
+         isa<IntegerLiteral, FloatingLiteral, CharacterLiteral,
+             CXXBoolLiteralExpr, CXXNullPtrLiteralExpr, GNUNullExpr,
+             ImplicitValueInitExpr, CXXScalarValueInitExpr,
+             UnaryExprOrTypeTraitExpr, TypeTraitExpr, SizeOfPackExpr>(Node) ||
+         isa<DeclRefExpr, MemberExpr, CXXThisExpr, ArraySubscriptExpr,
+             ParenExpr, UnaryOperator, BinaryOperator, ConditionalOperator,
+             CastExpr, CallExpr, CXXConstructExpr, InitListExpr>(Node) ||
+         isa<FullExpr, MaterializeTemporaryExpr, CXXDefaultArgExpr,
+             CXXDefaultInitExpr, SubstNonTypeTemplateParmExpr, PseudoObjectExpr,
+             OpaqueValueExpr, MSPropertyRefExpr>(Node);
+}
+
+static StringRef obstacleIn(const Decl &Declared) {
+  if (isa<TypedefNameDecl, StaticAssertDecl>(Declared))
+    return {};
+  if (Declared.getKind() != Decl::Var)
+    return "the body declares something other than a variable or an alias";
+  const auto &Variable = cast<VarDecl>(Declared);
+  if (!isPrivate(&Variable))
+    return "the body declares a shared or static variable";
+  if (Variable.getType().isDestructedType())
+    return "the body has a variable with a destructor";
+  return {};
 }
 
 /// Why \p Node cannot stand in a lambda, or nothing if it can.
 static StringRef obstacleAt(const Stmt *Node, const SweepSyntax &Shape,
                             const FunctionSyntax &Syntax) {
+  if (!isKnownSyntax(Node))
+    return isa<GotoStmt, LabelStmt>(Node) ? "the body has a 'goto'"
+           : isa<LambdaExpr>(Node)
+               ? "the body defines a lambda"
+               : "the rewrite does not know this syntax; move it to a function";
   if (Shape.Loop &&
       (isa<ReturnStmt>(Node) ||
        (isa<BreakStmt>(Node) && Syntax.target(Node) == Shape.Loop)))
     return "the loop may stop here, before the end of a vector";
-  if (isa<GotoStmt, LabelStmt>(Node))
-    return "the body has a 'goto'";
-  if (isa<LambdaExpr>(Node))
-    return "the body defines a lambda";
-  if (isStaticDeclaration(Node))
-    return "the body declares a shared or static variable";
+  if (const auto *Declaration = dyn_cast<DeclStmt>(Node))
+    for (const Decl *Declared : Declaration->decls())
+      if (StringRef Obstacle = obstacleIn(*Declared); !Obstacle.empty())
+        return Obstacle;
   if (const auto *If = dyn_cast<IfStmt>(Node);
       If && If->isConstexpr() && Syntax.function().isTemplateInstantiation())
     return "the body differs between instantiations";

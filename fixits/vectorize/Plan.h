@@ -1,30 +1,38 @@
 // The rewrite of one sweep, as plain data.
 //
-// The sweep's body becomes a lambda of one element. One loop calls it for the
-// *lanes* of whole *packs* of elements, which it loads and stores at once. A
-// second calls it for the elements that remain: all of them, if a test at run
-// time finds the arrays misaligned or overlapping. Both loops stride, so the
-// result is right under any grid.
+// The sweep's body becomes a lambda of one element, and is handed to the helper
+// in helper/. That calls it for the *lanes* of whole *packs* of elements, which
+// it loads and stores at once, and for the elements that remain: all of them,
+// if its tests at run time fail.
 
 #ifndef CUDA_TIDY_FIXITS_VECTORIZE_PLAN_H
 #define CUDA_TIDY_FIXITS_VECTORIZE_PLAN_H
 
-#include "fixits/edit/FreshNames.h"
-#include "fixits/edit/SourceText.h"
 #include "fixits/edit/TypeSpelling.h"
 #include "fixits/vectorize/SweepSyntax.h"
 #include "fixits/vectorize/Vectorize.h"
 
 namespace cudatidy {
 
-class Analysis;
+/// Memory that the body reads, and that a written stream must lie outside of.
+struct Exclusion {
+  enum Reach : uint8_t {
+    One,     ///< The element Where.front().
+    Divisor, ///< `Where[e % By]`
+    Rows,    ///< `Where[index / By]`
+    All,     ///< `Where[index]`
+  };
+  Reach Extent = One;
+  Addends Where;
+  const clang::Expr *By = nullptr;
+};
 
 struct StreamPlan {
   const Stream *Facts = nullptr;
   /// The variable that its address starts from.
   const clang::ValueDecl *Root = nullptr;
-  /// The pointer that the index is added to, or that the rows are counted from.
-  std::string Pointer;
+  /// Has no parts if the stream wraps, or if the index is added to Root itself.
+  IndexSum Address;
   ElementType Type;
   /// False if some elements are not read: it then stays as it is written.
   bool Packed = true;
@@ -33,38 +41,25 @@ struct StreamPlan {
   bool Wraps = false;
   /// The body stores to it, or binds it to a reference that could.
   bool Mutable = false;
+  /// One of its elements is bound to a reference.
+  bool IsLent = false;
   /// The intrinsics, such as `__ldcs`, that its accesses go through.
   llvm::StringRef LoadHint, StoreHint;
   /// Its lvalues and intrinsic calls.
   llvm::SmallVector<const clang::Expr *, 2> Uses;
   /// In a run, the element that each use is of.
   llvm::SmallVector<unsigned, 2> Lanes;
-
-  bool isHinted() const {
-    return Packed && !(LoadHint.empty() && StoreHint.empty());
-  }
+  /// In a run, the first element, if it can be named in front of the body.
+  const clang::Expr *FirstElement = nullptr;
+  /// If it wraps, the statements of the body that its address needs.
+  Statements Addressing;
+  std::vector<Exclusion> Exclusions;
 };
 
-/// Two streams that must not overlap, as indices into the plan's streams.
-struct Separation {
-  unsigned Written;
-  unsigned Other;
-  /// They may also be the very same elements.
-  bool MayCoincide;
-};
-
-/// A single operand, which must lie outside a written stream.
-struct Exclusion {
-  unsigned Written;
-  std::string Address;
-};
-
-/// An expression that must be a multiple of the width, or of a vector's bytes.
+/// A product that must be a multiple of the lanes, or of a vector's bytes.
 struct Multiple {
-  std::string Value;
+  llvm::SmallVector<const clang::Expr *, 2> Factors;
   bool OfBytes = false;
-
-  bool operator==(const Multiple &) const = default;
 };
 
 struct Plan {
@@ -72,58 +67,38 @@ struct Plan {
   VectorizeOptions Options;
   SweepSyntax Shape;
   std::vector<StreamPlan> Streams;
-  std::vector<Separation> Separations;
-  std::vector<Exclusion> Exclusions;
+  /// The accesses of the body that belong to no packed stream.
+  std::vector<const Access *> Operands;
   std::vector<Multiple> Multiples;
-  /// The statements of the body that address the streams that wrap.
-  Statements Addressing;
   /// The tests under which all elements of a run are accessed.
   Addends WholeIf;
-  /// A single element must be accessed just when the body does so, which costs
-  /// it its cache hint.
-  bool PassesElements = false;
-  /// Declarations of the body that only served to address the streams.
+  /// The order of an element's accesses matters if two arrays are the same.
+  bool NeedsDistinctArrays = false;
+  /// An access that may meet a written stream in a way that no test can show.
+  const clang::Expr *UntestedOverlap = nullptr;
+  /// Statements of the body that only served to address the streams.
   Statements Unneeded;
   /// The code counts on a width of the block that its launches do not show.
   bool TestsBlockWidth = false;
-  /// The body still needs the element's number.
-  bool PassesIndex = false;
   /// The parameter that a kernel bounded only by its grid gains.
   std::string LengthParameter;
 
-  /// A thread takes a constant number of elements that fills whole packs, so it
-  /// needs either packs or single elements, never both.
+  /// A thread takes a small constant number of elements that fills whole packs,
+  /// so its loops are unrolled in full.
   bool hasNoRemainder() const;
   bool isRun() const { return Work->Kind == SweepKind::WrittenOut; }
 };
 
-/// Fills in the streams and all that follows from them.
-llvm::Error planStreams(Plan &Rewrite, const FunctionSyntax &Syntax,
-                        SourceText &Source);
+/// The most iterations that a fix unrolls in full.
+inline constexpr int64_t LongestUnrolled = 64;
 
-/// Adds what it takes for \p Use, of a stream that wraps, to be contiguous and
-/// aligned within a pack. Returns the pointer that its rows are counted from,
-/// or null if that cannot be tested.
-const clang::Expr *planWrapping(const clang::Expr *Use, Plan &Rewrite,
-                                const FunctionSyntax &Syntax,
-                                SourceText &Source);
-/// Fills in WholeIf.
-llvm::Error planWholeRun(Plan &Rewrite, const FunctionSyntax &Syntax);
-
-std::string spellSum(const Addends &Parts, SourceText &Source);
+/// The part of \p Use that names the element: an lvalue, or a hint's pointer.
+const clang::Expr *placeOf(const clang::Expr *Use);
 
 /// One packed stream for each type that may be the largest in some build.
 llvm::SmallVector<const StreamPlan *, 2> widestStreams(const Plan &Rewrite);
 /// The number of elements in a pack.
 unsigned lanesOf(const Plan &Rewrite);
-/// An expression for the largest of \p Sizes.
-std::string spellLargest(llvm::ArrayRef<std::string> Sizes);
-
-/// The edits of the kernel itself.
-Edits rewriteKernel(const Plan &Rewrite, const FunctionSyntax &Syntax,
-                    SourceText &Source, FreshNames &Names);
-Edits rewriteRun(const Plan &Rewrite, const FunctionSyntax &Syntax,
-                 SourceText &Source, FreshNames &Names);
 
 } // namespace cudatidy
 

@@ -1,15 +1,13 @@
 // Neighbouring accesses that are written out: `x[i]`, `x[i + 1]`, ...
 //
 // The statements that hold such a *run* become a lambda of pointers to its
-// first elements. It is called with packs if the run is whole and aligned, and
-// otherwise with the arrays themselves. No work moves between threads.
+// first elements. The helper calls it with packs if the run is whole and
+// aligned, and otherwise with the arrays themselves. No work moves between
+// threads.
 
-#include "fixits/vectorize/Packs.h"
-#include "fixits/vectorize/StatementCopier.h"
+#include "fixits/vectorize/Draft.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
-#include "llvm/ADT/MapVector.h"
-#include "llvm/Support/FormatVariadic.h"
 #include <map>
 
 using namespace clang;
@@ -130,10 +128,17 @@ private:
   }
 
   /// Whether \p Weak holds whenever \p Strong does, as `i < n` after
-  /// `i + 3 < n`.
+  /// `i + 3 < n`. That does not follow where a sum may wrap around.
   bool implies(Addend Strong, Addend Weak) const {
+    auto MayWrap = [&](const Stmt *Node) {
+      const auto *Cast = dyn_cast<CastExpr>(Node);
+      return Cast && (Cast->getCastKind() == CK_IntegralCast ||
+                      Cast->getType()->isUnsignedIntegerType());
+    };
     auto Excess = [&](Addend Test) {
-      Term Value = valueOf(*Rewrite.Work->Kernel, Test.Value);
+      Term Value = findNode(Test.Value, MayWrap)
+                       ? Term()
+                       : valueOf(*Rewrite.Work->Kernel, Test.Value);
       Value = Value && Test.Negated ? logicalNot(Value) : Value;
       return Value && Value.kind() == TermKind::IsNegative
                  ? Value.operands().front()
@@ -159,78 +164,16 @@ private:
 
 } // namespace
 
-Error planWholeRun(Plan &Rewrite, const FunctionSyntax &Syntax) {
-  WholeRun Finder(Rewrite, Syntax);
+Error planWholeRun(Draft &Rewrite) {
+  if (!Rewrite.isRun())
+    return Error::success();
+  WholeRun Finder(Rewrite, Rewrite.Syntax);
   if (Error Failure = Finder.passExits())
     return Failure;
   for (const StreamPlan &Array : Rewrite.Streams)
     if (Error Failure = Finder.reachEveryLane(Array))
       return Failure;
   return Error::success();
-}
-
-static std::string spellTest(Addend Test, SourceText &Source) {
-  const auto *Compare = dyn_cast<BinaryOperator>(Test.Value->IgnoreImplicit());
-  if (Compare && Compare->isComparisonOp() && !Test.Negated)
-    return Source.text(Test.Value);
-  return (Test.Negated ? "!" : "") + Source.factor(Test.Value);
-}
-
-static void writeRunLambda(const Plan &Rewrite, StringRef Name,
-                           const PackWriter &Pack, StatementCopier &Original,
-                           SourceText &Source, CodeWriter &Out) {
-  Strings Parameters;
-  Edits Changes;
-  for (const NamedStream &Array : Pack.packed()) {
-    Parameters.push_back(Array.qualified(Array.Type.Spelling) + " *" +
-                         Array.Element);
-    for (auto [Use, Lane] : llvm::zip_equal(Array.Uses, Array.Lanes))
-      Changes.push_back({Source.span(Use).Begin, Source.span(Use).End,
-                         llvm::formatv("{0}[{1}]", Array.Element, Lane)});
-  }
-  Out.list(("auto " + Name + " = [&](").str(), Parameters, ",", ") {");
-  Out.indent();
-  for (const Stmt *Statement : Rewrite.Shape.Body)
-    if (llvm::is_contained(Rewrite.Unneeded, Statement))
-      Original.copyComments(Statement, Out);
-    else
-      Original.copy(Statement, Changes, Out);
-  Out.close("};");
-}
-
-Edits rewriteRun(const Plan &Rewrite, const FunctionSyntax &Syntax,
-                 SourceText &Source, FreshNames &Names) {
-  StatementCopier Original(Rewrite.Shape, Syntax, Source);
-  CodeWriter Out = Original.writer();
-  PackWriter Pack(Rewrite, Names, Out, "run", "");
-  std::string Lambda = Names.take({"elements", "process"});
-  bool Encloses = Original.needsBlock();
-  if (Encloses)
-    Out.open({});
-  writeRunLambda(Rewrite, Lambda, Pack, Original, Source, Out);
-  Out.gap();
-  Pack.declare();
-  Strings Tests;
-  for (Addend Test : Rewrite.WholeIf)
-    Tests.push_back(spellTest(Test, Source));
-  Out.open("if (" + Pack.declareTest(Tests, Pack.width()) + ")");
-  Strings Packs;
-  Strings Arrays;
-  for (const NamedStream &Array : Pack.packed()) {
-    Pack.load(Array, Array.Row, "");
-    Packs.push_back(Array.Pack + "." + Pack.lanes());
-    Arrays.push_back(Array.Row);
-  }
-  Out.list(Lambda + "(", Packs, ",", ");");
-  for (const NamedStream &Array : Pack.packed())
-    Pack.store(Array, Array.Row, "");
-  Out.close("} else {");
-  Out.indent();
-  Out.list(Lambda + "(", Arrays, ",", ");");
-  Out.close();
-  if (Encloses)
-    Out.close();
-  return {{Original.replaced().Begin, Original.replaced().End, Out.str()}};
 }
 
 } // namespace cudatidy

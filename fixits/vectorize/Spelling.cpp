@@ -1,6 +1,6 @@
-// Sums and sizes in the author's own words.
+#include "fixits/vectorize/Spelling.h"
 
-#include "fixits/vectorize/Plan.h"
+#include "clang/AST/ASTContext.h"
 
 using namespace clang;
 
@@ -24,35 +24,36 @@ std::string spellSum(const Addends &Parts, SourceText &Source) {
   return Text;
 }
 
-SmallVector<const StreamPlan *, 2> widestStreams(const Plan &Rewrite) {
-  SmallVector<const StreamPlan *, 2> Widest;
-  for (const StreamPlan &Array : Rewrite.Streams) {
-    if (!Array.Packed)
-      continue;
-    auto *Rival = llvm::find_if(Widest, [&](const StreamPlan *Other) {
-      return Other->Type.Spelling == Array.Type.Spelling ||
-             (Other->Type.Fixed && Array.Type.Fixed);
-    });
-    if (Rival == Widest.end())
-      Widest.push_back(&Array);
-    else if ((*Rival)->Type.Bytes < Array.Type.Bytes)
-      *Rival = &Array;
-  }
-  return Widest;
+std::string spellOffset(const Addends &Parts, QualType Type, StringRef Name,
+                        const ASTContext &Context, SourceText &Source) {
+  auto HasType = [&](Addend Part) {
+    return ASTContext::hasSameUnqualifiedType(Part.Value->getType(), Type);
+  };
+  const std::string Cast = ("(" + Name + ")").str();
+  if (Parts.empty())
+    return Cast + "0";
+  if (Parts.size() == 1 && !Parts.front().Negated)
+    return HasType(Parts.front()) ? Source.text(Parts.front().Value)
+                                  : Cast + Source.factor(Parts.front().Value);
+  // Without the index the sum might overflow, unless it is unsigned.
+  const bool IsWide =
+      Context.getIntWidth(Type) > Context.getIntWidth(Context.IntTy);
+  if (Type->isUnsignedIntegerType() && HasType(Parts.front()) &&
+      !Parts.front().Negated && llvm::all_of(Parts, [&](Addend Part) {
+        return Context.getIntWidth(Part.Value->getType()) <=
+               Context.getIntWidth(Type);
+      }))
+    return spellSum(Parts, Source);
+  std::string Sum = IsWide ? "0ull" : "0u";
+  for (const Addend &Part : Parts)
+    Sum += (Part.Negated ? " - " : " + ") + Source.addend(Part.Value);
+  return Cast + "(" + Sum + ")";
 }
 
-bool Plan::hasNoRemainder() const {
-  return Work->Kind == SweepKind::Serial && Shape.First && Work->Length &&
-         Work->Length.constant().value_or(1) % lanesOf(*this) == 0;
-}
-
-unsigned lanesOf(const Plan &Rewrite) {
-  if (Rewrite.isRun())
-    return *Rewrite.Work->Length.constant();
-  unsigned Largest = 1;
-  for (const StreamPlan *Array : widestStreams(Rewrite))
-    Largest = std::max(Largest, Array->Type.Bytes);
-  return Rewrite.Options.Bytes / Largest;
+std::string grouped(StringRef Sum) {
+  return Sum.find_first_of(" ()+-*/%&|<>?") == StringRef::npos
+             ? Sum.str()
+             : "(" + Sum.str() + ")";
 }
 
 std::string spellLargest(ArrayRef<std::string> Sizes) {

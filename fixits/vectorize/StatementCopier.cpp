@@ -9,10 +9,13 @@ StatementCopier::StatementCopier(const SweepSyntax &Shape,
                                  SourceText &Source)
     : Shape(Shape), Syntax(Syntax), Source(Source),
       Replaced{Source.statementSpan(Shape.Replaced.front()).Begin,
-               Source.afterComment(
-                   Source.statementSpan(Shape.Replaced.back()).End)} {
+               Source.statementSpan(Shape.Replaced.back()).End} {
+  // A comment after the last statement moves with it.
+  if (!Shape.Body.empty() &&
+      Source.statementSpan(Shape.Body.back()).End == Replaced.End)
+    Replaced.End = Source.afterComment(Replaced.End);
   // A pragma often stands in the first column.
-  if (!pragma().empty())
+  if (hasPragma())
     Replaced.Begin = Replaced.Begin.getLocWithOffset(
         -static_cast<int>(Source.indentAt(Replaced.Begin).size()));
 }
@@ -33,10 +36,8 @@ bool StatementCopier::needsBlock() const {
   return !Block || Block->body_back() != Last;
 }
 
-StringRef StatementCopier::pragma() const {
-  if (!Shape.Loop || Shape.Replaced.front() == Shape.Loop)
-    return {};
-  return Source.text({Replaced.Begin, Source.span(Shape.Loop).Begin}).trim();
+bool StatementCopier::hasPragma() const {
+  return Shape.Loop && Shape.Replaced.front() != Shape.Loop;
 }
 
 /// Where the text in front of \p Statement starts, past what belongs to the

@@ -25,8 +25,8 @@ public:
             CodeWriter &Out);
   /// Copies only the comments around a statement that goes away.
   void copyComments(const clang::Stmt *Statement, CodeWriter &Out);
-  /// The loop's pragma, or nothing.
-  llvm::StringRef pragma() const;
+  /// The replaced text then begins in the first column.
+  bool hasPragma() const;
 
 private:
   Span withComments(const clang::Stmt *Statement);

@@ -1,8 +1,8 @@
-// Decides how each stream is loaded, stored and kept apart from the others.
+// Decides how each stream is addressed, loaded and stored.
 
-#include "fixits/vectorize/Plan.h"
+#include "fixits/vectorize/Draft.h"
+#include "fixits/vectorize/Spelling.h"
 #include "clang/AST/ASTContext.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using llvm::Error;
@@ -10,17 +10,12 @@ using llvm::Error;
 namespace cudatidy {
 namespace {
 
+/// The hints that only steer the cache, so that single elements can do without.
 StringRef hintOf(const Expr *Use) {
-  static constexpr llvm::StringLiteral Hints[] = {"__ldg",  "__ldca", "__ldcg",
-                                                  "__ldcs", "__ldlu", "__stwb",
-                                                  "__stcg", "__stcs", "__stwt"};
+  static constexpr llvm::StringLiteral Hints[] = {
+      "__ldg", "__ldca", "__ldcs", "__ldlu", "__stwb", "__stcg", "__stcs"};
   StringRef Name = libraryCallee(Use);
   return llvm::is_contained(Hints, Name) ? Name : StringRef();
-}
-
-/// The part of \p Use that names the element.
-const Expr *placeOf(const Expr *Use) {
-  return hintOf(Use).empty() ? Use : cast<CallExpr>(Use)->getArg(0);
 }
 
 const ValueDecl *rootOf(const Expr *Pointer) {
@@ -33,78 +28,60 @@ const ValueDecl *rootOf(const Expr *Pointer) {
     return Root &&
            (Root->getType()->isPointerType() || Root->getType()->isArrayType());
   });
-  return Root;
+  return Root && Root->getIdentifier() ? Root : nullptr;
 }
 
-/// An index that may lead anywhere in a table, and so to other threads'
-/// elements.
-bool isLookUp(Term Part) {
-  return Part.kind() == TermKind::Mod ||
-         (Part.symbol() && (Part.symbol()->Kind == SymbolKind::Data ||
-                            Part.symbol()->Kind == SymbolKind::Opaque));
-}
-
-bool areExclusive(const Access &Left, const Access &Right) {
-  return Left.Loops == Right.Loops && llvm::any_of(Left.Guard, [&](Term Test) {
-           return llvm::is_contained(Right.Guard, logicalNot(Test));
-         });
+/// Why \p Use, which is no subscript, cannot become a lane.
+StringRef describeOtherUse(const Expr *Use) {
+  if (!libraryCallee(Use).empty())
+    return "this access may be meant to reach other threads, which a pack "
+           "would not";
+  if (isa<CXXOperatorCallExpr>(Use))
+    return "the element is reached through an overloaded operator; subscript a "
+           "plain pointer instead";
+  return "the element is reached through a member, a call or a reference; "
+         "subscript a plain pointer instead";
 }
 
 class StreamPlanner {
 public:
-  StreamPlanner(Plan &Rewrite, const FunctionSyntax &Syntax, SourceText &Source)
+  explicit StreamPlanner(Draft &Rewrite)
       : Rewrite(Rewrite), Work(*Rewrite.Work), Shape(Rewrite.Shape),
-        Syntax(Syntax), Source(Source) {}
+        Syntax(Rewrite.Syntax), Source(Rewrite.Source) {}
 
   Error run() {
     collectOperands();
-    Rewrite.PassesElements = Shape.InnerTest != nullptr;
     for (const Stream &Array : Work.Streams) {
       StreamPlan &Planned = Rewrite.Streams.emplace_back();
       Planned.Facts = &Array;
       Planned.Wraps = Array.Wraps;
       for (auto Step :
            {&StreamPlanner::collectUses, &StreamPlanner::decidePacking,
-            &StreamPlanner::findPointer})
+            &StreamPlanner::findAddress, &StreamPlanner::checkUsesAgree})
         if (Error Failure = (this->*Step)(Planned))
           return Failure;
-      if (Planned.Packed)
-        for (const Expr *Use : Planned.Uses)
-          Gone.push_back(placeOf(Use));
+      if (!Planned.Packed)
+        llvm::append_range(Rewrite.Operands, Array.Accesses);
     }
     if (widestStreams(Rewrite).empty())
       return refuse(Rewrite.Streams.front().Uses.front(),
                     "some elements are not accessed");
-    dropUnneeded();
-    Rewrite.PassesIndex = Shape.Index && findLiveMention(Shape.Index);
-    for (auto Step :
-         {&StreamPlanner::checkOtherRoutes, &StreamPlanner::separate,
-          &StreamPlanner::excludeOperands, &StreamPlanner::checkLateGathers,
-          &StreamPlanner::checkHints})
-      if (Error Failure = (this->*Step)())
-        return Failure;
-    return Rewrite.isRun() ? planWholeRun(Rewrite, Syntax) : Error::success();
+    return Error::success();
   }
 
 private:
-  bool isInBody(const Stmt *Node) const {
-    return llvm::any_of(Shape.Body, [&](const Stmt *Statement) {
-      return Syntax.encloses(Statement, Node);
-    });
-  }
-
   /// A run has no extent but its outline.
   void collectOperands() {
-    Operands = Work.Operands;
+    Rewrite.Operands = Work.Operands;
     if (Rewrite.isRun())
       for (const Access &Place : Work.Kernel->Accesses)
         if (!Work.contains(Place) &&
             sharedDepth(Place.Calls, Work.Calls) == Work.Calls.size() &&
-            isInBody(Work.siteOf(Place)))
-          Operands.push_back(&Place);
+            isInside(Shape.Body, Work.siteOf(Place), Syntax))
+          Rewrite.Operands.push_back(&Place);
   }
 
-  /// What \p Place accesses, followed back through references.
+  /// What \p Place accesses, followed back through references and `this`.
   const Expr *lvalueOf(const Access &Place) const {
     const Expr *Use = Place.Expression->IgnoreParenImpCasts();
     size_t Depth = Place.Calls.size();
@@ -140,7 +117,7 @@ private:
     Touches.clear();
     for (const Access *Place : Array.Facts->Accesses) {
       const Expr *Use = lvalueOf(*Place);
-      if (!isInBody(Use))
+      if (!isInside(Shape.Body, Use, Syntax))
         return refuse(Work.siteOf(*Place),
                       Place->Calls == Work.Calls
                           ? "this access is outside the test of the index"
@@ -150,8 +127,13 @@ private:
           !Place->Address.Casts.back()->GivesType)
         return refuse(Use, "the array is already accessed through a cast; cast "
                            "to a 16-byte type instead");
-      if (Hint.empty() && !isa<ArraySubscriptExpr, UnaryOperator>(Use))
-        return refuse(Use, "the element is not named by a subscript");
+      const auto *Unary = dyn_cast<UnaryOperator>(Use);
+      if (Hint.empty() && !isa<ArraySubscriptExpr>(Use) &&
+          !(Unary && Unary->getOpcode() == UO_Deref))
+        return refuse(Use, describeOtherUse(Use));
+      if (!ASTContext::hasSameUnqualifiedType(
+              Place->Type, Array.Facts->Accesses.front()->Type))
+        return refuse(Place->Expression, "the array is accessed as two types");
       bool IsStore = Place->Kind == AccessKind::Store;
       bool &Seen = IsStore ? Array.Stores : Array.Loads;
       StringRef &Kept = IsStore ? Array.StoreHint : Array.LoadHint;
@@ -161,8 +143,7 @@ private:
       Kept = Hint;
       Array.Mutable |=
           IsStore || (Hint.empty() && Syntax.useOf(Use) != cudatidy::Use::Read);
-      if (Use != Place->Expression->IgnoreParenImpCasts())
-        Lent.push_back(Array.Facts);
+      Array.IsLent |= Use != Place->Expression->IgnoreParenImpCasts();
       // An element that a reference is bound to exists, but may stay unwritten.
       if (!IsStore || isCertainInCallees(*Place))
         Touches.push_back(IsStore ? Work.siteOf(*Place) : Use);
@@ -179,11 +160,12 @@ private:
 
   /// Packs are used only where the outline's InnerTest holds for all elements.
   bool alwaysTouches(ArrayRef<const Stmt *> Code) const {
-    Term Holds = valueOf(*Work.Kernel, Shape.InnerTest);
+    const Term Holds = valueOf(*Work.Kernel, Shape.InnerTest);
     return alwaysEvaluates(Code, [&](const Stmt *Node) {
       auto [Test, Then] = branchesOf(Node);
       return llvm::is_contained(Touches, Node) ||
              (Holds && valueOf(*Work.Kernel, Test) == Holds &&
+              Source.isSpelledAlike(Test, Shape.InnerTest) &&
               alwaysTouches(Then));
     });
   }
@@ -200,73 +182,69 @@ private:
                       "' are written");
   }
 
-  /// The parts of the address of \p Use, the pointer first, but for the index.
-  std::optional<Addends> splitAddress(const Expr *Use) const {
-    std::optional<Addends> Parts = splitOffIndex(placeOf(Use), Shape, Syntax);
-    if (!Parts)
+  /// The address of \p Use, if it starts from a pointer and all parts have
+  /// text.
+  std::optional<IndexSum> splitAddress(const Expr *Use) const {
+    std::optional<IndexSum> Sum = splitOffIndex(placeOf(Use), Shape, Syntax);
+    auto HasText = [&](Addend Part) { return Source.hasText(Part.Value); };
+    if (!Sum || Sum->Exact.empty() ||
+        Sum->Exact.front().Value->getType()->isIntegralOrEnumerationType() ||
+        !llvm::all_of(llvm::concat<Addend>(Sum->Exact, Sum->Wrapped), HasText))
       return std::nullopt;
-    auto *Pointer = llvm::find_if(*Parts, [](Addend Part) {
-      return !Part.Value->getType()->isIntegralOrEnumerationType();
-    });
-    if (Pointer == Parts->end() || llvm::any_of(*Parts, [&](Addend Part) {
-          return !Source.hasText(Part.Value);
-        }))
-      return std::nullopt;
-    std::rotate(Parts->begin(), Pointer, std::next(Pointer));
-    return Parts;
+    return Sum;
   }
 
   /// An array that is updated may also be read through a pointer to const.
-  static bool serves(const StreamPlan &Array, const Addends &Parts) {
-    QualType Pointer = Parts.front().Value->getType();
+  static bool serves(const StreamPlan &Array, const IndexSum &Sum) {
+    QualType Pointer = Sum.Exact.front().Value->getType();
     return !Array.Mutable || !Pointer->isPointerType() ||
            !Pointer->getPointeeType().isConstQualified();
   }
 
-  std::optional<ElementType> takePointer(StreamPlan &Array,
-                                         const Addends &Parts) {
-    Array.Root = rootOf(Parts.front().Value);
-    Array.Pointer = spellSum(Parts, Source);
-    return spellPointee(*Parts.front().Value, Source);
+  std::optional<ElementType> takeAddress(StreamPlan &Array,
+                                         const IndexSum &Sum) {
+    Array.Root = rootOf(Sum.Exact.front().Value);
+    Array.Address = Sum;
+    return spellPointee(*Sum.Exact.front().Value, Source);
   }
 
   /// The uses of a run may differ only in numbers, which no build can change.
-  std::optional<ElementType> takeRunPointer(StreamPlan &Array) {
+  std::optional<ElementType> takeRunAddress(StreamPlan &Array) {
     auto IsNumber = [](Addend Part) {
       return isa<IntegerLiteral>(Part.Value) &&
              Part.Value->getBeginLoc().isFileID();
     };
-    std::optional<Addends> First;
+    std::optional<IndexSum> First;
     std::string Shared;
     for (auto [Use, Lane] : llvm::zip_equal(Array.Uses, Array.Lanes)) {
-      std::optional<Addends> Parts = splitAddress(Use);
-      if (!Parts)
+      std::optional<IndexSum> Sum = splitAddress(Use);
+      if (!Sum)
         return std::nullopt;
-      llvm::erase_if(*Parts, [&](Addend Part) {
-        return IsNumber(Part) &&
-               cast<IntegerLiteral>(Part.Value)->getValue() == 0;
-      });
-      if (Lane == 0 && serves(Array, *Parts))
-        First = Parts;
-      llvm::erase_if(*Parts, IsNumber);
-      std::string Text = spellSum(*Parts, Source);
-      llvm::erase_if(Text, llvm::isSpace);
+      const auto *Element = dyn_cast<ArraySubscriptExpr>(Use);
+      const bool IsNamed = Element && Source.hasText(Element) &&
+                           isInvariant(Element->getBase(), Shape, Syntax) &&
+                           isInvariant(Element->getIdx(), Shape, Syntax);
+      if (Lane == 0 && serves(Array, *Sum) && (IsNamed || !Sum->Wraps)) {
+        First = Sum;
+        Array.FirstElement = IsNamed ? Element : nullptr;
+      }
+      llvm::append_range(Sum->Exact, Sum->Wrapped);
+      llvm::erase_if(Sum->Exact, IsNumber);
+      const std::string Text = spellSum(Sum->Exact, Source);
       if (!Shared.empty() && Shared != Text)
         return std::nullopt;
       Shared = Text;
     }
-    return First ? takePointer(Array, *First) : std::nullopt;
+    return First ? takeAddress(Array, *First) : std::nullopt;
   }
 
-  std::optional<ElementType> takeWrappingPointer(StreamPlan &Array) {
-    const Expr *Use = Array.Uses.front();
-    const Expr *Pointer =
-        Array.Packed ? planWrapping(Use, Rewrite, Syntax, Source) : nullptr;
+  std::optional<ElementType> takeWrappingAddress(StreamPlan &Array) {
+    const Expr *Pointer = planWrapping(Array, Rewrite);
     if (!Pointer)
       return std::nullopt;
     Array.Root = rootOf(Pointer);
-    Array.Pointer = Source.text(Pointer);
-    return spellElement(*Use, Source);
+    Array.Wraps = true;
+    return spellElement(*Array.Uses.front(), Source);
   }
 
   /// For an index that is split by `/` and `%` and put together again.
@@ -277,279 +255,105 @@ private:
           Work.Kind == SweepKind::Serial || !Work.Calls.empty() ||
           !Pointer->getType()->isPointerType() ||
           Syntax.findChange(Syntax.body(), Pointer) ||
+          llvm::none_of(
+              Array.Uses,
+              [&](const Expr *Use) { return rootOf(Use) == Pointer; }) ||
           !ASTContext::hasSameUnqualifiedType(
               Pointer->getType()->getPointeeType(),
               Array.Facts->Accesses.front()->Type))
         continue;
       Array.Root = Pointer;
-      Array.Pointer = Pointer->getName();
       return spellPointee(*Pointer, Source);
     }
     return std::nullopt;
   }
 
-  std::optional<ElementType> takeAnyPointer(StreamPlan &Array) {
+  std::optional<ElementType> takeAnyAddress(StreamPlan &Array) {
     if (Rewrite.isRun())
-      return takeRunPointer(Array);
+      return takeRunAddress(Array);
     if (!Array.Wraps) {
       for (const Expr *Use : Array.Uses)
-        if (std::optional<Addends> Parts = splitAddress(Use);
-            Parts && serves(Array, *Parts))
-          return takePointer(Array, *Parts);
+        if (std::optional<IndexSum> Sum = splitAddress(Use);
+            Sum && serves(Array, *Sum))
+          return takeAddress(Array, *Sum);
       if (std::optional<ElementType> Type = takeParameter(Array))
         return Type;
     }
-    std::optional<ElementType> Type = takeWrappingPointer(Array);
-    Array.Wraps |= Type.has_value();
-    return Type;
+    return takeWrappingAddress(Array);
   }
 
-  Error findPointer(StreamPlan &Array) {
-    std::optional<ElementType> Type = takeAnyPointer(Array);
-    if (!Type && Array.Wraps && !Array.Stores) {
+  Error findAddress(StreamPlan &Array) {
+    if (!Array.Packed)
+      return Error::success();
+    std::optional<ElementType> Type = takeAnyAddress(Array);
+    if (!Type && Array.Facts->Wraps && !Array.Stores) {
       // It is gathered instead.
-      Operands.insert(Operands.end(), Array.Facts->Accesses.begin(),
-                      Array.Facts->Accesses.end());
       Array.Packed = false;
-      Array.Root = rootOf(Array.Uses.front());
-      Array.Pointer = Array.Root ? Array.Root->getName() : "";
-      Type = ElementType{};
+      return Error::success();
     }
     if (!Type || !Array.Root)
       return refuse(Array.Uses.front(),
                     Array.Root ? "the type of this element is not spelled out"
                                : "this address is not written as a pointer "
                                  "plus the index");
-    for (const Access *Place : Array.Facts->Accesses)
-      if (!ASTContext::hasSameUnqualifiedType(
-              Place->Type, Array.Facts->Accesses.front()->Type))
-        return refuse(Place->Expression, "the array is accessed as two types");
     Array.Type = *Type;
     Array.Type.Bytes = Array.Facts->ElementBytes;
     return Error::success();
   }
 
-  /// A mention of \p Variable that the rewritten body keeps, or null.
-  const Stmt *findLiveMention(const ValueDecl *Variable) const {
-    auto IsLive = [&](const Stmt *Node) {
-      const auto *Name = dyn_cast<DeclRefExpr>(Node);
-      const auto *Member = dyn_cast<MemberExpr>(Node);
-      return ((Name && Name->getDecl() == Variable) ||
-              (Member && Member->getMemberDecl() == Variable)) &&
-             llvm::none_of(llvm::concat<const Stmt *const>(
-                               Gone, std::as_const(Rewrite.Unneeded)),
-                           [&](const Stmt *Replaced) {
-                             return Syntax.encloses(Replaced, Node);
-                           });
-    };
-    for (const Stmt *Statement : Shape.Body)
-      if (const Stmt *Found = findNode(Statement, IsLive))
-        return Found;
-    return nullptr;
+  /// A sum that wraps around does so between runs, if it starts at a multiple
+  /// of their length.
+  bool wrapsInsideRun(const IndexSum &Sum, unsigned Lane) const {
+    const Term Value = valueOf(*Work.Kernel, Sum.Wraps);
+    const auto Length =
+        static_cast<int64_t>(llvm::PowerOf2Ceil(lanesOf(Rewrite)));
+    return Sum.Wraps &&
+           (!Value ||
+            !floorMod(Value - Lane, Value.pool().constant(Length)).is(0));
   }
 
-  /// The variables that \p Statement only declares or assigns, if it can go
-  /// when they do.
-  SmallVector<const VarDecl *, 2> variablesSetBy(const Stmt *Statement) const {
-    if (!llvm::is_contained(Rewrite.Addressing, Statement) &&
-        !isPureDeclaration(Statement, Shape, Syntax))
-      return {};
-    if (const auto *Set = dyn_cast<BinaryOperator>(Statement))
-      return {variableOf(Set->getLHS())};
-    SmallVector<const VarDecl *, 2> Variables;
-    for (const Decl *Declared : cast<DeclStmt>(Statement)->decls()) {
-      const auto *Variable = cast<VarDecl>(Declared);
-      if (!Variable->isReferenced() ||
-          Variable->isUsableInConstantExpressions(Variable->getASTContext()))
-        return {};
-      Variables.push_back(Variable);
-    }
-    return Variables;
+  bool wrapsAlike(const IndexSum &Left, const IndexSum &Right) const {
+    if (!Left.Wraps || !Right.Wraps)
+      return Left.Wraps == Right.Wraps;
+    return ASTContext::hasSameUnqualifiedType(Left.Wraps->getType(),
+                                              Right.Wraps->getType()) &&
+           valueOf(*Work.Kernel, Left.Wraps) ==
+               valueOf(*Work.Kernel, Right.Wraps);
   }
 
-  void dropUnneeded() {
-    for (const Stmt *Statement : Shape.Body)
-      if (!variablesSetBy(Statement).empty())
-        Rewrite.Unneeded.push_back(Statement);
-    auto IsNeeded = [&](const Stmt *Statement) {
-      return llvm::any_of(
-          variablesSetBy(Statement),
-          [&](const VarDecl *Variable) { return findLiveMention(Variable); });
-    };
-    for (auto *Needed = llvm::find_if(Rewrite.Unneeded, IsNeeded);
-         Needed != Rewrite.Unneeded.end();
-         Needed = llvm::find_if(Rewrite.Unneeded, IsNeeded))
-      Rewrite.Unneeded.erase(Needed);
-  }
-
-  /// Memory lags behind a pack, so nothing else may look at a written stream.
-  /// Nor may code that is handed one element look at its neighbours.
-  Error checkOtherRoutes() {
-    for (const StreamPlan &Array : Rewrite.Streams) {
-      if (!Array.Stores && !llvm::is_contained(Lent, Array.Facts))
-        continue;
-      const Stmt *Route = Array.Stores ? findLiveMention(Array.Root) : nullptr;
-      for (const Access *Operand : Operands)
-        if (Term Base = baseOf(Operand->Address.Value);
-            (!Base || Base == baseOf(Array.Facts->Start)) &&
-            (Array.Stores || Operand->Calls != Work.Calls))
-          Route = Operand->Expression;
-      if (Route)
-        return refuse(
-            Route,
-            "'" + Array.Root->getName() +
-                "' would be held in a pack, and may also be reached here");
-    }
-    for (const Access *Operand : Operands)
-      if (Operand->Kind != AccessKind::Load && isInGlobalMemory(*Operand) &&
-          (Work.stores() ||
-           llvm::any_of(Work.Streams, [&](const Stream &Array) {
-             return Array.Accesses.back() > Operand;
-           })))
-        return refuse(Work.siteOf(*Operand), "this store would change places "
-                                             "with the other accesses");
-    return Error::success();
-  }
-
-  /// Whether the work on one element can make \p Load after \p Store.
-  bool mayFollow(const Access &Load, const Access &Store) const {
-    bool Repeats =
-        !Rewrite.isRun() && llvm::any_of(Store.Loops, [&](unsigned Index) {
-          return !Work.Iteration || &Work.Kernel->Loops[Index] > Work.Iteration;
-        });
-    return Store.Kind == AccessKind::Store &&
-           (Repeats || (&Store < &Load && !areExclusive(Store, Load)));
-  }
-
-  /// A gathered operand may be the very element that was just stored, reached
-  /// through another pointer.
-  Error checkLateGathers() {
-    for (const StreamPlan &Written : Rewrite.Streams)
-      for (const Access *Operand : Operands) {
-        Term Base = baseOf(Operand->Address.Value);
-        if (isRestricted(Written) || (Base && isRestrictedBase(Base)) ||
-            !isInGlobalMemory(*Operand) || !Work.gathers(*Operand))
-          continue;
-        for (const Access *Store : Written.Facts->Accesses)
-          if (mayFollow(*Operand, *Store) && !Operand->Type.isNull() &&
-              ASTContext::hasSameUnqualifiedType(Operand->Type, Store->Type))
-            return refuse(Work.siteOf(*Operand),
-                          "this may read the element of '" +
-                              Written.Root->getName() +
-                              "' that was just written");
-      }
-    return Error::success();
-  }
-
-  /// Whether an element of \p Read can be loaded after one of \p Written is
-  /// stored.
-  bool readsLate(const StreamPlan &Written, const StreamPlan &Read) const {
-    for (const Access *Store : Written.Facts->Accesses)
-      for (const Access *Load : Read.Facts->Accesses)
-        if (mayFollow(*Load, *Store) &&
-            (!Rewrite.isRun() || Store->Address.Value - Written.Facts->Start ==
-                                     Load->Address.Value - Read.Facts->Start))
-          return true;
-    return false;
-  }
-
-  static bool isRestricted(const StreamPlan &Array) {
-    return isRestrictedBase(baseOf(Array.Facts->Start));
-  }
-
-  /// Whether packs keep the order of two streams of one array that are each
-  /// stored once, and never loaded.
-  static bool areSingleStores(const StreamPlan &Left, const StreamPlan &Right) {
-    return !Left.Loads && !Right.Loads && Left.Facts->Accesses.size() == 1 &&
-           Right.Facts->Accesses.size() == 1;
-  }
-
-  Error separate() {
-    for (auto [W, Written] : llvm::enumerate(Rewrite.Streams))
-      for (auto [O, Other] : llvm::enumerate(Rewrite.Streams)) {
-        if (!Written.Stores || W == O || (Other.Stores && O < W))
-          continue;
-        bool Ordered = Other.Stores || readsLate(Written, Other);
-        Rewrite.PassesElements |= Ordered;
-        bool OneArray =
-            baseOf(Written.Facts->Start) == baseOf(Other.Facts->Start);
-        // Code does run in place against its own `__restrict__`, so that alone
-        // does not excuse an order that matters.
-        if (!Ordered && !OneArray &&
-            (isRestricted(Written) || isRestricted(Other)))
-          continue;
-        // Aligned packs are the same or apart, and two elements that met in
-        // different packs were a race between their threads.
-        bool Wraps = Written.Wraps || Other.Wraps;
-        if (Wraps && (!Ordered || areSingleStores(Written, Other)))
-          continue;
-        if (Wraps && OneArray)
-          return refuse(Other.Uses.back(), "this may be an element that is "
-                                           "also written under another index");
-        Rewrite.Separations.push_back(
-            {static_cast<unsigned>(W), static_cast<unsigned>(O),
-             !Ordered && Written.Type.Spelling == Other.Type.Spelling});
-      }
-    return Error::success();
-  }
-
-  /// A thread that has all elements to itself could count on reading what it
-  /// has just written, through another pointer. For a team, that was a race.
-  Error excludeOperands() {
-    if (Work.Threads.Scope != TeamScope::Thread)
+  /// The model has the uses at one address, but its integers never wrap around,
+  /// and it does not show what else they do.
+  Error checkUsesAgree(StreamPlan &Array) {
+    if (!Array.Packed || Array.Wraps)
       return Error::success();
-    for (auto [W, Written] : llvm::enumerate(Rewrite.Streams))
-      for (const Access *Operand : Operands) {
-        if (!Written.Stores || isRestricted(Written) ||
-            !isInGlobalMemory(*Operand) || Operand->Type.isNull() ||
-            !ASTContext::hasSameUnqualifiedType(
-                Operand->Type, Written.Facts->Accesses.front()->Type) ||
-            !dependsOnThread(Operand->Address.Value) ||
-            findPart(Operand->Address.Value, isLookUp))
-          continue;
-        const Expr *Use = Operand->Expression->IgnoreParenImpCasts();
-        const auto *Element = dyn_cast<ArraySubscriptExpr>(Use);
-        if (Operand->Calls != Work.Calls || !Element ||
-            !isInvariant(Element->getBase(), Shape, Syntax) ||
-            !isInvariant(Element->getIdx(), Shape, Syntax))
-          return refuse(Work.siteOf(*Operand),
-                        "this may read an element of '" +
-                            Written.Root->getName() +
-                            "' that the thread has just written");
-        Rewrite.Exclusions.push_back(
-            {static_cast<unsigned>(W), "&" + Source.text(Use)});
-      }
+    for (auto [Number, Use] : llvm::enumerate(Array.Uses)) {
+      if (!isPure(placeOf(Use), Shape, Syntax))
+        return refuse(Use, "this subscript does more than compute an index");
+      const IndexSum Sum = splitAddress(Use).value_or(IndexSum());
+      if (Rewrite.isRun() ? wrapsInsideRun(Sum, Array.Lanes[Number])
+                          : !wrapsAlike(Sum, Array.Address))
+        return refuse(Use, "this subscript may wrap around where the array's "
+                           "others do not; compute them all in a signed type");
+      if (!Rewrite.isRun() && Sum.Wraps &&
+          !absorbsIndex(Sum.Wraps->getType(), Shape))
+        return refuse(Use, "the index is converted to a type that cannot hold "
+                           "all its values; give the subscript the index's "
+                           "type");
+    }
     return Error::success();
   }
 
-  /// The hinted intrinsics take vectors, whose size must be known here.
-  Error checkHints() {
-    for (const StreamPlan &Array : Rewrite.Streams)
-      if (Array.isHinted() &&
-          (Rewrite.isRun() || widestStreams(Rewrite).size() > 1))
-        return refuse(Array.Uses.front(), "this cache hint could not be kept");
-    return Error::success();
-  }
-
-  Plan &Rewrite;
+  Draft &Rewrite;
   const Sweep &Work;
   const SweepSyntax &Shape;
   const FunctionSyntax &Syntax;
   SourceText &Source;
-  /// The nodes of the body that the rewrite removes.
-  Statements Gone;
-  std::vector<const Access *> Operands;
-  /// The streams with an element that is bound to a reference.
-  SmallVector<const Stream *, 2> Lent;
   /// The nodes that show an element of the stream at hand to exist.
   Statements Touches;
 };
 
 } // namespace
 
-Error planStreams(Plan &Rewrite, const FunctionSyntax &Syntax,
-                  SourceText &Source) {
-  return StreamPlanner(Rewrite, Syntax, Source).run();
-}
+Error planStreams(Draft &Rewrite) { return StreamPlanner(Rewrite).run(); }
 
 } // namespace cudatidy

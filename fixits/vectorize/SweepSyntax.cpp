@@ -1,6 +1,7 @@
 #include "fixits/vectorize/SweepSyntax.h"
 
 #include "analysis/idiom/Effects.h"
+#include "clang/AST/ASTContext.h"
 
 using namespace clang;
 using llvm::Error;
@@ -26,6 +27,13 @@ const Stmt *soleJump(const IfStmt &If) {
                  isa<ReturnStmt, BreakStmt, ContinueStmt>(Then.front())
              ? Then.front()
              : nullptr;
+}
+
+bool declaresNamesake(const DeclStmt &Declaration, const NamedDecl &Named) {
+  return llvm::any_of(Declaration.decls(), [&](const Decl *Other) {
+    return Other != &Named && isa<NamedDecl>(Other) &&
+           cast<NamedDecl>(Other)->getDeclName() == Named.getDeclName();
+  });
 }
 
 class SweepReader {
@@ -68,6 +76,7 @@ public:
         return refuse(Change, "the index changes here");
     if (Error Failure = readFirst())
       return Failure;
+    Shape.StopsEarly = Shape.Early.has_value();
     divide(Body);
     if (Work.Kind == SweepKind::Serial && !Shape.Early)
       findInnerTest();
@@ -163,7 +172,7 @@ private:
     if (const auto *For = dyn_cast<ForStmt>(Shape.Loop)) {
       if (!readIncrement(For->getInc()) || !readInitialisation(For->getInit()))
         return false;
-      Condition = For->getCond();
+      Condition = For->getConditionVariable() ? nullptr : For->getCond();
     } else if (const auto *While = dyn_cast<WhileStmt>(Shape.Loop)) {
       if (findNode(While, llvm::IsaPred<ContinueStmt>) || Body.empty() ||
           !readIncrement(Body.pop_back_val()))
@@ -234,11 +243,23 @@ private:
       if (Variable && Syntax.declaration(Variable) && Variable->hasInit() &&
           Value && Work.Threads.varies(Value) && Value != Work.Threads.Rank &&
           !Work.Threads.varies(Value - Work.Threads.Rank) &&
-          neverChanges(Part) && neverChanges(Variable->getInit()))
+          neverChanges(Part) && neverChanges(Variable->getInit()) &&
+          !hasHiddenName(Variable->getInit()))
         flattenSum(Variable->getInit(), Parts);
       else
         Parts.push_back(Part);
     }
+  }
+
+  /// Whether \p Value names something that a local variable may hide elsewhere.
+  bool hasHiddenName(const Expr *Value) const {
+    bool Hidden = false;
+    forEachNode<DeclRefExpr>(Value, [&](const DeclRefExpr *Name) {
+      forEachNode<DeclStmt>(Syntax.body(), [&](const DeclStmt *Declaration) {
+        Hidden |= declaresNamesake(*Declaration, *Name->getDecl());
+      });
+    });
+    return Hidden;
   }
 
   bool neverChanges(const Expr *Value) const {
@@ -278,27 +299,33 @@ private:
     const Expr *Low = Rises ? Compare->getLHS() : Compare->getRHS();
     const Expr *High = Rises ? Compare->getRHS() : Compare->getLHS();
     const BinaryOperator *Row = divisionIn(Low, BO_Div);
-    std::optional<Addends> Offset =
+    std::optional<IndexSum> Sum =
         splitOffIndex(Row ? Row->getLHS() : Low, Shape, Syntax);
-    if (!Offset || !isInvariant(High, Shape, Syntax))
+    if (!Sum || !isInvariant(High, Shape, Syntax))
       return std::nullopt;
-    return Cutoff{*Offset, High->IgnoreParenImpCasts(),
+    const QualType Type = Low->IgnoreParenImpCasts()->getType();
+    // The helper adds the offset in one type.
+    if (Sum->Wraps &&
+        (Row || !Sum->Exact.empty() ||
+         !ASTContext::hasSameUnqualifiedType(Sum->Wraps->getType(), Type)))
+      return std::nullopt;
+    return Cutoff{Compare,
+                  Sum->Wraps ? Sum->Wrapped : Sum->Exact,
+                  Type.getUnqualifiedType(),
+                  High->IgnoreParenImpCasts(),
                   Kind == BO_LE || Kind == BO_GE,
                   Row ? Row->getRHS() : nullptr};
   }
 
   /// The quotient or remainder by an invariant that \p Value is, or that a
-  /// variable of the body holds.
+  /// variable of the body holds in full.
   const BinaryOperator *divisionIn(const Expr *Value,
                                    BinaryOperatorKind Operator) const {
-    if (const VarDecl *Variable = variableOf(Value);
-        Variable && Variable->hasInit() &&
-        llvm::is_contained(Shape.Body, Syntax.declaration(Variable)) &&
-        !Syntax.findChange(Syntax.body(), Variable))
-      Value = Variable->getInit();
-    const auto *Division =
-        dyn_cast<BinaryOperator>(Value->IgnoreParenImpCasts());
+    const auto *Division = dyn_cast<BinaryOperator>(
+        definitionOf(Value, Shape, Syntax)->IgnoreParenImpCasts());
     return Division && Division->getOpcode() == Operator &&
+                   Syntax.function().getASTContext().getTypeSize(
+                       Value->IgnoreParenImpCasts()->getType()) >= 32 &&
                    isInvariant(Division->getRHS(), Shape, Syntax)
                ? Division
                : nullptr;
@@ -319,7 +346,8 @@ private:
     if (Bound && !Shape.End && Bound->Offset.empty())
       Shape.End = Bound;
     else if (Bound && !Shape.Early && Work.Kind == SweepKind::Serial &&
-             !Bound->Inclusive && !Bound->Scale)
+             !Bound->Inclusive && !Bound->Scale &&
+             absorbsIndex(Bound->SumType, Shape))
       Shape.Early = Bound;
     else
       return false;
@@ -359,6 +387,7 @@ private:
     Shape.OtherTests.assign(Others);
     Shape.Guard = If;
     Shape.GuardLeaves = Jump;
+    Shape.StopsEarly = Shape.Loop && Jump && !isa<ContinueStmt>(Jump);
     return true;
   }
 
@@ -380,10 +409,7 @@ private:
                       Syntax.encloses(Shape.Replaced.back(), Name);
              const auto *Declaration = dyn_cast<DeclStmt>(Node);
              return Declaration && Syntax.parent(Node) == Block &&
-                    llvm::any_of(Declaration->decls(), [&](const Decl *Other) {
-                      return isa<NamedDecl>(Other) &&
-                             IsNamesake(cast<NamedDecl>(Other));
-                    });
+                    declaresNamesake(*Declaration, Variable);
            });
   }
 
@@ -406,7 +432,7 @@ private:
   /// as `cudaGridDependencySynchronize()`, which must precede the loads.
   bool isPreamble(const Stmt *Statement) const {
     if (const auto *If = dyn_cast<IfStmt>(Statement))
-      return soleJump(*If) && !If->getInit() &&
+      return soleJump(*If) && !If->getInit() && !If->getConditionVariable() &&
              isInvariant(If->getCond(), Shape, Syntax);
     const auto *Call = dyn_cast<CallExpr>(Statement);
     return Call && Call->getStmtClass() == Stmt::CallExprClass &&

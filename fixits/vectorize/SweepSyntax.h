@@ -15,9 +15,22 @@ struct Addend {
 /// A sum, as its parts are written.
 using Addends = llvm::SmallVector<Addend, 2>;
 
+/// An integer or an address, as the index plus parts that are the same for all
+/// elements. In `x[blockIdx.x * cols + i]`, `x` is exact, while the product is
+/// added to the index in 32 bits, where the sum may wrap around.
+struct IndexSum {
+  Addends Exact;
+  Addends Wrapped;
+  /// The outermost sum or conversion that may wrap around, if any.
+  const clang::Expr *Wraps = nullptr;
+};
+
 /// The test `Offset + index < Limit`.
 struct Cutoff {
+  const clang::BinaryOperator *Test = nullptr;
   Addends Offset;
+  /// The type of `Offset + index`.
+  clang::QualType SumType;
   const clang::Expr *Limit = nullptr;
   /// The test is `<=`.
   bool Inclusive = false;
@@ -43,6 +56,8 @@ struct SweepSyntax {
   std::optional<Cutoff> End;
   /// A second bound, on the elements that one thread takes in a row.
   std::optional<Cutoff> Early;
+  /// The loop ends at Early, rather than skipping what lies past it.
+  bool StopsEarly = false;
 
   /// The condition that Early is read from, if the Body keeps it.
   const clang::Expr *InnerTest = nullptr;
@@ -58,6 +73,9 @@ struct SweepSyntax {
   Statements Replaced;
   Statements Hoisted;
   Statements Body;
+
+  /// The Guard only skips elements, so the function of one element keeps it.
+  bool keepsGuard() const { return Guard && Loop && !StopsEarly; }
 };
 
 llvm::Expected<SweepSyntax> readSweep(const Sweep &Work,
@@ -76,11 +94,28 @@ bool isInvariant(const clang::Expr *Value, const SweepSyntax &Shape,
 bool isOnlyInBody(const clang::VarDecl *Variable, const SweepSyntax &Shape,
                   const FunctionSyntax &Syntax);
 
-/// \p Value as the index plus invariant parts, which it returns. Variables of
-/// the Body are seen through.
-std::optional<Addends> splitOffIndex(const clang::Expr *Value,
-                                     const SweepSyntax &Shape,
-                                     const FunctionSyntax &Syntax);
+/// \p Value, or its address if it is an element, as an IndexSum. Variables of
+/// the Body are seen through. In a run there is no index.
+std::optional<IndexSum> splitOffIndex(const clang::Expr *Value,
+                                      const SweepSyntax &Shape,
+                                      const FunctionSyntax &Syntax);
+
+/// What \p Value stands for, if it names a variable of the Body that is set
+/// once; else \p Value.
+const clang::Expr *definitionOf(const clang::Expr *Value,
+                                const SweepSyntax &Shape,
+                                const FunctionSyntax &Syntax);
+
+/// Whether a value of type \p Sum keeps its type when the index is added to it.
+bool absorbsIndex(clang::QualType Sum, const SweepSyntax &Shape);
+
+/// Whether \p Code computes from variables alone, and changes nothing.
+bool isPure(const clang::Stmt *Code, const SweepSyntax &Shape,
+            const FunctionSyntax &Syntax);
+
+/// Whether \p Node, which may be null, is part of \p Sequence.
+bool isInside(llvm::ArrayRef<const clang::Stmt *> Sequence,
+              const clang::Stmt *Node, const FunctionSyntax &Syntax);
 
 /// Whether \p Statement only declares variables, from other variables alone.
 bool isPureDeclaration(const clang::Stmt *Statement, const SweepSyntax &Shape,

@@ -18,13 +18,21 @@ struct VectorizeOptions {
   unsigned Bytes = Target().MaxVectorBytes;
   /// How many vectors a loop takes in one iteration.
   unsigned UnrollFactor = 1;
+  std::string HelperNamespace;
+};
+
+struct VectorFix {
+  Edits Changes;
+  /// The regions of the reported sweep whose accesses become wide.
+  llvm::SmallVector<Term, 4> Widened;
 };
 
 /// The edits that widen one piece of source: its kernel and all launches, or a
 /// Refusal. \p Sweeps are that source in each kernel that is made from it.
-llvm::Expected<Edits> vectorize(llvm::ArrayRef<const Sweep *> Sweeps,
-                                Analysis &Unit, KernelUses &Uses,
-                                const VectorizeOptions &Options);
+llvm::Expected<VectorFix> vectorize(llvm::ArrayRef<const Sweep *> Sweeps,
+                                    const Sweep &Reported, Analysis &Unit,
+                                    KernelUses &Uses,
+                                    const VectorizeOptions &Options);
 
 } // namespace cudatidy
 

@@ -3,9 +3,10 @@
 //
 // A pack's first index is a multiple of the width. If `cols` and `ld` are too,
 // no pack straddles two rows, and each is as aligned as `x`. This follows the
-// body's arithmetic to find which values must be such multiples.
+// body's arithmetic to find which values must be such multiples. Wrapping
+// around does no harm, since it too happens at a multiple of the width.
 
-#include "fixits/vectorize/Plan.h"
+#include "fixits/vectorize/Draft.h"
 #include "clang/AST/ASTContext.h"
 
 using namespace clang;
@@ -13,14 +14,7 @@ using namespace clang;
 namespace cudatidy {
 namespace {
 
-/// The product of these invariant factors must be a multiple of the width.
-struct RoundProduct {
-  SmallVector<const Expr *, 2> Factors;
-  /// It counts bytes, so it must be a multiple of a vector's size instead.
-  bool OfBytes = false;
-};
-
-using Products = SmallVector<RoundProduct, 2>;
+using Products = SmallVector<Multiple, 2>;
 
 Products operator+(Products Left, const Products &Right) {
   llvm::append_range(Left, Right);
@@ -41,7 +35,21 @@ struct Course {
   std::optional<Products> Round;
   /// The invariant pointer that it starts from.
   const Expr *Pointer = nullptr;
+  /// It rises, and something has been added to it.
+  bool IsShifted = false;
 };
+
+/// Whether \p Value is `a - a / b * b`, for an `a` that is not negative or is
+/// such a remainder itself.
+bool isRemainder(Term Value) {
+  return static_cast<bool>(findPart(Value, [&](Term Part) {
+    if (Part.kind() != TermKind::Div)
+      return false;
+    Term Dividend = Part.operands().front();
+    return Value == Dividend - Part * Part.operands().back() &&
+           (Dividend.lowest() >= 0 || isRemainder(Dividend));
+  }));
+}
 
 class CourseFinder {
 public:
@@ -123,7 +131,7 @@ public:
 private:
   bool set(const VarDecl *Variable, const Course &Value) {
     bool Known = Value.Shape != Course::Unknown &&
-                 isOnlyInBody(Variable, Shape, Syntax) &&
+                 isInside(Shape.Body, Syntax.declaration(Variable), Syntax) &&
                  !Variable->getType()->isBooleanType() &&
                  (Variable->getType()->isIntegerType() ||
                   Variable->getType()->isPointerType());
@@ -151,7 +159,7 @@ private:
     QualType Type = Base->getType();
     if (Offset.Round && Type->isPointerType() &&
         Type->getPointeeType()->isCharType())
-      for (RoundProduct &Needed : *Offset.Round)
+      for (Multiple &Needed : *Offset.Round)
         Needed.OfBytes = true;
     return Offset;
   }
@@ -170,7 +178,15 @@ private:
     if (!Steady.Round || (Subtracts && &Steady == &Left))
       return {};
     return {Course::Rising, Sum.Given + *Steady.Round, std::nullopt,
-            Sum.Pointer};
+            Sum.Pointer, /*IsShifted=*/true};
+  }
+
+  /// Division rounds towards zero, which splits a pack of negative numbers.
+  bool mayBeNegative(const Expr *Dividend, const Course &Known) const {
+    if (!Known.IsShifted || Dividend->getType()->isUnsignedIntegerType())
+      return false;
+    Term Value = valueOf(*Shape.Kernel, Dividend);
+    return !Value || (Value.lowest() < 0 && !isRemainder(Value));
   }
 
   Course apply(BinaryOperatorKind Operator, const Expr *LeftValue,
@@ -185,14 +201,15 @@ private:
       return {};
     Course Result{Course::Steady, Left.Given + Right.Given};
     if (Left.Shape == Course::Rising) {
-      if (!Right.Round || (Operator != BO_Div && Operator != BO_Rem))
+      if (!Right.Round || (Operator != BO_Div && Operator != BO_Rem) ||
+          mayBeNegative(LeftValue, Left))
         return {};
       return {Operator == BO_Div ? Course::Steady : Course::Rising,
               Result.Given + *Right.Round};
     }
     if (Operator != BO_Mul)
       return Result;
-    RoundProduct Whole{factorsOf(LeftValue)};
+    Multiple Whole{factorsOf(LeftValue)};
     llvm::append_range(Whole.Factors, factorsOf(RightValue));
     Result.Round = !Whole.Factors.empty() ? Products{Whole}
                    : Left.Round           ? Left.Round
@@ -205,40 +222,44 @@ private:
   llvm::DenseMap<const VarDecl *, Course> Held;
 };
 
-/// Adds the tests for \p Needed that are not there yet. False if a constant
+/// Adds those of \p Needed that \p Tests do not cover yet. False if a constant
 /// rules out every pack.
 bool addMultiples(Products Needed, std::vector<Multiple> &Tests,
-                  const Sweep &Work, const ASTContext &Context,
-                  SourceText &Source) {
+                  const Sweep &Work, SourceText &Source) {
   const unsigned VectorBytes = Work.vectorBytes();
   const unsigned Lanes = VectorBytes / Work.largestElement();
   // A product needs no test once one of its factors has one.
-  llvm::sort(Needed, [](const RoundProduct &A, const RoundProduct &B) {
+  llvm::sort(Needed, [](const Multiple &A, const Multiple &B) {
     return std::pair(A.Factors.size(), A.Factors.front()->getBeginLoc()) <
            std::pair(B.Factors.size(), B.Factors.front()->getBeginLoc());
   });
-  for (const RoundProduct &Next : Needed) {
-    Multiple Test{"", Next.OfBytes};
-    bool IsMet = false;
+  for (const Multiple &Next : Needed) {
+    auto HasFactor = [&](const Expr *Tested) {
+      return llvm::any_of(Next.Factors, [&](const Expr *Factor) {
+        return Source.text(Factor) == Source.text(Tested);
+      });
+    };
+    bool IsMet = llvm::any_of(Tests, [&](const Multiple &Test) {
+      return Test.OfBytes == Next.OfBytes &&
+             Test.Factors.size() <= Next.Factors.size() &&
+             llvm::all_of(Test.Factors, HasFactor);
+    });
     bool IsConstant = true;
     int64_t Product = 1;
     for (const Expr *Factor : Next.Factors) {
-      std::string Text = Source.factor(Factor);
       std::optional<llvm::APSInt> Number =
-          Factor->getIntegerConstantExpr(Context);
+          Factor->getIntegerConstantExpr(Work.holder()->getASTContext());
       int64_t Rest =
           Number ? Number->extOrTrunc(16).getExtValue() % VectorBytes : 1;
       IsConstant &= Number.has_value();
       Product = Product * Rest % VectorBytes;
-      IsMet |= llvm::is_contained(Tests, Multiple{Text, Next.OfBytes}) ||
-               (isa<IntegerLiteral>(Factor) &&
-                Factor->getBeginLoc().isFileID() && Rest == 0);
-      Test.Value += (Test.Value.empty() ? "" : " * ") + Text;
+      IsMet |= isa<IntegerLiteral>(Factor) &&
+               Factor->getBeginLoc().isFileID() && Rest == 0;
     }
     if (IsConstant && Product % Lanes != 0)
       return false;
     if (!IsMet)
-      Tests.push_back(Test);
+      Tests.push_back(Next);
   }
   return true;
 }
@@ -262,9 +283,10 @@ static Statements statementsSetting(const Stmt *User,
   return Statements(Needed.rbegin(), std::prev(Needed.rend()));
 }
 
-const Expr *planWrapping(const Expr *Use, Plan &Rewrite,
-                         const FunctionSyntax &Syntax, SourceText &Source) {
+const Expr *planWrapping(StreamPlan &Array, Draft &Rewrite) {
   const SweepSyntax &Shape = Rewrite.Shape;
+  const FunctionSyntax &Syntax = Rewrite.Syntax;
+  const Expr *Use = Array.Uses.front();
   ArrayRef<const Stmt *> Body = Shape.Body;
   ArrayRef<const Stmt *> Earlier = Body.take_until(
       [&](const Stmt *Statement) { return Syntax.encloses(Statement, Use); });
@@ -273,14 +295,18 @@ const Expr *planWrapping(const Expr *Use, Plan &Rewrite,
   for (const Stmt *Statement : Earlier)
     if (Finder.run(Statement))
       Followed.push_back(Statement);
-  const auto *Hint = dyn_cast<CallExpr>(Use);
-  const Expr *Place = Hint ? Hint->getArg(0) : Use;
-  Course Address = Hint ? Finder.follow(Place) : Finder.addressOf(Place);
+  const Expr *Place = placeOf(Use);
+  Course Address =
+      Place == Use ? Finder.addressOf(Place) : Finder.follow(Place);
   if (Address.Shape != Course::Rising || !Address.Pointer ||
-      !Shape.Origin.empty())
+      !Shape.Origin.empty() || (Shape.Loop && !Shape.First) ||
+      !Rewrite.Source.hasText(Place))
     return nullptr;
 
-  // One function finds all addresses at its end, so none may change after.
+  // The first use stands for all, so they must be written and mean the same.
+  for (const Expr *Other : Array.Uses)
+    if (!Rewrite.Source.isSpelledAlike(placeOf(Other), Place))
+      return nullptr;
   for (const Stmt *Later : Body.drop_front(Earlier.size()))
     if (findNode(Place, [&](const Stmt *Node) {
           return variableOf(Node) && Syntax.findChange(Later, variableOf(Node));
@@ -292,14 +318,10 @@ const Expr *planWrapping(const Expr *Use, Plan &Rewrite,
                    [&](const Stmt *Statement) {
                      return !llvm::is_contained(Followed, Statement);
                    }) ||
-      !addMultiples(Address.Given, Tests, *Rewrite.Work,
-                    Syntax.function().getASTContext(), Source))
+      !addMultiples(Address.Given, Tests, *Rewrite.Work, Rewrite.Source))
     return nullptr;
   Rewrite.Multiples = Tests;
-  llvm::append_range(Needed, std::exchange(Rewrite.Addressing, {}));
-  for (const Stmt *Statement : Body)
-    if (llvm::is_contained(Needed, Statement))
-      Rewrite.Addressing.push_back(Statement);
+  Array.Addressing = Needed;
   return Address.Pointer;
 }
 

@@ -3,32 +3,32 @@
 
 typedef unsigned long long Count;
 
-template <class T> struct Bare { typedef T Type; };
+template <class T> struct Bare {
+  typedef T Type;
+};
 template <class T> struct Bare<const T> : Bare<T> {};
 template <class T> struct Bare<T *> : Bare<T> {};
 
 // Neighbouring elements, aligned so that one instruction can move them.
-template <class T, int N, int Size = N * sizeof(T)>
-struct alignas(Size % 16 ? Size & -Size : 16) alignas(T) Pack {
+template <class T, int N, int Bytes, int Size = N * sizeof(T)>
+struct alignas(Size % Bytes ? Size & -Size : Bytes) alignas(T) Pack {
   T lane[N];
 };
 
 // How a pack is loaded or stored.
 struct Plain {
   enum { acts = true };
-  template <class T, int N>
-  __device__ static void load(Pack<T, N> &to, const T *from) {
-    if (sizeof(T) == 1 && N % 4 == 0) { // Words unpack faster than bytes.
-      typedef Pack<unsigned, (N + 3) / 4> Words;
-      const Words words = *reinterpret_cast<const Words *>(from);
-      memcpy(to.lane, words.lane, N);
+  template <class P> __device__ static void load(P &to, const void *from) {
+    if (sizeof(to.lane[0]) == 1 && alignof(P) >= 4) { // Words unpack faster.
+      typedef Pack<unsigned, (sizeof(P) + 3) / 4, alignof(P)> Words;
+      const Words words = *static_cast<const Words *>(from);
+      memcpy(to.lane, words.lane, sizeof(P));
     } else {
-      to = *reinterpret_cast<const Pack<T, N> *>(from);
+      to = *static_cast<const P *>(from);
     }
   }
-  template <class T, int N>
-  __device__ static void store(T *to, const Pack<T, N> &from) {
-    *reinterpret_cast<Pack<T, N> *>(to) = from;
+  template <class P> __device__ static void store(void *to, const P &from) {
+    *static_cast<P *>(to) = from;
   }
 };
 struct Never {
@@ -89,9 +89,7 @@ __device__ bool separate(bool may_be_one, Extent a, More... b) {
 template <class Place, class Load, class Store> struct Array {
   Place at;
   size_t lowest, highest;
-  typedef decltype(at(0)) Pointer;
-  typedef typename Bare<Pointer>::Type Element;
-  enum { written = Store::acts };
+  typedef typename Bare<decltype(at(0))>::Type Element;
 
   // Allows packs only if they stay clear of `count` elements at `other`.
   template <class T> __device__ Array apart(const T *other, Count count) const {
@@ -102,28 +100,50 @@ template <class Place, class Load, class Store> struct Array {
   }
   template <class I> __device__ Extent extent(I first, I last) const {
     return {size_t(at(first)), size_t(at(Place::contiguous ? last : first) + 1),
-            sizeof(Element), written};
+            sizeof(Element), Store::acts};
   }
-  template <int N, class I> __device__ bool packs(I first, I last) const {
+  template <class P, class I> __device__ bool suits(I first, I last) const {
     const Extent all = extent(first, last);
-    return all.begin % alignof(Pack<Element, N>) == 0 && lowest <= all.begin &&
+    return all.begin % alignof(P) == 0 && lowest <= all.begin &&
            all.end <= highest &&
            (!Place::contiguous ||
             all.end - all.begin == (Count(last) - first + 1) * all.element);
   }
+  template <class P, class I> __device__ P load(I i) const {
+    P pack;
+    Load::load(pack, at(i));
+    return pack;
+  }
+  template <class P, class I> __device__ int store(I i, const P &pack) const {
+    Store::store(at(i), pack);
+    return 0;
+  }
+};
 
-  // A pack in registers.
-  template <int N> struct Held {
-    Pointer place;
-    Pack<Element, N> pack;
-    __device__ explicit Held(Pointer from) : place(from) {
-      Load::load(pack, place);
-    }
-    __device__ int store() const {
-      Store::store(place, pack);
-      return 0;
-    }
-  };
+// Takes `N` elements of each array at once.
+template <int N, int Bytes, class... Arrays> struct Packs {
+  template <class A> using Of = Pack<typename A::Element, N, Bytes>;
+
+  // The elements from `first` to `last` are aligned, and apart.
+  template <class I>
+  __device__ static bool suit(I first, I last, bool may_be_one,
+                              const Arrays &...arrays) {
+    return every(arrays.template suits<Of<Arrays>>(first, last)...) &&
+           separate(may_be_one, arrays.extent(first, last)...);
+  }
+  // Loads the packs that begin at `i`, hands them to `work`, and stores them.
+  template <class I, class Work>
+  __device__ __forceinline__ static void visit(I i, Work work,
+                                               const Arrays &...arrays) {
+    update(i, work, arrays..., arrays.template load<Of<Arrays>>(i)...);
+  }
+  template <class I, class Work>
+  __device__ __forceinline__ static void
+  update(I i, Work &work, const Arrays &...arrays, Of<Arrays> &&...packs) {
+    work(packs.lane...);
+    const int stored[] = {arrays.store(i, packs)...};
+    (void)stored;
+  }
 };
 
 // The arrays that a body reads, writes in full, or does both to: `in(x)` stands

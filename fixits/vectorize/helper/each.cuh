@@ -1,7 +1,6 @@
 // The indices `first`, `first + step`, ... below `end` that one thread takes.
 // It is number `rank` of the `step` threads that share all of them.
 template <class I, class Counter, class End> struct Range {
-  typedef I Index;
   Counter first;
   End end;
   Counter step, rank;
@@ -91,15 +90,20 @@ __device__ Range<I, long long, long long> block(I i, long long end) {
 template <int Axis = 0, class I>
 __device__ Range<I, long long, long long> grid(I i, long long end) {
   const long long width = blockDim.x;
-  const unsigned all = Axis == 0 ? gridDim.x : Axis == 1 ? gridDim.y : gridDim.z;
-  const unsigned own =
-      Axis == 0 ? blockIdx.x : Axis == 1 ? blockIdx.y : blockIdx.z;
-  return {(long long)i, end, all * width, own * width + threadIdx.x,
-          true,         true, 0};
+  const unsigned all = Axis == 0   ? gridDim.x
+                       : Axis == 1 ? gridDim.y
+                                   : gridDim.z;
+  const unsigned own = Axis == 0   ? blockIdx.x
+                       : Axis == 1 ? blockIdx.y
+                                   : blockIdx.z;
+  return {(long long)i, end, all * width, own * width + threadIdx.x, true,
+          true,         0};
 }
 
 // How many elements of each type fit into `Bytes`; 1 for a type of odd size.
-template <int Bytes, class... T> struct Lanes { enum { value = Bytes }; };
+template <int Bytes, class... T> struct Lanes {
+  enum { value = Bytes };
+};
 template <int Bytes, class T, class... More> struct Lanes<Bytes, T, More...> {
   enum {
     own = Bytes % sizeof(T) == 0 ? Bytes / sizeof(T) : 1,
@@ -108,14 +112,16 @@ template <int Bytes, class T, class... More> struct Lanes<Bytes, T, More...> {
   };
 };
 
-template <int N, class I, class Body, class... Held>
-__device__ __forceinline__ void each_lane(I i, Body &body, Held &&...held) {
+template <int N, class I, class Body> struct EachLane {
+  I first;
+  Body &body;
+  template <class... T>
+  __device__ __forceinline__ void operator()(T *...lanes) const {
 #pragma unroll
-  for (int k = 0; k < N; ++k)
-    body(I(i + k), held.pack.lane[k]...);
-  const int stored[] = {held.store()...};
-  (void)stored;
-}
+    for (int k = 0; k < N; ++k)
+      body(I(first + k), lanes[k]...);
+  }
+};
 
 // Calls `body(i, array[i]...)` for the indices of `range`. If the arrays are
 // aligned, and each that is written is apart from the others or the very same,
@@ -125,18 +131,17 @@ template <int Unroll = 1, int Bytes = 16, class I, class Counter, class End,
 __device__ __forceinline__ void each(Range<I, Counter, End> range, Body body,
                                      Arrays... arrays) {
   constexpr int N = Lanes<Bytes, typename Arrays::Element...>::value;
+  typedef Packs<N, Bytes, Arrays...> Wide;
   const Counter origin = range.origin(), step = range.step;
   const I last = I(Count(range.end) - 1);
   Counter i = range.first;
   if (range.packed && range.is_plain() && range.multiples % N == 0 &&
-      every(arrays.template packs<N>(I(origin), last)...) &&
-      separate(range.may_be_one, arrays.extent(I(origin), last)...)) {
+      Wide::suit(I(origin), last, range.may_be_one, arrays...)) {
     const Counter count = Counter(range.end) - origin, packs = count / N;
 #pragma unroll(Unroll)
     for (Counter p = range.rank; Count(p) < Count(packs); p += step) {
       const I first = I(origin + p * N);
-      each_lane<N>(first, body,
-                   typename Arrays::template Held<N>(arrays.at(first))...);
+      Wide::visit(first, EachLane<N, I, Body>{first, body}, arrays...);
     }
     if (count % N == 0)
       return;

@@ -1,9 +1,19 @@
 // Cache hints for packs, as in `in<Ldcs>(x)`. The intrinsics take no structs.
-template <int Bytes> struct Word { typedef char Type; };
-template <> struct Word<2> { typedef short Type; };
-template <> struct Word<4> { typedef int Type; };
-template <> struct Word<8> { typedef int2 Type; };
-template <> struct Word<16> { typedef int4 Type; };
+template <int Bytes> struct Word {
+  typedef char Type;
+};
+template <> struct Word<2> {
+  typedef short Type;
+};
+template <> struct Word<4> {
+  typedef int Type;
+};
+template <> struct Word<8> {
+  typedef int2 Type;
+};
+template <> struct Word<16> {
+  typedef int4 Type;
+};
 
 template <class Hint> struct Hinted {
   enum { acts = true };
@@ -21,13 +31,4 @@ template <class Hint> struct Hinted {
     for (unsigned k = 0; k < sizeof(P) / sizeof(W); ++k)
       Hint::put(static_cast<W *>(to) + k, words[k]);
   }
-};
-struct Ldg : Hinted<Ldg> {
-  template <class W> __device__ static W get(const W *p) { return __ldg(p); }
-};
-struct Ldcs : Hinted<Ldcs> {
-  template <class W> __device__ static W get(const W *p) { return __ldcs(p); }
-};
-struct Stcs : Hinted<Stcs> {
-  template <class W> __device__ static void put(W *p, W w) { __stcs(p, w); }
 };

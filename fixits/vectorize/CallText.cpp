@@ -1,0 +1,213 @@
+#include "fixits/vectorize/CallText.h"
+
+#include "fixits/vectorize/HelperParts.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+/// A loop that only reads, or that one thread runs alone, gains from more loads
+/// in flight. In any other, a thread has too few iterations to earn back the
+/// division by the step with which nvcc unrolls it.
+static constexpr unsigned UsualUnroll = 4;
+
+static std::string listed(const Strings &Arguments) {
+  return "(" + llvm::join(Arguments, ", ") + ")";
+}
+
+/// Template arguments, without those at the end that are the \p Defaults.
+static std::string angled(Strings Arguments, ArrayRef<std::string> Defaults) {
+  while (!Arguments.empty() &&
+         Arguments.back() == Defaults[Arguments.size() - 1])
+    Arguments.pop_back();
+  return Arguments.empty() ? "" : "<" + llvm::join(Arguments, ", ") + ">";
+}
+
+std::string CallText::qualified(StringRef Name) {
+  Names.insert(Name.str());
+  return Shared.qualified(Name);
+}
+
+std::string CallText::member(StringRef Name, const Strings &Arguments) {
+  Names.insert(Name.str());
+  return "." + Name.str() + listed(Arguments);
+}
+
+std::string CallText::openRun() {
+  Strings Tests;
+  for (Addend Test : Rewrite.WholeIf) {
+    const auto *Compare =
+        dyn_cast<BinaryOperator>(Test.Value->IgnoreImplicit());
+    Tests.push_back(Compare && Compare->isComparisonOp() && !Test.Negated
+                        ? Source.text(Test.Value)
+                        : (Test.Negated ? "!" : "") +
+                              Source.factor(Test.Value));
+  }
+  return qualified("run") +
+         angled({std::to_string(lanesOf(Rewrite)),
+                 Rewrite.NeedsDistinctArrays ? "false" : "true",
+                 std::to_string(Rewrite.Options.Bytes)},
+                {"", "true", "16"}) +
+         "(" + (Tests.empty() ? "true" : llvm::join(Tests, " && ")) + ", ";
+}
+
+std::string CallText::end() {
+  if (!Shape.End)
+    return Rewrite.LengthParameter;
+  return Shape.End->Inclusive ? Source.addend(Shape.End->Limit) + " + 1LL"
+                              : Source.text(Shape.End->Limit);
+}
+
+std::string CallText::indices() {
+  const std::string Index = Shape.Index->getName().str();
+  if (!Shape.Loop) {
+    std::string Text =
+        Work.Threads.Scope == TeamScope::Block
+            ? qualified("block")
+            : qualified("grid") +
+                  angled({std::to_string(Work.Threads.Axis)}, {"0"});
+    Text += listed({Index, end()});
+    if (Shape.End && Shape.End->Scale)
+      return Text + member("rows_of", {Source.text(Shape.End->Scale)});
+    return Shape.End || Shape.Origin.empty() ? Text
+                                             : Text + member("counted", {});
+  }
+  // A counter that is declared elsewhere must still be named somewhere.
+  const std::string Type = Shape.First && Shape.First != Shape.Index->getInit()
+                               ? "<decltype(" + Index + ")>"
+                               : "<" + spellType(*Shape.Index, Source) + ">";
+  Strings Arguments{Shape.First ? Source.text(Shape.First) : Index, end()};
+  if (Work.Kind == SweepKind::Serial)
+    return qualified("span") + Type + listed(Arguments);
+  Arguments.push_back(Source.text(Shape.Step));
+  if (!Shape.Origin.empty())
+    Arguments.push_back(spellSum(Shape.Rank, Source));
+  return qualified("loop") + Type + listed(Arguments);
+}
+
+std::string CallText::conditions() {
+  const ASTContext &Context = Shape.Index->getASTContext();
+  std::string Text;
+  if (const std::optional<Cutoff> &Early = Shape.Early)
+    Text += member(Shape.StopsEarly ? "until" : "packed_below",
+                   {spellOffset(Early->Offset, Early->SumType,
+                                Early->SumType.getAsString(), Context, Source),
+                    Source.text(Early->Limit)});
+  Strings Tests;
+  if (Rewrite.TestsBlockWidth)
+    Tests.push_back("blockDim.x == " + (Work.Threads.Scope == TeamScope::Block
+                                            ? Source.addend(Shape.Step)
+                                            : Work.Threads.AssumedWidth.str()));
+  for (const Multiple &Needed : Rewrite.Multiples) {
+    Strings Factors;
+    for (const Expr *Factor : Needed.Factors)
+      Factors.push_back(Source.factor(Factor));
+    const std::string Product =
+        (Factors.size() > 1 ? "1u * " : "") + llvm::join(Factors, " * ");
+    if (Needed.OfBytes)
+      Tests.push_back(Product + " % " + std::to_string(Work.vectorBytes()) +
+                      " == 0");
+    else
+      Text += member("multiple", {Product});
+  }
+  if (!Tests.empty())
+    Text += member("packed_if", {llvm::join(Tests, " && ")});
+  return Rewrite.NeedsDistinctArrays ? Text + member("distinct", {}) : Text;
+}
+
+/// The number in the loop's own `#pragma unroll`, or 0.
+static unsigned writtenUnrollCount(const SweepSyntax &Shape) {
+  const auto *Hinted = dyn_cast<AttributedStmt>(Shape.Replaced.front());
+  const auto *Hint = Hinted && Shape.Loop
+                         ? getSpecificAttr<LoopHintAttr>(Hinted->getAttrs())
+                         : nullptr;
+  if (Hint && Hint->getState() == LoopHintAttr::Disable)
+    return 1;
+  const auto *Number = Hint && Hint->getValue()
+                           ? dyn_cast<IntegerLiteral>(Hint->getValue())
+                           : nullptr;
+  return Number ? Number->getValue().getLimitedValue(LongestUnrolled) : 0;
+}
+
+unsigned CallText::unrollCount() const {
+  if (Rewrite.hasNoRemainder())
+    return LongestUnrolled;
+  if (const unsigned Written = writtenUnrollCount(Shape))
+    return Written;
+  if (Rewrite.Options.UnrollFactor > 1)
+    return Rewrite.Options.UnrollFactor;
+  return Work.Kind == SweepKind::Serial || !Work.stores() ? UsualUnroll : 1;
+}
+
+std::string CallText::opening() {
+  if (Rewrite.isRun())
+    return openRun();
+  return qualified("each") +
+         angled({std::to_string(unrollCount()),
+                 std::to_string(Rewrite.Options.Bytes)},
+                {"1", "16"}) +
+         "(" + indices() + conditions() + ", ";
+}
+
+std::string CallText::address(const StreamPlan &Array) {
+  if (Array.FirstElement)
+    return "&" + Source.text(Array.FirstElement);
+  const IndexSum &Sum = Array.Address;
+  if (Sum.Exact.empty())
+    return Array.Root->getName().str();
+  const std::string Pointer = Sum.Exact.size() == 1
+                                  ? Source.text(Sum.Exact.front().Value)
+                                  : spellSum(Sum.Exact, Source);
+  if (!Sum.Wraps)
+    return Pointer;
+  const QualType Type = Sum.Wraps->getType().getUnqualifiedType();
+  return Pointer + ", " +
+         spellOffset(Sum.Wrapped, Type, Type.getAsString(),
+                     Array.Root->getASTContext(), Source);
+}
+
+Strings CallText::reach(const Exclusion &Read) {
+  switch (Read.Extent) {
+  case Exclusion::One: {
+    const Expr *Element = Read.Where.front().Value;
+    const auto *Target = dyn_cast<UnaryOperator>(Element);
+    return {Target ? Source.text(Target->getSubExpr())
+                   : "&" + Source.text(Element),
+            "1"};
+  }
+  case Exclusion::Divisor:
+    return {spellSum(Read.Where, Source), Source.text(Read.By)};
+  case Exclusion::Rows:
+    // The original divides only if there are elements.
+    return {spellSum(Read.Where, Source),
+            grouped(end()) + " / (" + Source.factor(Read.By) + " ? " +
+                Source.factor(Read.By) + " : 1) + 1"};
+  case Exclusion::All:
+    return {spellSum(Read.Where, Source), end()};
+  }
+  llvm_unreachable("every extent is spelled");
+}
+
+std::string CallText::argument(const StreamPlan &Array, StringRef Locator) {
+  Strings Hints;
+  const std::string Plain = Shared.qualified("Plain");
+  for (auto [Acts, Hint] : {std::pair(Array.Loads, Array.LoadHint),
+                            std::pair(Array.Stores, Array.StoreHint)})
+    if (Acts)
+      Hints.push_back(Hint.empty() ? Plain : qualified(nameOfHint(Hint)));
+  std::string Text = qualified(!Array.Stores ? "in"
+                               : Array.Loads ? "inout"
+                                             : "out") +
+                     angled(Hints, {Plain, Plain}) +
+                     listed({Array.Wraps ? Locator.str() : address(Array)});
+  for (const Exclusion &Read : Array.Exclusions)
+    if (const std::string Test = member("apart", reach(Read));
+        !StringRef(Text).contains(Test))
+      Text += Test;
+  return Text;
+}
+
+} // namespace cudatidy

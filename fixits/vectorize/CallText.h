@@ -1,0 +1,47 @@
+#ifndef CUDA_TIDY_FIXITS_VECTORIZE_CALLTEXT_H
+#define CUDA_TIDY_FIXITS_VECTORIZE_CALLTEXT_H
+
+#include "fixits/edit/Helper.h"
+#include "fixits/vectorize/Plan.h"
+#include "fixits/vectorize/Spelling.h"
+#include <set>
+
+namespace cudatidy {
+
+/// Spells the call of the helper, but for its lambdas.
+class CallText {
+public:
+  CallText(const Plan &Rewrite, const Helper &Shared, SourceText &Source)
+      : Rewrite(Rewrite), Work(*Rewrite.Work), Shape(Rewrite.Shape),
+        Shared(Shared), Source(Source) {}
+
+  /// All that stands in front of the body, as `wide::each(wide::grid(i, n), `.
+  std::string opening();
+  /// The argument for \p Array, as `wide::in(x)`. If it wraps, \p Locator is
+  /// the function that finds its elements.
+  std::string argument(const StreamPlan &Array, llvm::StringRef Locator);
+  /// The names of the helper that were spelled.
+  const std::set<std::string> &names() const { return Names; }
+
+private:
+  std::string qualified(llvm::StringRef Name);
+  std::string member(llvm::StringRef Name, const Strings &Arguments);
+  std::string openRun();
+  std::string end();
+  std::string indices();
+  std::string conditions();
+  unsigned unrollCount() const;
+  std::string address(const StreamPlan &Array);
+  Strings reach(const Exclusion &Read);
+
+  const Plan &Rewrite;
+  const Sweep &Work;
+  const SweepSyntax &Shape;
+  const Helper &Shared;
+  SourceText &Source;
+  std::set<std::string> Names;
+};
+
+} // namespace cudatidy
+
+#endif

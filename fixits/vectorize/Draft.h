@@ -1,0 +1,62 @@
+// A plan while it is made, and the obligations that make it. Each proves its
+// point, adds to the plan what tests it at run time, or refuses.
+
+#ifndef CUDA_TIDY_FIXITS_VECTORIZE_DRAFT_H
+#define CUDA_TIDY_FIXITS_VECTORIZE_DRAFT_H
+
+#include "fixits/edit/FreshNames.h"
+#include "fixits/vectorize/Launches.h"
+
+namespace cudatidy {
+
+struct Draft : Plan {
+  Draft(const Sweep &Work, const VectorizeOptions &Options, Analysis &Unit,
+        KernelUses &Uses)
+      : Plan{&Work, Options}, Unit(Unit), Uses(Uses), Syntax(*Work.holder()),
+        Source(Unit.context()), Names(*Work.holder(), Source, Uses.text()) {}
+
+  Analysis &Unit;
+  KernelUses &Uses;
+  FunctionSyntax Syntax;
+  SourceText Source;
+  FreshNames Names;
+  Reductions Carried;
+  Edits Barriers;
+  std::vector<GridChange> Launches;
+};
+
+/// The helper takes the same indices as the original, in the machine's
+/// integers.
+llvm::Error checkIndices(Draft &Rewrite);
+
+/// Each element of a pack was accessed before, and at the same address. Fills
+/// in the streams and the operands.
+llvm::Error planStreams(Draft &Rewrite);
+/// Adds what it takes for \p Array, which wraps, to be contiguous and aligned
+/// within a pack. Returns the pointer that its rows are counted from, or null
+/// if that cannot be tested.
+const clang::Expr *planWrapping(StreamPlan &Array, Draft &Rewrite);
+/// Fills in WholeIf.
+llvm::Error planWholeRun(Draft &Rewrite);
+
+/// Fills in Unneeded.
+llvm::Error dropUnneeded(Draft &Rewrite);
+/// A mention of \p Variable that the rewritten body keeps, or null.
+const clang::Stmt *findLiveMention(const clang::ValueDecl *Variable,
+                                   const Draft &Rewrite);
+/// Removes the pointers in front of \p NewCode that only served to name an
+/// array a second time, since nvcc warns of a variable that is never used.
+Edits dropAliases(const SourceEdit &NewCode, Draft &Rewrite);
+
+/// Every read sees the value that it saw before, although memory lags behind a
+/// pack.
+llvm::Error planOverlap(Draft &Rewrite);
+/// None of that is taken on trust.
+llvm::Error checkOverlapIsTested(Draft &Rewrite);
+
+/// The edits of the kernel itself, and the helper in front of it.
+llvm::Expected<Edits> printKernel(Draft &Rewrite);
+
+} // namespace cudatidy
+
+#endif

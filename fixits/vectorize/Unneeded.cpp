@@ -1,0 +1,127 @@
+// Finds the variables that only served to address the streams.
+
+#include "fixits/vectorize/Draft.h"
+#include "llvm/Support/Regex.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+/// The nodes of the body that the rewrite removes.
+static Statements removedBy(const Plan &Rewrite) {
+  Statements Removed = Rewrite.Unneeded;
+  for (const StreamPlan &Array : Rewrite.Streams)
+    if (Array.Packed)
+      llvm::append_range(Removed, llvm::map_range(Array.Uses, placeOf));
+  return Removed;
+}
+
+const Stmt *findLiveMention(const ValueDecl *Variable, const Draft &Rewrite) {
+  const Statements Removed = removedBy(Rewrite);
+  auto IsLive = [&](const Stmt *Node) {
+    const auto *Name = dyn_cast<DeclRefExpr>(Node);
+    const auto *Member = dyn_cast<MemberExpr>(Node);
+    return ((Name && Name->getDecl() == Variable) ||
+            (Member && Member->getMemberDecl() == Variable)) &&
+           !isInside(Removed, Node, Rewrite.Syntax);
+  };
+  Statements Kept = Rewrite.Shape.Body;
+  if (Rewrite.Shape.keepsGuard())
+    Kept.push_back(Rewrite.Shape.Guard->getCond());
+  for (const Stmt *Statement : Kept)
+    if (const Stmt *Found = findNode(Statement, IsLive))
+      return Found;
+  return nullptr;
+}
+
+/// The variables that \p Statement only declares or assigns, if it can go when
+/// they do.
+static SmallVector<const VarDecl *, 2> variablesSetBy(const Stmt *Statement,
+                                                      const Draft &Rewrite) {
+  if (llvm::none_of(Rewrite.Streams,
+                    [&](const StreamPlan &Array) {
+                      return llvm::is_contained(Array.Addressing, Statement);
+                    }) &&
+      !isPureDeclaration(Statement, Rewrite.Shape, Rewrite.Syntax))
+    return {};
+  if (const auto *Set = dyn_cast<BinaryOperator>(Statement))
+    return {variableOf(Set->getLHS())};
+  SmallVector<const VarDecl *, 2> Variables;
+  for (const Decl *Declared : cast<DeclStmt>(Statement)->decls()) {
+    const auto *Variable = cast<VarDecl>(Declared);
+    if (!Variable->isReferenced() ||
+        Variable->isUsableInConstantExpressions(Variable->getASTContext()))
+      return {};
+    Variables.push_back(Variable);
+  }
+  return Variables;
+}
+
+llvm::Error dropUnneeded(Draft &Rewrite) {
+  // A type can name a variable too, and the statements do not show that.
+  for (const Stmt *Statement : Rewrite.Shape.Body)
+    if (Rewrite.Source.countWord(Rewrite.Source.statementSpan(Statement),
+                                 "decltype") != 0)
+      return llvm::Error::success();
+  for (const Stmt *Statement : Rewrite.Shape.Body)
+    if (!variablesSetBy(Statement, Rewrite).empty())
+      Rewrite.Unneeded.push_back(Statement);
+  auto IsNeeded = [&](const Stmt *Statement) {
+    return llvm::any_of(variablesSetBy(Statement, Rewrite),
+                        [&](const VarDecl *Variable) {
+                          return findLiveMention(Variable, Rewrite);
+                        });
+  };
+  for (auto *Needed = llvm::find_if(Rewrite.Unneeded, IsNeeded);
+       Needed != Rewrite.Unneeded.end();
+       Needed = llvm::find_if(Rewrite.Unneeded, IsNeeded))
+    Rewrite.Unneeded.erase(Needed);
+  return llvm::Error::success();
+}
+
+/// The variables in front of the sweep that it names.
+static SmallVector<const VarDecl *, 4> localsOf(const Draft &Rewrite) {
+  SmallVector<const VarDecl *, 4> Locals;
+  for (const Stmt *Statement : Rewrite.Shape.Replaced)
+    forEachNode<DeclRefExpr>(Statement, [&](const DeclRefExpr *Name) {
+      const VarDecl *Variable = variableOf(Name);
+      if (Rewrite.Syntax.declaration(Variable) &&
+          !llvm::is_contained(Locals, Variable))
+        Locals.push_back(Variable);
+    });
+  return Locals;
+}
+
+Edits dropAliases(const SourceEdit &NewCode, Draft &Rewrite) {
+  const FunctionSyntax &Syntax = Rewrite.Syntax;
+  SourceText &Source = Rewrite.Source;
+  Edits Removals;
+  const Span Whole = Source.span(Syntax.body());
+  for (const VarDecl *Alias : localsOf(Rewrite)) {
+    const DeclStmt *Declaration = Syntax.declaration(Alias);
+    if (!Declaration->isSingleDecl() ||
+        !isPureDeclaration(Declaration, Rewrite.Shape, Syntax) ||
+        !Source.find(Declaration->getSourceRange()) ||
+        !isa<CompoundStmt>(Syntax.parent(Declaration)) ||
+        !isOnlyInBody(Alias, Rewrite.Shape, Syntax) ||
+        findLiveMention(Alias, Rewrite))
+      continue;
+    const Span Old = Source.span(Declaration);
+    if (Old.End > NewCode.Begin ||
+        Source.countWord({Whole.Begin, NewCode.Begin}, Alias->getName()) +
+                Source.countWord({NewCode.End, Whole.End}, Alias->getName()) !=
+            1 ||
+        llvm::Regex("(^|[^[:alnum:]_])" +
+                    llvm::Regex::escape(Alias->getName()) + "[^[:alnum:]_]")
+            .match(NewCode.Text))
+      continue;
+    const StringRef Rest = Source.text({Old.End, NewCode.Begin});
+    Removals.push_back({Old.Begin,
+                        Old.End.getLocWithOffset(static_cast<int>(
+                            Rest.size() - Rest.ltrim().size())),
+                        ""});
+  }
+  return Removals;
+}
+
+} // namespace cudatidy
