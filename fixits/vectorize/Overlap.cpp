@@ -104,10 +104,9 @@ private:
   bool readsLate(const StreamPlan &Written, const StreamPlan &Read) const {
     for (const Access *Store : Written.Facts->Accesses)
       for (const Access *Load : Read.Facts->Accesses)
-        if (Read.IsLent ||
-            (mayFollow(*Load, *Store) &&
-             (!Rewrite.isRun() || Store->Address.Value - Written.Facts->Start ==
-                                      Load->Address.Value - Read.Facts->Start)))
+        if (mayFollow(*Load, *Store) &&
+            (!Rewrite.isRun() || Store->Address.Value - Written.Facts->Start ==
+                                     Load->Address.Value - Read.Facts->Start))
           return true;
     return false;
   }

@@ -321,13 +321,27 @@ private:
                valueOf(*Work.Kernel, Right.Wraps);
   }
 
+  /// Whether finding \p Place, an element or its address, has no effect.
+  bool onlyComputes(const Expr *Place) const {
+    Place = Place->IgnoreParens();
+    const auto *Unary = dyn_cast<UnaryOperator>(Place);
+    if (Unary ? Unary->isIncrementDecrementOp()
+              : !isa<ArraySubscriptExpr>(Place))
+      return isPure(Place, Shape, Syntax);
+    return llvm::all_of(Place->children(), [&](const Stmt *Part) {
+      const auto *Operand = cast<Expr>(Part);
+      return Operand->isLValue() ? onlyComputes(Operand)
+                                 : isPure(Operand, Shape, Syntax);
+    });
+  }
+
   /// The model has the uses at one address, but its integers never wrap around,
   /// and it does not show what else they do.
   Error checkUsesAgree(StreamPlan &Array) {
     if (!Array.Packed || Array.Wraps)
       return Error::success();
     for (auto [Number, Use] : llvm::enumerate(Array.Uses)) {
-      if (!isPure(placeOf(Use), Shape, Syntax))
+      if (!onlyComputes(placeOf(Use)))
         return refuse(Use, "this subscript does more than compute an index");
       const IndexSum Sum = splitAddress(Use).value_or(IndexSum());
       if (Rewrite.isRun() ? wrapsInsideRun(Sum, Array.Lanes[Number])
