@@ -21,8 +21,8 @@ typedef void (*Filler)(void *To, double Random, int Limit);
 void *allocate(size_t Count, size_t ElementBytes, Filler Fill, int Limit);
 void recordBytes(const void *Bytes, size_t Count);
 
-/// Records and frees what the program has allocated itself. Only on the CPU.
-void freeOtherMemory();
+/// Records and frees all that cudaMalloc has given out. Only on the CPU.
+void freeAllMemory();
 
 /// Numbers between -2 and 2 whose sums and products round.
 template <typename T> T *fractions(size_t Count) {

@@ -2,15 +2,21 @@
 // part, in each layout. A run prints "run CASE SIZE LAYOUT OUTCOME HASH".
 //
 // The runs take place in a child process, and a new child goes on after one
-// that has died. With REPAIR=1 it takes the next run, else the next case.
+// that has died. These variables change that:
+//
+//   REPAIR=1       The new child takes the next run, not the next case
+//   ONE_PROCESS=1  There is no child, for the sake of a debugger or a sanitizer
+//   TURNS=FILE     Programs that lock this file use the GPU one at a time
 
 #include "cases.h"
 
 #include <cuda_runtime_api.h>
+#include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -19,23 +25,10 @@ namespace cases {
 namespace {
 
 constexpr int Layouts = 4;
-constexpr int MostArrays = 256;
 constexpr int MostSizes = 64;
-constexpr unsigned SecondsPerRun = 20;
+constexpr unsigned SecondsPerRun = 60;
 /// The exit status after a fault, also the sanitizers'.
 constexpr int FaultStatus = 97;
-
-// A GPU lets a small overrun pass, so there it has to show in the hash.
-#ifdef __CUDACC__
-constexpr size_t Padding = 256;
-#else
-constexpr size_t Padding = 0;
-#endif
-
-struct Array {
-  void *Start;
-  size_t Bytes;
-};
 
 struct Run {
   const Case *Subject;
@@ -47,10 +40,62 @@ struct RunState {
   uint64_t Hash, Random;
   bool HasExpected, IsWrong, IsRefused;
   int ArrayCount;
-  Array Arrays[MostArrays];
 } Current;
 
 Case *First, **Last = &First;
+
+#ifdef __CUDACC__
+
+// A GPU lets a small overrun pass, so there it has to show in the hash.
+constexpr size_t Padding = 256;
+
+// cudaMalloc and cudaFree would take most of the time.
+constexpr size_t ArenaBytes = 16 << 20;
+char *Arena;
+size_t ArenaUsed;
+
+void start() {
+  if (cudaMalloc(reinterpret_cast<void **>(&Arena), ArenaBytes) != cudaSuccess)
+    _exit(FaultStatus);
+  if (const char *Turns = getenv("TURNS"))
+    flock(open(Turns, O_CREAT | O_RDWR, 0600), LOCK_EX);
+}
+
+/// May raise `Bytes`.
+void *reserve(size_t &Bytes) {
+  Bytes = (Bytes + Padding - 1) / Padding * Padding;
+  ArenaUsed += Bytes;
+  return ArenaUsed > ArenaBytes ? nullptr : Arena + ArenaUsed - Bytes;
+}
+
+void recordAndFree() {
+  static char Copy[ArenaBytes];
+  cudaMemcpy(Copy, Arena, ArenaUsed, cudaMemcpyDeviceToHost);
+  // Two programs whose launches fail must not count as equal.
+  if (cudaGetLastError() != cudaSuccess)
+    _exit(FaultStatus);
+  recordBytes(Copy, ArenaUsed);
+  ArenaUsed = 0;
+}
+
+#else
+
+constexpr size_t Padding = 0;
+
+void start() {}
+
+void *reserve(size_t Bytes) {
+  void *Start = nullptr;
+  cudaMalloc(&Start, Bytes);
+  return Start;
+}
+
+void recordAndFree() {
+  record(cudaGetLastError());
+  freeAllMemory();
+}
+
+#endif
 
 double nextRandom() {
   Current.Random = Current.Random * 6364136223846793005u + 1442695040888963407u;
@@ -80,20 +125,7 @@ void perform(const Run &What) {
   } catch (...) {
     refused();
   }
-  record(cudaGetLastError());
-  if (cudaDeviceSynchronize() != cudaSuccess)
-    _exit(FaultStatus);
-  for (int I = 0; I < Current.ArrayCount; ++I) {
-    const Array &Held = Current.Arrays[I];
-    void *Copy = malloc(Held.Bytes);
-    cudaMemcpy(Copy, Held.Start, Held.Bytes, cudaMemcpyDeviceToHost);
-    recordBytes(Copy, Held.Bytes);
-    free(Copy);
-    cudaFree(Held.Start);
-  }
-#ifndef __CUDACC__
-  freeOtherMemory();
-#endif
+  recordAndFree();
   const char *Checked = Current.IsWrong ? "wrong" : "right";
   print(What,
         Current.IsRefused     ? "refused"
@@ -141,12 +173,11 @@ Case::Case(const char *Name, void (*Body)(int, int))
 
 void *allocate(size_t Count, size_t ElementBytes, Filler Fill, int Limit) {
   const size_t Lead = Padding + nextShift() * ElementBytes;
-  const size_t Bytes = Lead + Count * ElementBytes + Padding;
-  void *Start;
-  if (Current.ArrayCount == MostArrays ||
-      cudaMalloc(&Start, Bytes) != cudaSuccess)
+  size_t Bytes = Lead + Count * ElementBytes + Padding;
+  void *Start = reserve(Bytes);
+  if (!Start)
     _exit(FaultStatus);
-  Current.Arrays[Current.ArrayCount++] = {Start, Bytes};
+  ++Current.ArrayCount;
   char *Values = static_cast<char *>(calloc(Bytes, 1));
   for (size_t I = 0; Fill && I < Count; ++I)
     Fill(Values + Lead + I * ElementBytes, nextRandom(), Limit);
@@ -181,7 +212,8 @@ int main(int Count, char **Arguments) {
            MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   Next = planRuns(Arguments[1], Arguments + 2);
   while (Next->Subject) {
-    if (fork() == 0) {
+    if (getenv("ONE_PROCESS") || fork() == 0) {
+      start();
       for (; Next->Subject; Next = Next + 1)
         perform(*Next);
       exit(0);

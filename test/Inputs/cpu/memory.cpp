@@ -168,7 +168,7 @@ cudaError_t cudaGetLastError() {
 
 } // extern "C"
 
-void cases::freeOtherMemory() {
+void cases::freeAllMemory() {
   while (AllocationCount)
     cudaFree(reinterpret_cast<void *>(Allocations[0].Start));
 }
