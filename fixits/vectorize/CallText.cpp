@@ -57,8 +57,13 @@ std::string CallText::openRun() {
 std::string CallText::end() {
   if (!Shape.End)
     return Rewrite.LengthParameter;
-  return Shape.End->Inclusive ? Source.addend(Shape.End->Limit) + " + 1LL"
-                              : Source.text(Shape.End->Limit);
+  const Cutoff &Bound = *Shape.End;
+  const std::string Limit = Bound.Inclusive
+                                ? Source.addend(Bound.Limit) + " + 1LL"
+                                : Source.text(Bound.Limit);
+  return Bound.Scale
+             ? qualified("area") + listed({Limit, Source.text(Bound.Scale)})
+             : Limit;
 }
 
 std::string CallText::indices() {
@@ -70,8 +75,6 @@ std::string CallText::indices() {
             : qualified("grid") +
                   angled({std::to_string(Work.Threads.Axis)}, {"0"});
     Text += listed({Index, end()});
-    if (Shape.End && Shape.End->Scale)
-      return Text + member("rows_of", {Source.text(Shape.End->Scale)});
     return Shape.End || Shape.Origin.empty() ? Text
                                              : Text + member("counted", {});
   }

@@ -1,6 +1,6 @@
 // The helper runs a loop's own test and step, in their own types, unless it has
-// seen that no index is negative or wraps around. It counts the elements of
-// threads in 64 bits. This refuses the bounds for which that is not the same.
+// seen that no index is negative or wraps around. A thread's test becomes such
+// a loop. This refuses the bounds for which that is not the same.
 
 #include "fixits/vectorize/Draft.h"
 #include "clang/AST/ASTContext.h"

@@ -206,7 +206,7 @@ private:
     for (const Access *Operand : Rewrite.Operands) {
       if (!Written.Stores || !mayMeet(*Operand, Written))
         continue;
-      const bool HasEnd = Rewrite.isRun() || (Shape.End && !Shape.End->Scale);
+      const bool HasEnd = Rewrite.isRun() || Shape.End;
       std::optional<Exclusion> Reach = reachOf(*Operand);
       if (Reach && !Written.Wraps && HasEnd)
         Written.Exclusions.push_back(*Reach);

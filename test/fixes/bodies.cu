@@ -147,9 +147,10 @@ __global__ void groups(const float *x, float *y, int cols) {
 // CHECK-LABEL: .entry {{.*}}constView
 // CHECK: st.global.v4
 __global__ void constView(float *x, int cols) {
-  const float *row = x + blockIdx.x * cols;
+  const int start = blockIdx.x * cols;
+  const float *row = x + start;
   for (int c = threadIdx.x; c < cols; c += blockDim.x)
-    x[blockIdx.x * cols + c] = row[c] / 3;
+    x[start + c] = row[c] / 3;
 }
 
 struct Square {

@@ -154,11 +154,11 @@ __global__ void twoPasses(float *x, int n) {
   GRID_LOOP x[i] += 1;
 }
 
-__global__ void runningSum(const float *x, const float *before, float *y) {
+__global__ void linkedSum(const float *x, const float *sums, const int *parent, float *y) {
   int first = THREAD * 8;
   for (int k = 0; k < 8; ++k)
-    // CHECK: :[[@LINE+1]]:{{.*}} no fix: this may read an element of 'y' that the thread has just written
-    y[first + k] = x[first + k] + before[first + k - 1];
+    // CHECK: :[[@LINE+1]]:{{.*}} no fix: nothing shows that this is not also an element that the thread writes, {{.*}}; --unsafe-fixes allows that
+    y[first + k] = x[first + k] + sums[parent[first + k]];
 }
 
 __global__ void lateGather(const float *x, const int *at, float *y, float *z, int n) {

@@ -36,7 +36,7 @@ __global__ void pairs(float *y, const float *x) {
 
 struct Metres { float value; };
 __global__ void member(Metres *x, int n) {
-  // CHECK: :[[@LINE+1]]:13: note: no fix: the element is not named by a subscript
+  // CHECK: :[[@LINE+1]]:13: note: no fix: the element is reached through a member, a call or a reference; subscript a plain pointer instead
   GRID_LOOP x[i].value = 0;
 }
 

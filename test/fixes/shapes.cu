@@ -243,10 +243,10 @@ __global__ void split(const float *in, float *out, int rows, int cols, int ld) {
 }
 
 // CHECK-LABEL: .entry {{.*}}lookUp
-// CHECK: ld.global.v4
+// CHECK: ld.global.nc.v4
 // CHECK: st.global.v4
-__global__ void lookUp(const int *ids, const float *table, float *out, int n,
-                       int dim) {
+__global__ void lookUp(const int *ids, const float *__restrict__ table,
+                       float *out, int n, int dim) {
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n * dim;
        i += gridDim.x * blockDim.x) {
     int token = i / dim;

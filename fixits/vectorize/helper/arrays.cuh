@@ -10,8 +10,9 @@ template <class T> struct Bare<const T> : Bare<T> {};
 template <class T> struct Bare<T *> : Bare<T> {};
 
 // Neighbouring elements, aligned so that one instruction can move them.
-template <class T, int N, int Bytes, int Size = N * sizeof(T)>
-struct alignas(Size % Bytes ? Size & -Size : Bytes) alignas(T) Pack {
+template <class T, int N, int Bytes, int Size = N * sizeof(T),
+          int Most = (Bytes < alignof(T) ? alignof(T) : Bytes)>
+struct alignas(Size % Most ? Size & -Size : Most) Pack {
   T lane[N];
 };
 
@@ -37,10 +38,16 @@ struct Never {
   template <class P> __device__ static void store(const void *, const P &) {}
 };
 
-// Where element `i` lies: at `start[offset + i]`, or where a function says,
-// which must be contiguous and aligned within each pack.
-template <class T, class Offset> struct Line {
-  enum { contiguous = true };
+// Where element `i` lies: at `start[i]`, at `start[offset + i]` with a sum that
+// may wrap around, or in rows of whole packs that a function finds.
+enum Layout { straight, wrapping, in_rows };
+template <class T> struct Line {
+  static constexpr Layout layout = straight;
+  T *start;
+  template <class I> __device__ T *operator()(I i) const { return start + i; }
+};
+template <class T, class Offset> struct Ring {
+  static constexpr Layout layout = wrapping;
   T *start;
   Offset offset;
   template <class I> __device__ T *operator()(I i) const {
@@ -48,15 +55,16 @@ template <class T, class Offset> struct Line {
   }
 };
 template <class Find> struct Rows {
-  enum { contiguous = false };
+  static constexpr Layout layout = in_rows;
   Find find;
   template <class I>
   __device__ auto operator()(I i) const -> decltype(find(i)) {
     return find(i);
   }
 };
-template <class T, class Offset = int>
-__device__ Line<T, Offset> place_of(T *start, Offset offset = 0) {
+template <class T> __device__ Line<T> place_of(T *start) { return {start}; }
+template <class T, class Offset>
+__device__ Ring<T, Offset> place_of(T *start, Offset offset) {
   return {start, offset};
 }
 template <class Find, class = decltype(&Find::operator())>
@@ -99,14 +107,15 @@ template <class Place, class Load, class Store> struct Array {
             !below && begin < highest ? begin : highest};
   }
   template <class I> __device__ Extent extent(I first, I last) const {
-    return {size_t(at(first)), size_t(at(Place::contiguous ? last : first) + 1),
+    return {size_t(at(first)),
+            size_t(at(Place::layout == in_rows ? first : last) + 1),
             sizeof(Element), Store::acts};
   }
   template <class P, class I> __device__ bool suits(I first, I last) const {
     const Extent all = extent(first, last);
     return all.begin % alignof(P) == 0 && lowest <= all.begin &&
            all.end <= highest &&
-           (!Place::contiguous ||
+           (Place::layout != wrapping ||
             all.end - all.begin == (Count(last) - first + 1) * all.element);
   }
   template <class P, class I> __device__ P load(I i) const {

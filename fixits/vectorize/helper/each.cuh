@@ -1,23 +1,20 @@
 // The indices `first`, `first + step`, ... below `end` that one thread takes.
 // It is number `rank` of the `step` threads that share all of them.
-template <class I, class Counter, class End> struct Range {
-  Counter first;
+template <class I, class End> struct Range {
+  I first;
   End end;
-  Counter step, rank;
+  I step, rank;
   bool packed, may_be_one;
   unsigned multiples;
 
-  __device__ static Counter sum(Counter a, Counter b) {
-    return Counter(Count(a) + Count(b));
-  }
-  __device__ Counter origin() const {
-    return Counter(Count(first) - Count(rank));
-  }
-  // No index is negative, and none wraps around.
-  __device__ bool is_plain() const {
-    const Counter stop = Counter(end);
-    return End(stop) == end && stop > 0 && Count(origin()) < Count(stop) &&
-           step > 0 && sum(stop, step) > stop;
+  __device__ static I sum(I a, I b) { return I(Count(a) + Count(b)); }
+  __device__ I origin() const { return I(Count(first) - Count(rank)); }
+  // Packs of `n` are allowed, no index is negative, and none wraps around.
+  __device__ bool allows(int n) const {
+    const I stop = I(end);
+    return packed && multiples % n == 0 && End(stop) == end && stop > 0 &&
+           Count(origin()) < Count(stop) && step > 0 &&
+           sum(stop / n, step) >= step;
   }
 
   // Allows packs only if `condition` holds. All threads must agree on it.
@@ -34,25 +31,18 @@ template <class I, class Counter, class End> struct Range {
   __device__ Range distinct() const {
     return {first, end, step, rank, packed, false, multiples};
   }
-  // Takes `end` as a number of rows of this `length`.
-  __device__ Range rows_of(End length) const {
-    Range result = *this;
-    result.end = length > 0 ? end * length : 0;
-    return result;
-  }
   // Takes `end` as the number of all threads' indices.
-  __device__ Range counted() const {
-    Range result = *this;
-    result.end += origin();
-    return result;
+  __device__ Range<I, long long> counted() const {
+    const long long stop = (long long)(Count(origin()) + Count(end));
+    return {first, stop, step, rank, packed, may_be_one, multiples};
   }
   // Stops at the first index for which `offset + i < limit` fails.
   template <class Offset, class Limit>
   __device__ Range until(Offset offset, Limit limit) const {
     typedef decltype(offset + first) Sum;
     typedef decltype(Sum() + limit) Both;
-    const Both start = Sum(Count(offset) + Count(first));
-    const Count room = start < Both(limit) ? Count(Both(limit)) - start : 0;
+    const Both start = Sum(Count(offset) + Count(first)), stop = limit;
+    const Count room = start < stop ? Count(stop) - Count(start) : 0;
     Range result = *this;
     if (End(first) < end && room < Count(end) - Count(End(first)))
       result.end = End(Count(first) + room);
@@ -68,36 +58,37 @@ template <class I, class Counter, class End> struct Range {
 // `for (I i = first; i < end; i += step)`, where `first` is this thread's
 // `rank` plus an offset that all threads share.
 template <class I, class End>
-__device__ Range<I, I, decltype(I() + End())> loop(I first, End end, I step,
-                                                   I rank) {
+__device__ Range<I, decltype(I() + End())> loop(I first, End end, I step,
+                                                I rank) {
   return {first, decltype(I() + End())(end), step, rank, true, true, 0};
 }
 template <class I, class End>
-__device__ Range<I, I, decltype(I() + End())> loop(I first, End end, I step) {
+__device__ Range<I, decltype(I() + End())> loop(I first, End end, I step) {
   return loop<I, End>(first, end, step, first);
 }
 // `for (I i = first; i < end; ++i)`.
 template <class I, class End>
-__device__ Range<I, I, decltype(I() + End())> span(I first, End end) {
+__device__ Range<I, decltype(I() + End())> span(I first, End end) {
   return loop<I, End>(first, end, 1, 0);
 }
 // `if (i < end)`, where `i` counts the threads of a block or, along an axis, of
 // the grid. Any number of threads covers all indices.
-template <class I>
-__device__ Range<I, long long, long long> block(I i, long long end) {
-  return {(long long)i, end, blockDim.x, threadIdx.x, true, true, 0};
+template <class I, class End>
+__device__ Range<I, decltype(I() + End())> block(I i, End end) {
+  return loop<I, End>(i, end, blockDim.x, threadIdx.x);
 }
-template <int Axis = 0, class I>
-__device__ Range<I, long long, long long> grid(I i, long long end) {
-  const long long width = blockDim.x;
-  const unsigned all = Axis == 0   ? gridDim.x
-                       : Axis == 1 ? gridDim.y
-                                   : gridDim.z;
-  const unsigned own = Axis == 0   ? blockIdx.x
-                       : Axis == 1 ? blockIdx.y
-                                   : blockIdx.z;
-  return {(long long)i, end, all * width, own * width + threadIdx.x, true,
-          true,         0};
+template <int Axis = 0, class I, class End>
+__device__ Range<I, decltype(I() + End())> grid(I i, End end) {
+  const Count all = Axis == 0 ? gridDim.x : Axis == 1 ? gridDim.y : gridDim.z;
+  const Count own = Axis == 0   ? blockIdx.x
+                    : Axis == 1 ? blockIdx.y
+                                : blockIdx.z;
+  return loop<I, End>(i, end, I(all * blockDim.x),
+                      I(own * blockDim.x + threadIdx.x));
+}
+// The end of the indices for which `i / cols < rows`.
+__device__ inline long long area(long long rows, long long cols) {
+  return rows > 0 && cols > 0 ? rows * cols : 0;
 }
 
 // How many elements of each type fit into `Bytes`; 1 for a type of odd size.
@@ -126,28 +117,30 @@ template <int N, class I, class Body> struct EachLane {
 // Calls `body(i, array[i]...)` for the indices of `range`. If the arrays are
 // aligned, and each that is written is apart from the others or the very same,
 // a thread takes whole packs of neighbours instead of its own indices.
-template <int Unroll = 1, int Bytes = 16, class I, class Counter, class End,
-          class Body, class... Arrays>
-__device__ __forceinline__ void each(Range<I, Counter, End> range, Body body,
+template <int Unroll = 1, int Bytes = 16, class I, class End, class Body,
+          class... Arrays>
+__device__ __forceinline__ void each(Range<I, End> range, Body body,
                                      Arrays... arrays) {
   constexpr int N = Lanes<Bytes, typename Arrays::Element...>::value;
   typedef Packs<N, Bytes, Arrays...> Wide;
-  const Counter origin = range.origin(), step = range.step;
-  const I last = I(Count(range.end) - 1);
-  Counter i = range.first;
-  if (range.packed && range.is_plain() && range.multiples % N == 0 &&
-      Wide::suit(I(origin), last, range.may_be_one, arrays...)) {
-    const Counter count = Counter(range.end) - origin, packs = count / N;
+  const I origin = range.origin(), step = range.step;
+  I i = range.first;
+  if (range.allows(N) &&
+      Wide::suit(origin, I(range.end - 1), range.may_be_one, arrays...)) {
+    const I count = I(range.end) - origin, packs = I(Count(count) / N);
 #pragma unroll(Unroll)
-    for (Counter p = range.rank; Count(p) < Count(packs); p += step) {
-      const I first = I(origin + p * N);
+    for (I p = range.rank; Count(p) < Count(packs); p += step) {
+      const I first = origin + p * N;
       Wide::visit(first, EachLane<N, I, Body>{first, body}, arrays...);
     }
-    if (count % N == 0)
+    if (Count(range.rank) >= Count(count) % N)
       return;
-    i = range.sum(i, packs * N);
+    i += packs * N;
   }
 #pragma unroll(Unroll)
-  for (; End(i) < range.end; i = range.sum(i, step))
-    body(I(i), *arrays.at(I(i))...);
+  for (; End(i) < range.end; i = range.sum(i, step)) {
+    body(i, *arrays.at(i)...);
+    if (End(range.sum(i, step)) <= End(i)) // The index would wrap around.
+      return;
+  }
 }

@@ -1,184 +1,403 @@
 // Each way of sharing out elements among threads.
 
+#ifndef HELPER_WIDE_ARRAYS
+#define HELPER_WIDE_ARRAYS
+namespace wide {
+// Loads and stores 16 bytes at a time where that gives the same result, and one
+// element at a time elsewhere. Needs C++11.
+
+typedef unsigned long long Count;
+
+template <class T> struct Bare {
+  typedef T Type;
+};
+template <class T> struct Bare<const T> : Bare<T> {};
+template <class T> struct Bare<T *> : Bare<T> {};
+
+// Neighbouring elements, aligned so that one instruction can move them.
+template <class T, int N, int Bytes, int Size = N * sizeof(T),
+          int Most = (Bytes < alignof(T) ? alignof(T) : Bytes)>
+struct alignas(Size % Most ? Size & -Size : Most) Pack {
+  T lane[N];
+};
+
+// How a pack is loaded or stored.
+struct Plain {
+  enum { acts = true };
+  template <class P> __device__ static void load(P &to, const void *from) {
+    if (sizeof(to.lane[0]) == 1 && alignof(P) >= 4) { // Words unpack faster.
+      typedef Pack<unsigned, (sizeof(P) + 3) / 4, alignof(P)> Words;
+      const Words words = *static_cast<const Words *>(from);
+      memcpy(to.lane, words.lane, sizeof(P));
+    } else {
+      to = *static_cast<const P *>(from);
+    }
+  }
+  template <class P> __device__ static void store(void *to, const P &from) {
+    *static_cast<P *>(to) = from;
+  }
+};
+struct Never {
+  enum { acts = false };
+  template <class P> __device__ static void load(P &, const void *) {}
+  template <class P> __device__ static void store(const void *, const P &) {}
+};
+
+// Where element `i` lies: at `start[i]`, at `start[offset + i]` with a sum that
+// may wrap around, or in rows of whole packs that a function finds.
+enum Layout { straight, wrapping, in_rows };
+template <class T> struct Line {
+  static constexpr Layout layout = straight;
+  T *start;
+  template <class I> __device__ T *operator()(I i) const { return start + i; }
+};
+template <class T, class Offset> struct Ring {
+  static constexpr Layout layout = wrapping;
+  T *start;
+  Offset offset;
+  template <class I> __device__ T *operator()(I i) const {
+    return start + decltype(offset + i)(Count(offset) + Count(i));
+  }
+};
+template <class Find> struct Rows {
+  static constexpr Layout layout = in_rows;
+  Find find;
+  template <class I>
+  __device__ auto operator()(I i) const -> decltype(find(i)) {
+    return find(i);
+  }
+};
+template <class T> __device__ Line<T> place_of(T *start) { return {start}; }
+template <class T, class Offset>
+__device__ Ring<T, Offset> place_of(T *start, Offset offset) {
+  return {start, offset};
+}
+template <class Find, class = decltype(&Find::operator())>
+__device__ Rows<Find> place_of(Find find) {
+  return {find};
+}
+
+// The bytes of an array that some elements take.
+struct Extent {
+  size_t begin, end, element;
+  bool written;
+};
+
+__device__ inline bool every() { return true; }
+template <class... More> __device__ bool every(bool first, More... more) {
+  return first && every(more...);
+}
+
+// Whether no written extent meets another, unless they `may_be_one`.
+__device__ inline bool separate(bool) { return true; }
+template <class... More>
+__device__ bool separate(bool may_be_one, Extent a, More... b) {
+  return every((!(a.written || b.written) || a.end <= b.begin ||
+                b.end <= a.begin ||
+                (may_be_one && a.begin == b.begin &&
+                 a.element == b.element))...) &&
+         separate(may_be_one, b...);
+}
+
+template <class Place, class Load, class Store> struct Array {
+  Place at;
+  size_t lowest, highest;
+  typedef typename Bare<decltype(at(0))>::Type Element;
+
+  // Allows packs only if they stay clear of `count` elements at `other`.
+  template <class T> __device__ Array apart(const T *other, Count count) const {
+    const size_t begin = size_t(other), end = begin + count * sizeof(T);
+    const bool below = begin <= end && end <= size_t(at(0));
+    return {at, below && end > lowest ? end : lowest,
+            !below && begin < highest ? begin : highest};
+  }
+  template <class I> __device__ Extent extent(I first, I last) const {
+    return {size_t(at(first)),
+            size_t(at(Place::layout == in_rows ? first : last) + 1),
+            sizeof(Element), Store::acts};
+  }
+  template <class P, class I> __device__ bool suits(I first, I last) const {
+    const Extent all = extent(first, last);
+    return all.begin % alignof(P) == 0 && lowest <= all.begin &&
+           all.end <= highest &&
+           (Place::layout != wrapping ||
+            all.end - all.begin == (Count(last) - first + 1) * all.element);
+  }
+  template <class P, class I> __device__ P load(I i) const {
+    P pack;
+    Load::load(pack, at(i));
+    return pack;
+  }
+  template <class P, class I> __device__ int store(I i, const P &pack) const {
+    Store::store(at(i), pack);
+    return 0;
+  }
+};
+
+// Takes `N` elements of each array at once.
+template <int N, int Bytes, class... Arrays> struct Packs {
+  template <class A> using Of = Pack<typename A::Element, N, Bytes>;
+
+  // The elements from `first` to `last` are aligned, and apart.
+  template <class I>
+  __device__ static bool suit(I first, I last, bool may_be_one,
+                              const Arrays &...arrays) {
+    return every(arrays.template suits<Of<Arrays>>(first, last)...) &&
+           separate(may_be_one, arrays.extent(first, last)...);
+  }
+  // Loads the packs that begin at `i`, hands them to `work`, and stores them.
+  template <class I, class Work>
+  __device__ __forceinline__ static void visit(I i, Work work,
+                                               const Arrays &...arrays) {
+    update(i, work, arrays..., arrays.template load<Of<Arrays>>(i)...);
+  }
+  template <class I, class Work>
+  __device__ __forceinline__ static void
+  update(I i, Work &work, const Arrays &...arrays, Of<Arrays> &&...packs) {
+    work(packs.lane...);
+    const int stored[] = {arrays.store(i, packs)...};
+    (void)stored;
+  }
+};
+
+// The arrays that a body reads, writes in full, or does both to: `in(x)` stands
+// for `x[i]`, `in(x, offset)` for `x[offset + i]` and `in(f)` for `*f(i)`.
+template <class Load = Plain, class... Where>
+__device__ auto in(Where... where)
+    -> Array<decltype(place_of(where...)), Load, Never> {
+  return {place_of(where...), 0, ~size_t(0)};
+}
+template <class Store = Plain, class... Where>
+__device__ auto out(Where... where)
+    -> Array<decltype(place_of(where...)), Never, Store> {
+  return {place_of(where...), 0, ~size_t(0)};
+}
+template <class Load = Plain, class Store = Plain, class... Where>
+__device__ auto inout(Where... where)
+    -> Array<decltype(place_of(where...)), Load, Store> {
+  return {place_of(where...), 0, ~size_t(0)};
+}
+} // namespace wide
+#endif // HELPER_WIDE_ARRAYS
+
+#ifndef HELPER_WIDE_EACH
+#define HELPER_WIDE_EACH
+namespace wide {
+// The indices `first`, `first + step`, ... below `end` that one thread takes.
+// It is number `rank` of the `step` threads that share all of them.
+template <class I, class End> struct Range {
+  I first;
+  End end;
+  I step, rank;
+  bool packed, may_be_one;
+  unsigned multiples;
+
+  __device__ static I sum(I a, I b) { return I(Count(a) + Count(b)); }
+  __device__ I origin() const { return I(Count(first) - Count(rank)); }
+  // Packs of `n` are allowed, no index is negative, and none wraps around.
+  __device__ bool allows(int n) const {
+    const I stop = I(end);
+    return packed && multiples % n == 0 && End(stop) == end && stop > 0 &&
+           Count(origin()) < Count(stop) && step > 0 &&
+           sum(stop / n, step) >= step;
+  }
+
+  // Allows packs only if `condition` holds. All threads must agree on it.
+  __device__ Range packed_if(bool condition) const {
+    return {first, end, step, rank, packed && condition, may_be_one, multiples};
+  }
+  // Allows packs only if `length` is a whole number of them.
+  __device__ Range multiple(Count length) const {
+    Range result = *this;
+    result.multiples |= unsigned(length);
+    return result;
+  }
+  // Allows no packs if an array that is written is also another of the arrays.
+  __device__ Range distinct() const {
+    return {first, end, step, rank, packed, false, multiples};
+  }
+  // Takes `end` as the number of all threads' indices.
+  __device__ Range<I, long long> counted() const {
+    const long long stop = (long long)(Count(origin()) + Count(end));
+    return {first, stop, step, rank, packed, may_be_one, multiples};
+  }
+  // Stops at the first index for which `offset + i < limit` fails.
+  template <class Offset, class Limit>
+  __device__ Range until(Offset offset, Limit limit) const {
+    typedef decltype(offset + first) Sum;
+    typedef decltype(Sum() + limit) Both;
+    const Both start = Sum(Count(offset) + Count(first)), stop = limit;
+    const Count room = start < stop ? Count(stop) - Count(start) : 0;
+    Range result = *this;
+    if (End(first) < end && room < Count(end) - Count(End(first)))
+      result.end = End(Count(first) + room);
+    return result;
+  }
+  // Allows packs only if `offset + i < limit` holds for every index.
+  template <class Offset, class Limit>
+  __device__ Range packed_below(Offset offset, Limit limit) const {
+    return packed_if(until(offset, limit).end == end);
+  }
+};
+
+// `for (I i = first; i < end; i += step)`, where `first` is this thread's
+// `rank` plus an offset that all threads share.
+template <class I, class End>
+__device__ Range<I, decltype(I() + End())> loop(I first, End end, I step,
+                                                I rank) {
+  return {first, decltype(I() + End())(end), step, rank, true, true, 0};
+}
+template <class I, class End>
+__device__ Range<I, decltype(I() + End())> loop(I first, End end, I step) {
+  return loop<I, End>(first, end, step, first);
+}
+// `for (I i = first; i < end; ++i)`.
+template <class I, class End>
+__device__ Range<I, decltype(I() + End())> span(I first, End end) {
+  return loop<I, End>(first, end, 1, 0);
+}
+// `if (i < end)`, where `i` counts the threads of a block or, along an axis, of
+// the grid. Any number of threads covers all indices.
+template <class I, class End>
+__device__ Range<I, decltype(I() + End())> block(I i, End end) {
+  return loop<I, End>(i, end, blockDim.x, threadIdx.x);
+}
+template <int Axis = 0, class I, class End>
+__device__ Range<I, decltype(I() + End())> grid(I i, End end) {
+  const Count all = Axis == 0 ? gridDim.x : Axis == 1 ? gridDim.y : gridDim.z;
+  const Count own = Axis == 0   ? blockIdx.x
+                    : Axis == 1 ? blockIdx.y
+                                : blockIdx.z;
+  return loop<I, End>(i, end, I(all * blockDim.x),
+                      I(own * blockDim.x + threadIdx.x));
+}
+// The end of the indices for which `i / cols < rows`.
+__device__ inline long long area(long long rows, long long cols) {
+  return rows > 0 && cols > 0 ? rows * cols : 0;
+}
+
+// How many elements of each type fit into `Bytes`; 1 for a type of odd size.
+template <int Bytes, class... T> struct Lanes {
+  enum { value = Bytes };
+};
+template <int Bytes, class T, class... More> struct Lanes<Bytes, T, More...> {
+  enum {
+    own = Bytes % sizeof(T) == 0 ? Bytes / sizeof(T) : 1,
+    rest = Lanes<Bytes, More...>::value,
+    value = own < rest ? own : rest
+  };
+};
+
+template <int N, class I, class Body> struct EachLane {
+  I first;
+  Body &body;
+  template <class... T>
+  __device__ __forceinline__ void operator()(T *...lanes) const {
+#pragma unroll
+    for (int k = 0; k < N; ++k)
+      body(I(first + k), lanes[k]...);
+  }
+};
+
+// Calls `body(i, array[i]...)` for the indices of `range`. If the arrays are
+// aligned, and each that is written is apart from the others or the very same,
+// a thread takes whole packs of neighbours instead of its own indices.
+template <int Unroll = 1, int Bytes = 16, class I, class End, class Body,
+          class... Arrays>
+__device__ __forceinline__ void each(Range<I, End> range, Body body,
+                                     Arrays... arrays) {
+  constexpr int N = Lanes<Bytes, typename Arrays::Element...>::value;
+  typedef Packs<N, Bytes, Arrays...> Wide;
+  const I origin = range.origin(), step = range.step;
+  I i = range.first;
+  if (range.allows(N) &&
+      Wide::suit(origin, I(range.end - 1), range.may_be_one, arrays...)) {
+    const I count = I(range.end) - origin, packs = I(Count(count) / N);
+#pragma unroll(Unroll)
+    for (I p = range.rank; Count(p) < Count(packs); p += step) {
+      const I first = origin + p * N;
+      Wide::visit(first, EachLane<N, I, Body>{first, body}, arrays...);
+    }
+    if (Count(range.rank) >= Count(count) % N)
+      return;
+    i += packs * N;
+  }
+#pragma unroll(Unroll)
+  for (; End(i) < range.end; i = range.sum(i, step)) {
+    body(i, *arrays.at(i)...);
+    if (End(range.sum(i, step)) <= End(i)) // The index would wrap around.
+      return;
+  }
+}
+} // namespace wide
+#endif // HELPER_WIDE_EACH
+
+#ifndef HELPER_WIDE_RUN
+#define HELPER_WIDE_RUN
+namespace wide {
+// Calls `body(pointer...)`, which accesses up to `N` elements of each array. If
+// it accesses the `whole` of them, and they are aligned and apart, the pointers
+// lead to packs. With `MayBeOne`, arrays may also be the very same.
+template <int N, bool MayBeOne = true, int Bytes = 16, class Body,
+          class... Arrays>
+__device__ __forceinline__ void run(bool whole, Body body, Arrays... arrays) {
+  typedef Packs<N, Bytes, Arrays...> Wide;
+  if (whole && Wide::suit(0, N - 1, MayBeOne, arrays...))
+    Wide::visit(0, body, arrays...);
+  else
+    body(arrays.at(0)...);
+}
+} // namespace wide
+#endif // HELPER_WIDE_RUN
+
 __global__ void guarded(const float *a, const float *b, float *c, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  auto element = [&](const float &a_i, const float &b_i, float &c_i) {
+  wide::each(wide::grid(i, n), [&](int, const float &a_i, const float &b_i, float &c_i) {
     // The sum.
     c_i = a_i + b_i;
-  };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  auto apart = [&](const float *lhs, const float *rhs) {
-    return lhs + n <= rhs || rhs + n <= lhs;
-  };
-  const bool wide = ((size_t)a | (size_t)b | (size_t)c) % sizeof(float4) == 0 &&
-                    (c == a || apart(c, a)) && (c == b || apart(c, b));
-  const ptrdiff_t packs = wide ? n / 4 : 0;
-  const ptrdiff_t stride = (ptrdiff_t)gridDim.x * blockDim.x;
-  #pragma unroll 1
-  for (ptrdiff_t p = i; p < packs; p += stride) {
-    const float4 a_pack = reinterpret_cast<const float4 *>(a)[p];
-    const float4 b_pack = reinterpret_cast<const float4 *>(b)[p];
-    float4 c_pack;
-    element(a_pack.x, b_pack.x, c_pack.x);
-    element(a_pack.y, b_pack.y, c_pack.y);
-    element(a_pack.z, b_pack.z, c_pack.z);
-    element(a_pack.w, b_pack.w, c_pack.w);
-    reinterpret_cast<float4 *>(c)[p] = c_pack;
-  }
-  #pragma unroll 1
-  for (ptrdiff_t j = packs * 4 + i; j < n; j += stride) {
-    element(a[j], b[j], c[j]);
-  }
+  }, wide::in(a), wide::in(b), wide::out(c));
 }
 
 __global__ void returns(float *x, size_t last) {
   const size_t i = blockIdx.x * (size_t)blockDim.x + threadIdx.x;
-  auto element = [&](float &x_i) {
+  wide::each(wide::grid(i, last + 1LL), [&](size_t, float &x_i) {
     x_i *= 2;
-  };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  const bool wide = (size_t)x % sizeof(float4) == 0;
-  const size_t packs = wide ? (last + 1) / 4 : 0;
-  const size_t stride = (size_t)gridDim.x * blockDim.x;
-  #pragma unroll 1
-  for (size_t p = i; p < packs; p += stride) {
-    float4 x_pack = reinterpret_cast<const float4 *>(x)[p];
-    element(x_pack.x);
-    element(x_pack.y);
-    element(x_pack.z);
-    element(x_pack.w);
-    reinterpret_cast<float4 *>(x)[p] = x_pack;
-  }
-  #pragma unroll 1
-  for (size_t j = packs * 4 + i; j < last + 1; j += stride) {
-    element(x[j]);
-  }
+  }, wide::inout(x));
 }
 
 __global__ void unbounded(int *x, int step, size_t count) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  auto element = [&](int &x_i) {
+  wide::each(wide::grid(i, count), [&](int, int &x_i) {
     x_i += step;
-  };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  const bool wide = (size_t)x % sizeof(int4) == 0;
-  const size_t packs = wide ? count / 4 : 0;
-  const size_t stride = (size_t)gridDim.x * blockDim.x;
-  #pragma unroll 1
-  for (size_t p = i; p < packs; p += stride) {
-    int4 x_pack = reinterpret_cast<const int4 *>(x)[p];
-    element(x_pack.x);
-    element(x_pack.y);
-    element(x_pack.z);
-    element(x_pack.w);
-    reinterpret_cast<int4 *>(x)[p] = x_pack;
-  }
-  #pragma unroll 1
-  for (size_t j = packs * 4 + i; j < count; j += stride) {
-    element(x[j]);
-  }
+  }, wide::inout(x));
 }
 
 __global__ void chunk(float *x, int offset, int end) {
   int i = offset + blockIdx.x * blockDim.x + threadIdx.x;
-  auto element = [&](int i, float &x_i) {
+  wide::each(wide::grid(i, end), [&](int i, float &x_i) {
     x_i += i;
-  };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  const bool wide = offset < end && (size_t)(x + offset) % sizeof(float4) == 0;
-  const ptrdiff_t packs = wide ? (end - offset) / 4 : 0;
-  const ptrdiff_t stride = (ptrdiff_t)gridDim.x * blockDim.x;
-  #pragma unroll 1
-  for (ptrdiff_t p = i - offset; p < packs; p += stride) {
-    float4 x_pack = reinterpret_cast<const float4 *>(x + offset)[p];
-    element(offset + p * 4, x_pack.x);
-    element(offset + p * 4 + 1, x_pack.y);
-    element(offset + p * 4 + 2, x_pack.z);
-    element(offset + p * 4 + 3, x_pack.w);
-    reinterpret_cast<float4 *>(x + offset)[p] = x_pack;
-  }
-  #pragma unroll 1
-  for (ptrdiff_t j = packs * 4 + i; j < end; j += stride) {
-    element(j, x[j]);
-  }
+  }, wide::inout(x));
 }
 
 __global__ void gridStride(const float *__restrict__ x, float *__restrict__ y,
                            float a, long long n) {
-  auto element = [&](const float &x_i, float &y_i) {
+  wide::each(wide::loop<long long>(blockIdx.x * blockDim.x + threadIdx.x, n, gridDim.x * blockDim.x), [&](long long, const float &x_i, float &y_i) {
     y_i = a * x_i + y_i;
-  };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  const bool wide = ((size_t)x | (size_t)y) % sizeof(float4) == 0;
-  const long long packs = wide ? n / 4 : 0;
-  #pragma unroll 1
-  for (long long p = blockIdx.x * blockDim.x + threadIdx.x; p < packs; p += gridDim.x * blockDim.x) {
-    const float4 x_pack = reinterpret_cast<const float4 *>(x)[p];
-    float4 y_pack = reinterpret_cast<const float4 *>(y)[p];
-    element(x_pack.x, y_pack.x);
-    element(x_pack.y, y_pack.y);
-    element(x_pack.z, y_pack.z);
-    element(x_pack.w, y_pack.w);
-    reinterpret_cast<float4 *>(y)[p] = y_pack;
-  }
-  #pragma unroll 1
-  for (long long i = packs * 4 + blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
-    element(x[i], y[i]);
-  }
+  }, wide::in(x), wide::inout(y));
 }
 
 __global__ void whileLoop(int *x, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  auto element = [&](int i, int &x_i) {
+  wide::each(wide::loop<int>(i, n, gridDim.x * blockDim.x), [&](int i, int &x_i) {
     x_i = i;
-  };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  const bool wide = (size_t)x % sizeof(int4) == 0;
-  const int packs = wide ? n / 4 : 0;
-  #pragma unroll 1
-  for (int p = i; p < packs; p += gridDim.x * blockDim.x) {
-    int4 x_pack;
-    element(p * 4, x_pack.x);
-    element(p * 4 + 1, x_pack.y);
-    element(p * 4 + 2, x_pack.z);
-    element(p * 4 + 3, x_pack.w);
-    reinterpret_cast<int4 *>(x)[p] = x_pack;
-  }
-  #pragma unroll 1
-  for (i += packs * 4; i < n; i += gridDim.x * blockDim.x) {
-    element(i, x[i]);
-  }
+  }, wide::out(x));
 }
 
 __global__ void declaredFirst(int *x, int n) {
   int i;
-  auto element = [&](int &x_i) {
+  wide::each(wide::loop<decltype(i)>(threadIdx.x, n, blockDim.x), [&](int, int &x_i) {
     x_i = 7;
-  };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  int *x_row = x + blockIdx.x * n;
-  const bool wide = (size_t)x_row % sizeof(int4) == 0;
-  const int packs = wide ? n / 4 : 0;
-  #pragma unroll 1
-  for (int p = threadIdx.x; p < packs; p += blockDim.x) {
-    int4 x_pack;
-    element(x_pack.x);
-    element(x_pack.y);
-    element(x_pack.z);
-    element(x_pack.w);
-    reinterpret_cast<int4 *>(x_row)[p] = x_pack;
-  }
-  #pragma unroll 1
-  for (i = packs * 4 + threadIdx.x; i < n; i += blockDim.x) {
-    element(x_row[i]);
-  }
+  }, wide::out(x, blockIdx.x * n));
 }
 
 #define KERNEL_LOOP(i, n)                                                      \
@@ -186,128 +405,40 @@ __global__ void declaredFirst(int *x, int n) {
        i += blockDim.x * gridDim.x)
 
 __global__ void macroLoop(int count, const float *in, float *out) {
-  auto element = [&](const float &in_index, float &out_index) {
+  wide::each(wide::loop<int>(blockIdx.x * blockDim.x + threadIdx.x, count, blockDim.x * gridDim.x), [&](int, const float &in_index, float &out_index) {
     out_index = in_index > 0 ? in_index : 0;
-  };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  auto apart = [&](const float *lhs, const float *rhs) {
-    return lhs + count <= rhs || rhs + count <= lhs;
-  };
-  const bool wide = ((size_t)in | (size_t)out) % sizeof(float4) == 0 &&
-                    (out == in || apart(out, in));
-  const int packs = wide ? count / 4 : 0;
-  #pragma unroll 1
-  for (int p = blockIdx.x * blockDim.x + threadIdx.x; p < packs; p += blockDim.x * gridDim.x) {
-    const float4 in_pack = reinterpret_cast<const float4 *>(in)[p];
-    float4 out_pack;
-    element(in_pack.x, out_pack.x);
-    element(in_pack.y, out_pack.y);
-    element(in_pack.z, out_pack.z);
-    element(in_pack.w, out_pack.w);
-    reinterpret_cast<float4 *>(out)[p] = out_pack;
-  }
-  #pragma unroll 1
-  for (int index = packs * 4 + blockIdx.x * blockDim.x + threadIdx.x; index < count; index += blockDim.x * gridDim.x) {
-    element(in[index], out[index]);
-  }
+  }, wide::in(in), wide::out(out));
 }
 
 __global__ void adjacent(const float *x, float *y, int n) {
   int first = 8 * (blockIdx.x * blockDim.x + threadIdx.x);
-  auto element = [&](const float &x_k, float &y_k) {
-    y_k = x_k + 1;
-  };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  const float *x_row = x + first;
-  float *y_row = y + first;
-  auto apart = [&](const float *lhs, const float *rhs) {
-    return lhs + 8 <= rhs || rhs + 8 <= lhs;
-  };
-  const bool wide = first + 8 <= n && ((size_t)x_row | (size_t)y_row) % sizeof(float4) == 0 &&
-                    (y_row == x_row || apart(y_row, x_row));
-  if (wide) {
-    #pragma unroll
-    for (int p = 0; p < 8 / 4; ++p) {
-      const float4 x_pack = reinterpret_cast<const float4 *>(x_row)[p];
-      float4 y_pack;
-      element(x_pack.x, y_pack.x);
-      element(x_pack.y, y_pack.y);
-      element(x_pack.z, y_pack.z);
-      element(x_pack.w, y_pack.w);
-      reinterpret_cast<float4 *>(y_row)[p] = y_pack;
+  wide::each<64>(wide::span<int>(0, 8).packed_below(first, n), [&](int k, const float &x_k, float &y_k) {
+    if (first + k < n) {
+      y_k = x_k + 1;
     }
-  } else {
-    #pragma unroll
-    for (int k = 0; k < 8; ++k) {
-      if (first + k >= n) {
-        break;
-      }
-      element(x_row[k], y_row[k]);
-    }
-  }
+  }, wide::in(x + first), wide::out(y + first));
 }
 
 __global__ void intoRegisters(const int *x, int *peaks, int n) {
   int thread = blockIdx.x * blockDim.x + threadIdx.x;
   int items[4];
-  {
-    auto element = [&](int k, const int &x_k) {
-      items[k] = thread * 4 + k < n ? x_k : 0;
-    };
-
-    // Go 16 bytes at a time where the arrays allow it, else one by one.
-    const int *x_row = x + thread * 4;
-    const bool wide = thread * 4 + 4 <= n && (size_t)x_row % sizeof(int4) == 0;
-    if (wide) {
-      #pragma unroll
-      for (int p = 0; p < 4 / 4; ++p) {
-        const int4 x_pack = reinterpret_cast<const int4 *>(x_row)[p];
-        element(p * 4, x_pack.x);
-        element(p * 4 + 1, x_pack.y);
-        element(p * 4 + 2, x_pack.z);
-        element(p * 4 + 3, x_pack.w);
-      }
-    } else {
-      #pragma unroll
-      for (int k = 0; k < 4; ++k) {
-        element(k, x_row[k]);
-      }
-    }
-  }
+  wide::each<64>(wide::span<int>(0, 4).packed_below(thread * 4, n), [&](int k, const int &x_k) {
+    items[k] = thread * 4 + k < n ? x_k : 0;
+  }, wide::in(x + thread * 4));
   atomicMax(peaks, items[0] * items[3] - items[1] * items[2]);
 }
 
 __global__ void writtenOut(const float *x, float *y, int n) {
   int i = 4 * (blockIdx.x * blockDim.x + threadIdx.x);
   if (i + 3 < n) {
-    auto elements = [&](const float *x_run, float *y_run) {
+    wide::run<4>(true, [&](const float *x_run, float *y_run) {
       float low = x_run[0] + x_run[1];
       float high = x_run[2] + x_run[3];
       y_run[0] = low;
       y_run[1] = -low;
       y_run[2] = high;
       y_run[3] = -high;
-    };
-
-    // Go 16 bytes at a time where the arrays allow it, else one by one.
-    struct alignas(16) Pack { float lane[4]; };
-    const float *x_row = x + i;
-    float *y_row = y + i;
-    auto apart = [&](const float *lhs, const float *rhs) {
-      return lhs + 4 <= rhs || rhs + 4 <= lhs;
-    };
-    const bool wide = ((size_t)x_row | (size_t)y_row) % alignof(Pack) == 0 &&
-                      (y_row == x_row || apart(y_row, x_row));
-    if (wide) {
-      const Pack x_pack = *reinterpret_cast<const Pack *>(x_row);
-      Pack y_pack;
-      elements(x_pack.lane, y_pack.lane);
-      *reinterpret_cast<Pack *>(y_row) = y_pack;
-    } else {
-      elements(x_row, y_row);
-    }
+    }, wide::in(&x[i]), wide::out(&y[i]));
   } else {
     for (int j = i; j < n; ++j)
       y[j] = 0 * x[j];
@@ -316,48 +447,20 @@ __global__ void writtenOut(const float *x, float *y, int n) {
 
 __global__ void eachGuarded(int *x, int n) {
   int i = 4 * (blockIdx.x * blockDim.x + threadIdx.x);
-  auto elements = [&](int *x_run) {
+  wide::run<4>(i + 3 < n, [&](int *x_run) {
     if (i < n) x_run[0] += 1;
     if (i + 1 < n) x_run[1] += 1;
     if (i + 2 < n) x_run[2] += 1;
     if (i + 3 < n) x_run[3] += 1;
-  };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  struct alignas(16) Pack { int lane[4]; };
-  int *x_row = x + i;
-  const bool wide = i + 3 < n && (size_t)x_row % alignof(Pack) == 0;
-  if (wide) {
-    Pack x_pack = *reinterpret_cast<const Pack *>(x_row);
-    elements(x_pack.lane);
-    *reinterpret_cast<Pack *>(x_row) = x_pack;
-  } else {
-    elements(x_row);
-  }
+  }, wide::inout(&x[i]));
 }
 
 __global__ void blockRow(const int *x, int *sums, int cols) {
   const int *row = x + (size_t)blockIdx.x * cols;
   int sum = 0;
-  {
-    auto element = [&](const int &row_c) {
-      sum += row_c;
-    };
-
-    // Go 16 bytes at a time where the arrays allow it, else one by one.
-    const bool wide = (size_t)row % sizeof(int4) == 0;
-    const int packs = wide ? cols / 4 : 0;
-    for (int p = threadIdx.x; p < packs; p += blockDim.x) {
-      const int4 row_pack = reinterpret_cast<const int4 *>(row)[p];
-      element(row_pack.x);
-      element(row_pack.y);
-      element(row_pack.z);
-      element(row_pack.w);
-    }
-    for (int c = packs * 4 + threadIdx.x; c < cols; c += blockDim.x) {
-      element(row[c]);
-    }
-  }
+  wide::each<4>(wide::loop<int>(threadIdx.x, cols, blockDim.x), [&](int, const int &row_c) {
+    sum += row_c;
+  }, wide::in(row));
   atomicAdd(&sums[blockIdx.x], sum);
 }
 
@@ -367,26 +470,9 @@ __global__ void warpRow(const float *x, float *peaks, int rows, int cols) {
   if (row >= rows)
     return;
   float peak = -1e30f;
-  {
-    auto element = [&](const float &x_c) {
-      peak = fmaxf(peak, x_c);
-    };
-
-    // Go 16 bytes at a time where the arrays allow it, else one by one.
-    const float *x_row = x + row * cols;
-    const bool wide = (size_t)x_row % sizeof(float4) == 0;
-    const int packs = wide ? cols / 4 : 0;
-    for (int p = lane; p < packs; p += 32) {
-      const float4 x_pack = reinterpret_cast<const float4 *>(x_row)[p];
-      element(x_pack.x);
-      element(x_pack.y);
-      element(x_pack.z);
-      element(x_pack.w);
-    }
-    for (int c = packs * 4 + lane; c < cols; c += 32) {
-      element(x_row[c]);
-    }
-  }
+  wide::each<4>(wide::loop<int>(lane, cols, 32), [&](int, const float &x_c) {
+    peak = fmaxf(peak, x_c);
+  }, wide::in(x + row * cols));
   for (int offset = 16; offset > 0; offset /= 2)
     peak = fmaxf(peak, __shfl_down_sync(~0u, peak, offset));
   if (lane == 0)
@@ -415,107 +501,32 @@ __global__ void normalize(float *x, const float *weights, int cols) {
   float scale = 1 / blockSum(weights[threadIdx.x]);
   // From here on, other threads may take these elements.
   __syncthreads();
-  {
-    auto element = [&](float &row_c) {
-      row_c *= scale;
-    };
-
-    // Go 16 bytes at a time where the arrays allow it, else one by one.
-    const bool wide = blockDim.x == 256 && (size_t)row % sizeof(float4) == 0;
-    const int packs = wide ? cols / 4 : 0;
-    for (int p = threadIdx.x; p < packs; p += 256) {
-      float4 row_pack = reinterpret_cast<const float4 *>(row)[p];
-      element(row_pack.x);
-      element(row_pack.y);
-      element(row_pack.z);
-      element(row_pack.w);
-      reinterpret_cast<float4 *>(row)[p] = row_pack;
-    }
-    for (int c = packs * 4 + threadIdx.x; c < cols; c += 256) {
-      element(row[c]);
-    }
-  }
+  wide::each(wide::loop<int>(threadIdx.x, cols, 256).packed_if(blockDim.x == 256), [&](int, float &row_c) {
+    row_c *= scale;
+  }, wide::inout(row));
   // From here on, other threads may take these elements.
   __syncthreads();
   // From here on, other threads may take these elements.
   __syncthreads();
-  auto element = [&](float &row_c) {
+  wide::each(wide::loop<int>(threadIdx.x, cols, 256).packed_if(blockDim.x == 256), [&](int, float &row_c) {
     row_c += 1;
-  };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  const bool wide = blockDim.x == 256 && (size_t)row % sizeof(float4) == 0;
-  const int packs = wide ? cols / 4 : 0;
-  for (int p = threadIdx.x; p < packs; p += 256) {
-    float4 row_pack = reinterpret_cast<const float4 *>(row)[p];
-    element(row_pack.x);
-    element(row_pack.y);
-    element(row_pack.z);
-    element(row_pack.w);
-    reinterpret_cast<float4 *>(row)[p] = row_pack;
-  }
-  for (int c = packs * 4 + threadIdx.x; c < cols; c += 256) {
-    element(row[c]);
-  }
+  }, wide::inout(row));
 }
 
 // What shares a line with the loop must survive the barrier's comment.
 __global__ void oneLine(int *x, int *total, int n) {
-  {
-    auto element = [&](int c, int &x_c) {
-      x_c += c;
-    };
-
-    // Go 16 bytes at a time where the arrays allow it, else one by one.
-    const bool wide = (size_t)x % sizeof(int4) == 0;
-    const int packs = wide ? n / 4 : 0;
-    #pragma unroll 1
-    for (int p = threadIdx.x; p < packs; p += blockDim.x) {
-      int4 x_pack = reinterpret_cast<const int4 *>(x)[p];
-      element(p * 4, x_pack.x);
-      element(p * 4 + 1, x_pack.y);
-      element(p * 4 + 2, x_pack.z);
-      element(p * 4 + 3, x_pack.w);
-      reinterpret_cast<int4 *>(x)[p] = x_pack;
-    }
-    #pragma unroll 1
-    for (int c = packs * 4 + threadIdx.x; c < n; c += blockDim.x) {
-      element(c, x[c]);
-    }
-  }
+  wide::each(wide::loop<int>(threadIdx.x, n, blockDim.x), [&](int c, int &x_c) {
+    x_c += c;
+  }, wide::inout(x));
   // From here on, other threads may take these elements.
   __syncthreads(); atomicAdd(total, x[threadIdx.x]);
 }
 
 __global__ void threadPerColumn(const float *x, float *y, int cols) {
   int col = threadIdx.x;
-  auto element = [&](const float &x_col, float &y_col) {
+  wide::each(wide::block(col, cols), [&](int, const float &x_col, float &y_col) {
     y_col = -x_col;
-  };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  const float *x_row = x + blockIdx.x * cols;
-  float *y_row = y + blockIdx.x * cols;
-  auto apart = [&](const float *lhs, const float *rhs) {
-    return lhs + cols <= rhs || rhs + cols <= lhs;
-  };
-  const bool wide = ((size_t)x_row | (size_t)y_row) % sizeof(float4) == 0 &&
-                    (y_row == x_row || apart(y_row, x_row));
-  const ptrdiff_t packs = wide ? cols / 4 : 0;
-  #pragma unroll 1
-  for (ptrdiff_t p = col; p < packs; p += blockDim.x) {
-    const float4 x_pack = reinterpret_cast<const float4 *>(x_row)[p];
-    float4 y_pack;
-    element(x_pack.x, y_pack.x);
-    element(x_pack.y, y_pack.y);
-    element(x_pack.z, y_pack.z);
-    element(x_pack.w, y_pack.w);
-    reinterpret_cast<float4 *>(y_row)[p] = y_pack;
-  }
-  #pragma unroll 1
-  for (ptrdiff_t j = packs * 4 + col; j < cols; j += blockDim.x) {
-    element(x_row[j], y_row[j]);
-  }
+  }, wide::in(x, blockIdx.x * cols), wide::out(y, blockIdx.x * cols));
 }
 
 __global__ void image(const unsigned char *in, unsigned char *out, int width,
@@ -523,36 +534,9 @@ __global__ void image(const unsigned char *in, unsigned char *out, int width,
   int x = blockIdx.x * blockDim.x + threadIdx.x;
   int y = blockIdx.y * blockDim.y + threadIdx.y;
   if (y < height) {
-    auto element = [&](const unsigned char &in_x, unsigned char &out_x) {
+    wide::each(wide::grid(x, width), [&](int, const unsigned char &in_x, unsigned char &out_x) {
       out_x = 255 - in_x;
-    };
-
-    // Go 16 bytes at a time where the arrays allow it, else one by one.
-    constexpr int lanes = 16 / sizeof(unsigned char);
-    struct alignas(lanes * sizeof(unsigned char)) Pack { unsigned char lane[lanes]; };
-    const unsigned char *in_row = in + y * width;
-    unsigned char *out_row = out + y * width;
-    auto apart = [&](const unsigned char *lhs, const unsigned char *rhs) {
-      return lhs + width <= rhs || rhs + width <= lhs;
-    };
-    const bool wide = ((size_t)in_row | (size_t)out_row) % sizeof(Pack) == 0 &&
-                      (out_row == in_row || apart(out_row, in_row));
-    const ptrdiff_t packs = wide ? width / lanes : 0;
-    const ptrdiff_t stride = (ptrdiff_t)gridDim.x * blockDim.x;
-    #pragma unroll 1
-    for (ptrdiff_t p = x; p < packs; p += stride) {
-      const Pack in_pack = reinterpret_cast<const Pack *>(in_row)[p];
-      Pack out_pack;
-      #pragma unroll
-      for (int k = 0; k < lanes; ++k) {
-        element(in_pack.lane[k], out_pack.lane[k]);
-      }
-      reinterpret_cast<Pack *>(out_row)[p] = out_pack;
-    }
-    #pragma unroll 1
-    for (ptrdiff_t j = packs * lanes + x; j < width; j += stride) {
-      element(in_row[j], out_row[j]);
-    }
+    }, wide::in(in + y * width), wide::out(out + y * width));
   }
 }
 
@@ -560,145 +544,48 @@ __global__ void pitched(float *data, size_t pitch, int width, int height) {
   int x = blockIdx.x * blockDim.x + threadIdx.x;
   int y = blockIdx.y * blockDim.y + threadIdx.y;
   float *row = (float *)((char *)data + y * pitch);
-  if (y >= height) {
-    return;
-  }
-  auto element = [&](float &row_x) {
+  if (y >= height) return;
+  wide::each(wide::grid(x, width), [&](int, float &row_x) {
     row_x += 1;
-  };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  const bool wide = (size_t)row % sizeof(float4) == 0;
-  const ptrdiff_t packs = wide ? width / 4 : 0;
-  const ptrdiff_t stride = (ptrdiff_t)gridDim.x * blockDim.x;
-  #pragma unroll 1
-  for (ptrdiff_t p = x; p < packs; p += stride) {
-    float4 row_pack = reinterpret_cast<const float4 *>(row)[p];
-    element(row_pack.x);
-    element(row_pack.y);
-    element(row_pack.z);
-    element(row_pack.w);
-    reinterpret_cast<float4 *>(row)[p] = row_pack;
-  }
-  #pragma unroll 1
-  for (ptrdiff_t j = packs * 4 + x; j < width; j += stride) {
-    element(row[j]);
-  }
+  }, wide::inout(row));
 }
 
 __global__ void rejoined(float *x, const float *bias, int rows, int cols) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  auto element = [&](int i, float &x_i) {
+  wide::each(wide::grid(i, wide::area(rows, cols)), [&](int i, float &x_i) {
     int col = i % cols;
     x_i += bias[col];
-  };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  const bool wide = (size_t)x % sizeof(float4) == 0;
-  const ptrdiff_t packs = wide ? rows * cols / 4 : 0;
-  const ptrdiff_t stride = (ptrdiff_t)gridDim.x * blockDim.x;
-  #pragma unroll 1
-  for (ptrdiff_t p = i; p < packs; p += stride) {
-    float4 x_pack = reinterpret_cast<const float4 *>(x)[p];
-    element(p * 4, x_pack.x);
-    element(p * 4 + 1, x_pack.y);
-    element(p * 4 + 2, x_pack.z);
-    element(p * 4 + 3, x_pack.w);
-    reinterpret_cast<float4 *>(x)[p] = x_pack;
-  }
-  #pragma unroll 1
-  for (ptrdiff_t j = packs * 4 + i; j < rows * cols; j += stride) {
-    element(j, x[j]);
-  }
+  }, wide::inout(x));
 }
 
 __global__ void split(const float *in, float *out, int rows, int cols, int ld) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  auto element = [&](const float &in_i, float &out_i) {
-    out_i = in_i;
-  };
-  auto locate = [&](int i) {
+  auto in_at = [&](int i) {
     int row = i / cols;
     int col = i % cols;
     return &in[row * ld + col];
   };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  const bool wide = cols % 4 == 0 && ld % 4 == 0 &&
-                    ((size_t)in | (size_t)out) % sizeof(float4) == 0;
-  const ptrdiff_t packs = wide ? (rows * cols) / 4 : 0;
-  const ptrdiff_t stride = (ptrdiff_t)gridDim.x * blockDim.x;
-  #pragma unroll 1
-  for (ptrdiff_t p = i; p < packs; p += stride) {
-    const auto at = locate(p * 4);
-    const float4 in_pack = *reinterpret_cast<const float4 *>(at);
-    float4 out_pack;
-    element(in_pack.x, out_pack.x);
-    element(in_pack.y, out_pack.y);
-    element(in_pack.z, out_pack.z);
-    element(in_pack.w, out_pack.w);
-    reinterpret_cast<float4 *>(out)[p] = out_pack;
-  }
-  #pragma unroll 1
-  for (ptrdiff_t j = packs * 4 + i; j < rows * cols; j += stride) {
-    const auto at = locate(j);
-    element(*at, out[j]);
-  }
+  wide::each(wide::grid(i, rows * cols).multiple(cols).multiple(ld), [&](int, const float &in_i, float &out_i) {
+    out_i = in_i;
+  }, wide::in(in_at), wide::out(out));
 }
 
-__global__ void lookUp(const int *ids, const float *table, float *out, int n,
-                       int dim) {
-  auto element = [&](const float &table_i, float &out_i) {
-    out_i = table_i;
-  };
-  auto locate = [&](int i) {
+__global__ void lookUp(const int *ids, const float *__restrict__ table,
+                       float *out, int n, int dim) {
+  auto table_at = [&](int i) {
     int token = i / dim;
     const float *entry = table + ids[token] * dim;
     return &entry[i - token * dim];
   };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  const bool wide = dim % 4 == 0 && ((size_t)table | (size_t)out) % sizeof(float4) == 0;
-  const int packs = wide ? (n * dim) / 4 : 0;
-  #pragma unroll 1
-  for (int p = blockIdx.x * blockDim.x + threadIdx.x; p < packs; p += gridDim.x * blockDim.x) {
-    const auto at = locate(p * 4);
-    const float4 table_pack = *reinterpret_cast<const float4 *>(at);
-    float4 out_pack;
-    element(table_pack.x, out_pack.x);
-    element(table_pack.y, out_pack.y);
-    element(table_pack.z, out_pack.z);
-    element(table_pack.w, out_pack.w);
-    reinterpret_cast<float4 *>(out)[p] = out_pack;
-  }
-  #pragma unroll 1
-  for (int i = packs * 4 + blockIdx.x * blockDim.x + threadIdx.x; i < n * dim; i += gridDim.x * blockDim.x) {
-    const auto at = locate(i);
-    element(*at, out[i]);
-  }
+  wide::each(wide::loop<int>(blockIdx.x * blockDim.x + threadIdx.x, n * dim, gridDim.x * blockDim.x).multiple(dim), [&](int, const float &table_i, float &out_i) {
+    out_i = table_i;
+  }, wide::in(table_at), wide::out(out));
 }
 
 __device__ void scaleRow(float *row, float factor, int n, int rank, int size) {
-  auto element = [&](float &row_i) {
+  wide::each(wide::loop<int>(rank, n, size), [&](int, float &row_i) {
     row_i *= factor;
-  };
-
-  // Go 16 bytes at a time where the arrays allow it, else one by one.
-  const bool wide = (size_t)row % sizeof(float4) == 0;
-  const int packs = wide ? n / 4 : 0;
-  #pragma unroll 1
-  for (int p = rank; p < packs; p += size) {
-    float4 row_pack = reinterpret_cast<const float4 *>(row)[p];
-    element(row_pack.x);
-    element(row_pack.y);
-    element(row_pack.z);
-    element(row_pack.w);
-    reinterpret_cast<float4 *>(row)[p] = row_pack;
-  }
-  #pragma unroll 1
-  for (int i = packs * 4 + rank; i < n; i += size) {
-    element(row[i]);
-  }
+  }, wide::inout(row));
 }
 
 __global__ void callsHelper(float *x, const float *factors, int cols) {
@@ -708,29 +595,9 @@ __global__ void callsHelper(float *x, const float *factors, int cols) {
 
 template <typename T> __device__ int partialSum(const T *row, int n) {
   int sum = 0;
-  {
-    auto element = [&](const T &row_i) {
-      sum += row_i;
-    };
-
-    // Go 16 bytes at a time where the arrays allow it, else one by one.
-    constexpr int width = 16 / sizeof(T);
-    struct alignas(width * sizeof(T)) Pack { T lane[width]; };
-    const bool wide = (size_t)row % sizeof(Pack) == 0;
-    const int packs = wide ? n / width : 0;
-    for (int p = threadIdx.x; p < packs; p += blockDim.x) {
-      const int4 row_pack_bits = reinterpret_cast<const int4 *>(row)[p];
-      Pack row_pack;
-      memcpy(&row_pack, &row_pack_bits, sizeof(row_pack_bits));
-      #pragma unroll
-      for (int k = 0; k < width; ++k) {
-        element(row_pack.lane[k]);
-      }
-    }
-    for (int i = packs * width + threadIdx.x; i < n; i += blockDim.x) {
-      element(row[i]);
-    }
-  }
+  wide::each<4>(wide::loop<int>(threadIdx.x, n, blockDim.x), [&](int, const T &row_i) {
+    sum += row_i;
+  }, wide::in(row));
   return sum;
 }
 
