@@ -8,6 +8,7 @@ import bodies
 import launches
 import names
 import shapes
+from irregular import IRREGULAR, own_chunk
 from loops import LOOPS
 from subject import FLOATING, HALVES, INTEGRAL, Dialect, Parameter, Shape, Subject, braced
 
@@ -95,10 +96,10 @@ def new_subject(number: int, rng: random.Random, dialect: Dialect) -> Subject:
 
 
 def write_subject(s: Subject) -> Written:
-    weights = shapes.SHAPES | LOOPS
+    weights = shapes.SHAPES | IRREGULAR | LOOPS
     draw = s.rng.choices(list(weights), list(weights.values()))[0]
     if s.work == bodies.DAMPED:
-        draw = shapes.grid_stride
+        draw = s.pick(shapes.grid_stride, shapes.grid_stride, own_chunk)
     if draw in LOOPS:
         s.kinds.clear()
     shape = draw(s)
