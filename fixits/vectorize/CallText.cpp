@@ -161,6 +161,13 @@ std::string CallText::address(const StreamPlan &Array) {
   const IndexSum &Sum = Array.Address;
   if (Sum.Exact.empty())
     return Array.Root->getName().str();
+  // Unless 0 is an index, the pointer plus the offset may lie outside the
+  // array.
+  const bool StartsAtZero =
+      Shape.Origin.empty() && (Shape.First || Work.Kind != SweepKind::Serial);
+  if (!Sum.Wraps && !StartsAtZero && Sum.Exact.size() > 1)
+    return Source.text(Sum.Exact.front().Value) + ", 0LL" +
+           spellAddends(ArrayRef(Sum.Exact).drop_front(), Source);
   const std::string Pointer = Sum.Exact.size() == 1
                                   ? Source.text(Sum.Exact.front().Value)
                                   : spellSum(Sum.Exact, Source);

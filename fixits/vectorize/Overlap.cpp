@@ -80,11 +80,20 @@ private:
   }
 
   /// Packs are loaded before, and stored after, all else.
-  Error checkOtherStores() const {
-    for (const Access *Operand : Rewrite.Operands)
-      if (Operand->Kind != AccessKind::Load && isInGlobalMemory(*Operand))
-        return refuse(Work.siteOf(*Operand), "this store would change places "
-                                             "with the other accesses");
+  Error checkOtherStores() {
+    for (const Access *Operand : Rewrite.Operands) {
+      if (Operand->Kind == AccessKind::Load || !isInGlobalMemory(*Operand))
+        continue;
+      for (const Stream &Array : Work.Streams) {
+        if (Array.has(AccessKind::Store) || Array.Accesses.back() > Operand)
+          return refuse(Work.siteOf(*Operand), "this store would change places "
+                                               "with the other accesses");
+        // It comes before the loads of the later elements.
+        if (!Rewrite.isRun() && mayAlias(*Operand, *Array.Accesses.front()) &&
+            !areRestricted(baseOf(Array.Start), baseOf(Operand->Address.Value)))
+          Rewrite.UntestedOverlap = Work.siteOf(*Operand);
+      }
+    }
     return Error::success();
   }
 
@@ -237,8 +246,8 @@ Error checkOverlapIsTested(Draft &Rewrite) {
   if (!Rewrite.UntestedOverlap)
     return Error::success();
   return refuse(Rewrite.UntestedOverlap,
-                "nothing shows that this is not also an element that the "
-                "thread writes, as '__restrict__' on the pointers would");
+                "nothing shows that this access stays clear of the thread's "
+                "other elements, as '__restrict__' on the pointers would");
 }
 
 } // namespace cudatidy

@@ -6,22 +6,22 @@ using namespace clang;
 
 namespace cudatidy {
 
-std::string spellSum(const Addends &Parts, SourceText &Source) {
-  if (Parts.size() == 1 && !Parts.front().Negated) {
-    // A sum may stand in front of `+` as it is.
-    const Expr *Value = Parts.front().Value;
-    const auto *Sum = dyn_cast<BinaryOperator>(Value->IgnoreImplicit());
-    return Sum && Sum->isAdditiveOp() ? Source.text(Value)
-                                      : Source.addend(Value);
-  }
+std::string spellAddends(ArrayRef<Addend> Parts, SourceText &Source) {
   std::string Text;
-  for (const Addend &Part : Parts) {
-    if (Text.empty() && !Part.Negated)
-      Text = spellSum({Part}, Source);
-    else
-      Text += (Part.Negated ? " - " : " + ") + Source.addend(Part.Value);
-  }
+  for (const Addend &Part : Parts)
+    Text += (Part.Negated ? " - " : " + ") + Source.addend(Part.Value);
   return Text;
+}
+
+std::string spellSum(const Addends &Parts, SourceText &Source) {
+  if (Parts.empty() || Parts.front().Negated)
+    return spellAddends(Parts, Source);
+  // A sum may stand in front of `+` as it is.
+  const Expr *First = Parts.front().Value;
+  const auto *Sum = dyn_cast<BinaryOperator>(First->IgnoreImplicit());
+  return (Sum && Sum->isAdditiveOp() ? Source.text(First)
+                                     : Source.addend(First)) +
+         spellAddends(ArrayRef(Parts).drop_front(), Source);
 }
 
 std::string spellOffset(const Addends &Parts, QualType Type, StringRef Name,
@@ -44,10 +44,7 @@ std::string spellOffset(const Addends &Parts, QualType Type, StringRef Name,
                Context.getIntWidth(Type);
       }))
     return spellSum(Parts, Source);
-  std::string Sum = IsWide ? "0ull" : "0u";
-  for (const Addend &Part : Parts)
-    Sum += (Part.Negated ? " - " : " + ") + Source.addend(Part.Value);
-  return Cast + "(" + Sum + ")";
+  return Cast + (IsWide ? "(0ull" : "(0u") + spellAddends(Parts, Source) + ")";
 }
 
 std::string grouped(StringRef Sum) {

@@ -10,6 +10,8 @@ namespace cudatidy {
 
 using Strings = llvm::SmallVector<std::string, 4>;
 
+/// Each of \p Parts with its sign in front, to be appended to a sum.
+std::string spellAddends(llvm::ArrayRef<Addend> Parts, SourceText &Source);
 std::string spellSum(const Addends &Parts, SourceText &Source);
 /// The sum of \p Parts in the integer \p Type, which is called \p Name.
 std::string spellOffset(const Addends &Parts, clang::QualType Type,

@@ -157,7 +157,7 @@ __global__ void twoPasses(float *x, int n) {
 __global__ void linkedSum(const float *x, const float *sums, const int *parent, float *y) {
   int first = THREAD * 8;
   for (int k = 0; k < 8; ++k)
-    // CHECK: :[[@LINE+1]]:{{.*}} no fix: nothing shows that this is not also an element that the thread writes, {{.*}}; --unsafe-fixes allows that
+    // CHECK: :[[@LINE+1]]:{{.*}} no fix: nothing shows that this access stays clear of the thread's other elements, {{.*}}; --unsafe-fixes allows that
     y[first + k] = x[first + k] + sums[parent[first + k]];
 }
 

@@ -45,10 +45,18 @@ __global__ void twoHints(const float *x, float *y, int n) {
   GRID_LOOP y[i] = __ldg(&x[i]) * x[i];
 }
 
-__global__ void hintedRun(const float *x, float *y) {
-  int i = THREAD * 4;
-  // CHECK: :[[@LINE+1]]:{{.*}} no fix: this cache hint could not be kept
-  y[THREAD] = __ldg(x + i) + __ldg(x + i + 1) + __ldg(x + i + 2) + __ldg(x + i + 3);
+__global__ void coherent(const float *x, float *y, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: this access may be meant to reach other threads, which a pack would not
+  GRID_LOOP y[i] = __ldcg(&x[i]);
+}
+
+struct View {
+  float *data;
+  __device__ float &operator[](int i) const { return data[i]; }
+};
+__global__ void overloaded(View h, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: the element is reached through an overloaded operator; subscript a plain pointer instead
+  GRID_LOOP h[i] = 0;
 }
 
 using Floats = float *;
