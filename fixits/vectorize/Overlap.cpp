@@ -127,6 +127,7 @@ private:
            Right.Facts->Accesses.size() == 1;
   }
 
+  /// Of streams that wrap, the helper compares only the packs of one element.
   Error separateStreams(StreamPlan &Written) {
     if (!Written.Stores)
       return Error::success();
@@ -140,13 +141,9 @@ private:
                                         : readsLate(Written, Other);
       // Code does run in place against its own `__restrict__`.
       Rewrite.NeedsDistinctArrays |= Ordered;
-      if (!(Written.Wraps || Other.Wraps) || (isPerThread() && !Ordered) ||
-          areRestricted(baseOfStream(Written), baseOfStream(Other)))
-        continue;
-      if (Ordered && baseOfStream(Written) == baseOfStream(Other))
-        return refuse(Other.Uses.back(), "this may be an element that is also "
-                                         "written under another index");
-      Rewrite.UntestedOverlap = Other.Uses.back();
+      if ((Written.Wraps || Other.Wraps) && !isPerThread() &&
+          !areRestricted(baseOfStream(Written), baseOfStream(Other)))
+        Rewrite.UntestedOverlap = Other.Uses.back();
     }
     return Error::success();
   }

@@ -140,6 +140,14 @@ template <int N, int Bytes, class... Arrays> struct Packs {
     return every(arrays.template suits<Of<Arrays>>(first, last)...) &&
            separate(may_be_one, arrays.extent(first, last)...);
   }
+  // Rows can be told apart only pack by pack: these begin at `i`.
+  template <class I>
+  __device__ static bool are_distinct(I i, const Arrays &...arrays) {
+    return every(decltype(arrays.at)::layout != in_rows...) ||
+           separate(false,
+                    Extent{size_t(arrays.at(i)), size_t(arrays.at(i) + N), 0,
+                           arrays.extent(i, i).written}...);
+  }
   // Loads the packs that begin at `i`, hands them to `work`, and stores them.
   template <class I, class Work>
   __device__ __forceinline__ static void visit(I i, Work work,

@@ -42,7 +42,10 @@ template <class I, class End> struct Range {
     typedef decltype(offset + first) Sum;
     typedef decltype(Sum() + limit) Both;
     const Both start = Sum(Count(offset) + Count(first)), stop = limit;
-    const Count room = start < stop ? Count(stop) - Count(start) : 0;
+    const bool unreachable = Both(Sum(stop)) != stop;
+    const Count room = start >= stop ? 0
+                       : unreachable ? ~Count(0)
+                                     : Count(stop) - Count(start);
     Range result = *this;
     if (End(first) < end && room < Count(end) - Count(End(first)))
       result.end = End(Count(first) + room);
@@ -131,7 +134,13 @@ __device__ __forceinline__ void each(Range<I, End> range, Body body,
 #pragma unroll(Unroll)
     for (I p = range.rank; Count(p) < Count(packs); p += step) {
       const I first = origin + p * N;
-      Wide::visit(first, EachLane<N, I, Body>{first, body}, arrays...);
+      if (range.may_be_one || Wide::are_distinct(first, arrays...)) {
+        Wide::visit(first, EachLane<N, I, Body>{first, body}, arrays...);
+      } else {
+#pragma unroll 1
+        for (int k = 0; k < N; ++k)
+          body(I(first + k), *arrays.at(I(first + k))...);
+      }
     }
     if (Count(range.rank) >= Count(count) % N)
       return;
