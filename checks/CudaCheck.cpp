@@ -1,5 +1,6 @@
 #include "checks/CudaCheck.h"
 
+#include "fixits/edit/Layout.h"
 #include "clang/ASTMatchers/ASTMatchFinder.h"
 #include "llvm/Support/YAMLParser.h"
 #include <map>
@@ -72,7 +73,20 @@ void CudaCheck::registerMatchers(ast_matchers::MatchFinder *Finder) {
 }
 
 void CudaCheck::check(const ast_matchers::MatchFinder::MatchResult &Result) {
+  CheckedSources = Result.SourceManager;
   checkUnit(Shared->get(*Result.Context));
+}
+
+std::vector<FixItHint> CudaCheck::hintsOf(llvm::Expected<Edits> &Fix) const {
+  if (Fix)
+    Fix = layOut(*Fix, *CheckedSources);
+  std::vector<FixItHint> Hints;
+  if (Fix)
+    for (const SourceEdit &Change : *Fix)
+      Hints.push_back(FixItHint::CreateReplacement(
+          CharSourceRange::getCharRange(Change.Begin, Change.End),
+          Change.Text));
+  return Hints;
 }
 
 } // namespace cudatidy

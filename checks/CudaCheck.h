@@ -4,6 +4,7 @@
 #include "analysis/judge/Judge.h"
 #include "analysis/unit/Exchange.h"
 #include "clang-tidy/ClangTidyCheck.h"
+#include "fixits/edit/Fix.h"
 
 namespace cudatidy {
 
@@ -47,8 +48,13 @@ protected:
   virtual void checkUnit(Analysis &Unit) = 0;
   Judge &judge() { return Shared->judge(); }
 
+  /// The fix-its of \p Fix after layOut(), which may turn it into a refusal;
+  /// none if it is one.
+  std::vector<clang::FixItHint> hintsOf(llvm::Expected<Edits> &Fix) const;
+
 private:
   std::shared_ptr<SharedAnalysis> Shared;
+  const clang::SourceManager *CheckedSources = nullptr;
 };
 
 /// The option, shared by all checks, that AlignedSources::parse() reads.

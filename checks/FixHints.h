@@ -1,4 +1,4 @@
-// Hands a rewrite, or the reason why there is none, to clang-tidy.
+// Hands the reason why there is no rewrite to clang-tidy.
 
 #ifndef CUDA_TIDY_CHECKS_FIXHINTS_H
 #define CUDA_TIDY_CHECKS_FIXHINTS_H
@@ -7,17 +7,6 @@
 #include "fixits/edit/Fix.h"
 
 namespace cudatidy {
-
-/// The fix-its of \p Fix; none if it is refused.
-inline std::vector<clang::FixItHint> hintsOf(llvm::Expected<Edits> &Fix) {
-  std::vector<clang::FixItHint> Hints;
-  if (Fix)
-    for (const SourceEdit &Change : *Fix)
-      Hints.push_back(clang::FixItHint::CreateReplacement(
-          clang::CharSourceRange::getCharRange(Change.Begin, Change.End),
-          Change.Text));
-  return Hints;
-}
 
 /// Adds the reason for \p Refused, if any, to the finding at \p Place.
 inline void noteRefusal(clang::tidy::ClangTidyCheck &Check, llvm::Error Refused,

@@ -1,6 +1,8 @@
 #include "tool/cli/CommandLine.h"
 
+#include "fixits/edit/Helper.h"
 #include "tool/support/Files.h"
+#include "clang/Basic/CharInfo.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -72,6 +74,9 @@ Expected<Settings> parseSettings(CommandArguments Arguments, StringRef Overview,
       cl::desc("A configuration to use in place of .clang-tidy files"));
   cl::opt<bool> UnsafeFixes(
       "unsafe-fixes", cl::desc("Also offer fixes that may change rounding"));
+  cl::opt<std::string> HelperNamespace(
+      "helper-namespace", cl::value_desc("NAME"),
+      cl::desc("The namespace of the code that fixes share (default: wide)"));
   cl::list<std::string> Excludes(
       "exclude", cl::value_desc("GLOBS"), cl::CommaSeparated,
       cl::desc("Files and folders to neither lint, report nor edit"));
@@ -103,6 +108,13 @@ Expected<Settings> parseSettings(CommandArguments Arguments, StringRef Overview,
         }))
       Given.Excludes.push_back(Folder.str());
   Given.Checking = {join(Checks, ","), Config, UnsafeFixes, {}};
+  if (HelperNamespace.getNumOccurrences() > 0) {
+    if (!clang::isValidAsciiIdentifier(HelperNamespace))
+      return createStringError(
+          "--helper-namespace takes one identifier, not '" + HelperNamespace +
+          "'");
+    Given.Checking.Options[HelperNamespaceOption.str()] = HelperNamespace;
+  }
   return Given;
 }
 

@@ -2,7 +2,8 @@
 #include "tool/cli/Commands.h"
 #include "tool/cli/Gate.h"
 #include "tool/compile/ClangCommand.h"
-#include "tool/fix/FixPlan.h"
+#include "tool/fix/CheckedFixes.h"
+#include "tool/fix/HelperHeader.h"
 #include "tool/lint/Shards.h"
 #include "tool/report/Depfile.h"
 #include "tool/report/Formats.h"
@@ -52,6 +53,33 @@ struct Modes {
   }
 };
 
+/// The options that say how `--fix` and `--diff` make their text.
+struct FixOptions {
+  cl::opt<bool> NoNvcc{"no-nvcc",
+                       cl::desc("Do not compile the fixed files with nvcc")};
+  cl::opt<std::string> Header{
+      "helper-header", cl::value_desc("PATH"),
+      cl::desc("The header for the code that fixes share (default: wide.cuh, "
+               "if several files need one)")};
+  cl::opt<bool> NoHeader{
+      "no-helper-header",
+      cl::desc("Put the code that fixes share in each file that needs it")};
+
+  Error check() const {
+    if (Header.getNumOccurrences() == 0)
+      return Error::success();
+    return NoHeader ? createStringError("--helper-header and "
+                                        "--no-helper-header exclude each other")
+                    : checkHelperHeader(Header);
+  }
+
+  FixSettings settings() const {
+    return {.UseNvcc = !NoNvcc,
+            .UseHeader = !NoHeader,
+            .Header = Header.empty() ? "" : futurePath(Header)};
+  }
+};
+
 ExitStatus dumpFacts(Linter &Source) {
   const Report &Whole = Source.lint();
   for (const Unit &Each : Source.units())
@@ -88,26 +116,32 @@ ExitStatus lintShard(Linter &Source, StringRef Part) {
   return ExitStatus::Clean;
 }
 
-void printOutcome(const FixPlan &Plan, StringRef Verb) {
+void printOutcome(const CheckedFixes &Made, StringRef Verb) {
+  const FixPlan &Plan = Made.Plan;
   outs().flush();
-  for (const auto &[Found, Reason] : Plan.Refused)
-    errs() << displayPath(Found.Message.Where.File)
-           << ": not fixed: " << Found.Check << " in '" << Found.Function
-           << "': " << Reason << "\n";
+  printRefused(Plan, errs());
+  for (const std::string &Note : Made.Notes)
+    errs() << Note << "\n";
   errs() << Verb << " " << counted(Plan.Applied.size(), "fix") << " to "
-         << counted(Plan.Files.size(), "file") << "\n";
+         << counted(Plan.Files.size(), "file");
+  if (Plan.Header)
+    errs() << ", with the helper in '" << displayPath(Plan.Header->File) << "'";
+  errs() << "\n";
 }
 
-ExitStatus fix(Linter &Source, const Gate &Output, bool Write) {
-  FixPlan Plan = planFixes(Source, Output.newIn(Source.lint()));
+ExitStatus fix(Linter &Source, const Gate &Output, const FixSettings &Given,
+               bool Write) {
+  CheckedFixes Made =
+      planCheckedFixes(Source, Given, Output.newIn(Source.lint()));
+  FixPlan &Plan = Made.Plan;
   if (!Write) {
     printDiff(Plan, outs());
-    printOutcome(Plan, "would apply");
+    printOutcome(Made, "would apply");
     return Output.conclude(Source.lint(), /*Quiet=*/true);
   }
   if (Error Failure = writeFixes(Plan))
     return fail(std::move(Failure));
-  printOutcome(Plan, "applied");
+  printOutcome(Made, "applied");
   return Output.conclude(std::move(Plan.Remaining));
 }
 
@@ -116,6 +150,7 @@ ExitStatus fix(Linter &Source, const Gate &Output, bool Write) {
 ExitStatus runLint(CommandArguments Arguments, StringRef Overview) {
   Modes Mode;
   Gate Output;
+  FixOptions Fixing;
   cl::opt<std::string> Depfile(
       "depfile", cl::value_desc("FILE.d"),
       cl::desc("Write the files that were read as a Make rule for FILE"));
@@ -123,6 +158,8 @@ ExitStatus runLint(CommandArguments Arguments, StringRef Overview) {
   if (!Given)
     return fail(Given.takeError());
   if (Error Failure = joinErrors(Mode.check(*Given, Output), Output.prepare()))
+    return fail(std::move(Failure));
+  if (Error Failure = Fixing.check())
     return fail(std::move(Failure));
   auto Created = Linter::create(*Given);
   if (!Created)
@@ -139,7 +176,7 @@ ExitStatus runLint(CommandArguments Arguments, StringRef Overview) {
   if (Mode.Part.getNumOccurrences() > 0)
     return lintShard(Source, Mode.Part);
   if (Mode.Fix || Mode.Diff)
-    return fix(Source, Output, /*Write=*/Mode.Fix);
+    return fix(Source, Output, Fixing.settings(), /*Write=*/Mode.Fix);
   return Output.conclude(Source.lint());
 }
 

@@ -38,17 +38,6 @@ bool configuresPlatform(StringRef Name) {
                 [&](StringRef Prefix) { return Name.starts_with(Prefix); });
 }
 
-std::string directiveFor(StringRef Macro) {
-  StringRef Line = Macro.substr(2).take_until(
-      [](char Next) { return Next == '\n' || Next == '\r'; });
-  if (Macro.starts_with("-U"))
-    return ("#undef " + Line + "\n").str();
-  auto [Name, Value] = Line.split('=');
-  // The blank line ends a value that ends in a backslash.
-  return ("#define " + Name + " " + (Line.contains('=') ? Value : "1") + "\n\n")
-      .str();
-}
-
 /// Clang forces standard headers on every file, and `-DN=4` would break them.
 /// So a project's macros go in a header that comes after those.
 void addMacros(const CompileFlags &Flags, ClangCommand &Command) {
@@ -56,7 +45,7 @@ void addMacros(const CompileFlags &Flags, ClangCommand &Command) {
   for (const std::string &Macro : Flags.Macros) {
     StringRef Name = StringRef(Macro).substr(2).split('=').first;
     // Assertions are facts, and may use what only a debug build declares.
-    if (Name == "NDEBUG")
+    if (Name == "NDEBUG" && Flags.ReadIn == Pass::Analysis)
       continue;
     if (configuresPlatform(Name))
       Command.Platform.push_back(Macro);
@@ -78,7 +67,8 @@ Words platformArguments(const CompileFlags &Flags, const Toolkit &Cuda) {
   std::string Resources = resourceDirectory();
   Words Arguments = {
       absolutePath("../../../bin/clang++", Resources),
-      "-resource-dir=" + Resources, "-xcuda", "--cuda-device-only",
+      "-resource-dir=" + Resources, "-xcuda",
+      Flags.ReadIn == Pass::Host ? "--cuda-host-only" : "--cuda-device-only",
       // Later versions mangle some templates otherwise than nvcc does.
       "-fclang-abi-compat=17",
       "--cuda-gpu-arch=" + chooseArchitecture(Flags.Architectures),
@@ -116,6 +106,17 @@ void addFolders(StringRef Flag, const Words &Folders, ClangCommand &Command) {
 }
 
 } // namespace
+
+std::string directiveFor(StringRef Macro) {
+  StringRef Line = Macro.substr(2).take_until(
+      [](char Next) { return Next == '\n' || Next == '\r'; });
+  if (Macro.starts_with("-U"))
+    return ("#undef " + Line + "\n").str();
+  auto [Name, Value] = Line.split('=');
+  // The blank line ends a value that ends in a backslash.
+  return ("#define " + Name + " " + (Line.contains('=') ? Value : "1") + "\n\n")
+      .str();
+}
 
 std::string chooseArchitecture(ArrayRef<std::string> Wanted) {
   std::string Best = formatv("sm_{0}", DefaultArchitecture);

@@ -23,7 +23,11 @@ struct ClangCommand {
   FileTexts Shims;
 };
 
-/// A command for the device pass, which holds the host code as well.
+/// The `#define` or `#undef` that stands for one of CompileFlags::Macros.
+std::string directiveFor(llvm::StringRef Macro);
+
+/// A command for the pass of \p Flags. The device pass holds the host code as
+/// well.
 ClangCommand translate(const CompileFlags &Flags, const Toolkit &Cuda);
 
 /// The shim that declares the most used parts of the missing header \p Name, or

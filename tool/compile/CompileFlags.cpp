@@ -5,6 +5,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/StringSaver.h"
 #include <set>
 
@@ -29,6 +30,8 @@ enum class Meaning : uint8_t {
   OptionsFile,
   /// A setting that nvcc is given again, by its first name.
   NvccSetting,
+  /// The same, for nvcc's warnings.
+  NvccWarning,
   /// Ignored, along with a value that may look like a flag.
   Foreign,
 };
@@ -67,6 +70,9 @@ constexpr ValueFlag ValueFlags[] = {
     {"-prec-sqrt --prec-sqrt", Meaning::NvccSetting},
     {"-fmad --fmad", Meaning::NvccSetting},
     {"-default-stream --default-stream", Meaning::NvccSetting},
+    {"-diag-suppress --diag-suppress", Meaning::NvccWarning},
+    {"-diag-error --diag-error", Meaning::NvccWarning},
+    {"-Werror --Werror", Meaning::NvccWarning},
 };
 
 /// The spellings of each switch; the first is the one that is kept.
@@ -137,11 +143,15 @@ public:
       // What these pass on to Clang's front end is read like any other flag.
       if (Argument == "-Xclang" || Argument == "-Xpreprocessor")
         continue;
+      // Clang's takes no value.
+      if (Argument == "-Werror" && !InHostFlags &&
+          (Arguments.empty() || Arguments.front().starts_with('-')))
+        continue;
       if (Argument.consume_front("@"))
         readOptionsFile(absolutePath(Argument, Directory));
       else if (Argument.consume_front("-Wp,"))
         read(splitList(Argument));
-      else if (!readSwitch(Argument))
+      else if (!readSwitch(Argument) && !readHostWarning(Argument))
         readValueFlag(Argument, Arguments);
     }
     --Nesting;
@@ -160,6 +170,20 @@ private:
       }
     }
     return false;
+  }
+
+  /// nvcc has a `-Werror` of its own, which takes a list of kinds.
+  bool readHostWarning(StringRef Argument) {
+    static const Regex Warning("^-(w|W[a-z][-a-z0-9+=]+|pedantic(-errors)?)$");
+    if (!Warning.match(Argument))
+      return false;
+    if (Written == Dialect::Clang)
+      return true;
+    if (InHostFlags)
+      Flags.Warnings.push_back("-Xcompiler=" + Argument.str());
+    else if (Argument == "-w")
+      Flags.Warnings.push_back(Argument.str());
+    return InHostFlags;
   }
 
   void readValueFlag(StringRef Argument, ArrayRef<std::string> &Rest) {
@@ -212,6 +236,11 @@ private:
     case Meaning::NvccSetting:
       return addOnce(Flags.NvccSwitches,
                      (Flag.Names.split(' ').first + "=" + Value).str());
+    case Meaning::NvccWarning:
+      for (const std::string &Kind : splitList(Value))
+        Flags.Warnings.push_back(
+            (Flag.Names.split(' ').first + "=" + Kind).str());
+      return;
     case Meaning::Foreign:
       return;
     }
@@ -277,6 +306,7 @@ private:
       else if (Flag.starts_with("/D") && !Flag.substr(1).contains('/'))
         Argument[0] = '-';
     }
+    SaveAndRestore Inside(InHostFlags, true);
     read(Arguments);
   }
 
@@ -291,6 +321,7 @@ private:
   StringRef Directory;
   Dialect Written;
   unsigned Nesting = 0;
+  bool InHostFlags = false;
   std::set<std::string> OptionsFiles;
 };
 

@@ -12,6 +12,14 @@ namespace cudatidy {
 /// value with commas as a list.
 enum class Dialect : uint8_t { Nvcc, Clang };
 
+/// How a file is read.
+enum class Pass : uint8_t {
+  /// The device pass, with `NDEBUG` left undefined.
+  Analysis,
+  Device,
+  Host,
+};
+
 /// What a compile command says about the meaning of a source file, whichever
 /// compiler it was written for. Folders are absolute.
 struct CompileFlags {
@@ -32,6 +40,10 @@ struct CompileFlags {
   std::vector<std::string> HostSwitches;
   /// The command compiles its input as CUDA, whatever the file's name.
   bool ForcesCuda = false;
+  /// Arguments of nvcc that choose its and the host compiler's warnings, and
+  /// make errors of them. Only the check of a fix uses them.
+  std::vector<std::string> Warnings;
+  Pass ReadIn = Pass::Analysis;
 
   /// Adds the arguments, without the compiler's name, of an nvcc or Clang
   /// command that runs in \p Directory. Unknown ones are passed over.

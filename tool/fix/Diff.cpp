@@ -109,11 +109,13 @@ void printHunks(ArrayRef<DiffLine> Lines, raw_ostream &Out) {
 } // namespace
 
 void printDiff(const FixPlan &Plan, raw_ostream &Out) {
-  for (const FixedFile &Fixed : Plan.Files) {
+  std::vector<const FixedFile *> Changed = Plan.changed();
+  for (const FixedFile &Fixed : make_pointee_range(Changed)) {
     std::string Name = StringRef(displayPath(Fixed.File)).ltrim('/').str();
     // The tab tells patch that blanks are part of the name.
     StringRef End = StringRef(Name).contains(' ') ? "\t\n" : "\n";
-    Out << "--- a/" << Name << End << "+++ b/" << Name << End;
+    Out << "--- " << (Fixed.IsNew ? "/dev/null\n" : "a/" + Name + End.str())
+        << "+++ b/" << Name << End;
     printHunks(align(linesOf(Fixed.Before), linesOf(Fixed.After)), Out);
   }
 }

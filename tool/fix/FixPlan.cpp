@@ -4,10 +4,9 @@
 
 #include "tool/fix/FixPlan.h"
 
+#include "tool/fix/BuildCheck.h"
 #include "tool/fix/Rewrite.h"
-#include "tool/support/StagedFile.h"
-#include "llvm/ADT/ScopeExit.h"
-#include <csignal>
+#include "llvm/ADT/SmallVectorExtras.h"
 #include <set>
 
 using namespace llvm;
@@ -89,22 +88,11 @@ private:
   std::set<Edit> Edits;
 };
 
-/// Why \p After is worse than \p Before; empty if it is not.
-std::string damage(const UnitResult &Before, const UnitResult &After) {
-  if (After.Covered == Coverage::Skipped)
-    return After.Causes.front();
-  if (After.MissingHeaders != Before.MissingHeaders)
-    return "a header is missing";
-  std::vector<std::string> New;
-  std::ranges::set_difference(After.Errors, Before.Errors,
-                              std::back_inserter(New));
-  return New.empty() ? "" : New.front();
-}
-
 class Planner {
 public:
-  Planner(Linter &Source, function_ref<bool(const Finding &)> Wanted)
-      : Source(Source), Wanted(Wanted) {}
+  Planner(Linter &Source, function_ref<bool(const Finding &)> Wanted,
+          BuildCheck *Builds)
+      : Source(Source), Wanted(Wanted), Builds(Builds) {}
 
   FixPlan run(FixPlan Earlier) {
     Plan.Remaining = Source.lint();
@@ -121,6 +109,7 @@ public:
       if (auto Text = Texts.find(File);
           Text != Texts.end() && Text->second != Originals[File])
         Plan.Files.push_back({File, Originals[File], Text->second});
+    Plan.Results = std::move(Results);
     return std::move(Plan);
   }
 
@@ -204,7 +193,7 @@ private:
     return Error::success();
   }
 
-  /// Applies \p Fixes if the result parses. Otherwise takes some of them out.
+  /// Applies \p Fixes if the result builds. Otherwise takes some of them out.
   bool attempt(Batch &Fixes) {
     EditSet Edits;
     for (const Finding *Found : Fixes)
@@ -219,16 +208,11 @@ private:
         Readers.insert(Reader);
     }
 
+    if (Builds && narrow(Fixes, Builds->check(Trial)))
+      return false;
     std::vector<const Unit *> Affected(Readers.begin(), Readers.end());
     std::vector<UnitResult> After = Source.relint(Results, Affected, Trial);
-    bool Parses = true;
-    for (const Unit *Reader : Affected) {
-      size_t Index = Source.indexOf(*Reader);
-      std::string Cause = damage(Results[Index], After[Index]);
-      if (!Cause.empty() && std::exchange(Parses, false))
-        narrow(Fixes, *Reader, Cause);
-    }
-    if (!Parses)
+    if (narrow(Fixes, brokenAmong(Source, Affected, Results, After)))
       return false;
 
     Results = std::move(After);
@@ -241,25 +225,30 @@ private:
     return true;
   }
 
-  /// Puts off half of the fixes that may have broken \p Broken, or refuses the
-  /// only one.
-  void narrow(Batch &Fixes, const Unit &Broken, const std::string &Cause) {
-    const auto &Read = Source.resultOf(Broken).OwnFiles;
-    auto Suspects =
-        std::partition(Fixes.begin(), Fixes.end(), [&](const Finding *Found) {
-          return none_of(Found->Fix, [&](const Edit &Change) {
-            return Read.contains(Change.File);
-          });
+  /// For each of \p Broken, puts off half of the fixes that may be the cause,
+  /// or refuses the only one. Returns whether any may be.
+  bool narrow(Batch &Fixes, ArrayRef<Breakage> Broken) {
+    std::set<const Finding *> Out;
+    auto IsOut = [&](const Finding *Found) { return Out.contains(Found); };
+    for (const Breakage &Each : Broken) {
+      auto Suspects = filter_to_vector(Fixes, [&](const Finding *Found) {
+        return any_of(Found->Fix, [&](const Edit &Change) {
+          return Each.Files.contains(Change.File);
         });
-    ptrdiff_t Count = Fixes.end() - Suspects;
-    if (Count == 1)
-      refuse(**Suspects, "with it, '" + displayPath(Broken.File) +
-                             "' does not parse: " + Cause);
-    Fixes.erase(Suspects + Count / 2, Fixes.end());
+      });
+      if (any_of(Suspects, IsOut))
+        continue;
+      if (Suspects.size() == 1)
+        refuse(*Suspects.front(), "with it, " + Each.Cause);
+      Out.insert(Suspects.begin() + Suspects.size() / 2, Suspects.end());
+    }
+    erase_if(Fixes, IsOut);
+    return !Out.empty();
   }
 
   Linter &Source;
   function_ref<bool(const Finding &)> Wanted;
+  BuildCheck *Builds;
   std::vector<UnitResult> Results;
   FileTexts Originals;
   FileTexts Texts;
@@ -272,42 +261,33 @@ private:
 
 } // namespace
 
+std::vector<const FixedFile *> FixPlan::changed() const {
+  std::vector<const FixedFile *> Changed;
+  if (Header && Header->After != Header->Before)
+    Changed.push_back(&*Header);
+  append_range(Changed, make_pointer_range(Files));
+  return Changed;
+}
+
 FileTexts FixPlan::texts() const {
   FileTexts Texts;
   for (const FixedFile &Fixed : Files)
     Texts[Fixed.File] = Fixed.After;
+  if (Header)
+    Texts[Header->File] = Header->After;
   return Texts;
 }
 
 FixPlan planFixes(Linter &Source, function_ref<bool(const Finding &)> Wanted,
-                  FixPlan Earlier) {
-  return Planner(Source, Wanted).run(std::move(Earlier));
+                  FixPlan Earlier, BuildCheck *Builds) {
+  return Planner(Source, Wanted, Builds).run(std::move(Earlier));
 }
 
-Error writeFixes(const FixPlan &Plan) {
-  std::vector<StagedFile> Staged;
-  for (const FixedFile &Fixed : Plan.Files) {
-    Expected<std::string> Now = readFile(Fixed.File);
-    if (!Now)
-      return Now.takeError();
-    if (*Now != Fixed.Before)
-      return createStringError("'" + displayPath(Fixed.File) +
-                               "' changed while it was linted");
-    auto Next = StagedFile::create(Fixed.File, Fixed.After, /*Durable=*/true);
-    if (!Next)
-      return Next.takeError();
-    Staged.push_back(std::move(*Next));
-  }
-
-  sigset_t All;
-  sigset_t Before;
-  ::sigfillset(&All);
-  ::sigprocmask(SIG_BLOCK, &All, &Before);
-  scope_exit Unblock([&] { ::sigprocmask(SIG_SETMASK, &Before, nullptr); });
-  for (StagedFile &Next : Staged)
-    if (Error Failure = Next.commit())
-      return Failure;
-  return Error::success();
+void printRefused(const FixPlan &Plan, raw_ostream &Out) {
+  for (const auto &[Found, Reason] : Plan.Refused)
+    Out << displayPath(Found.Message.Where.File)
+        << ": not fixed: " << Found.Check << " in '" << Found.Function
+        << "': " << Reason << "\n";
 }
 
 } // namespace cudatidy

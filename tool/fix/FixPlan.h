@@ -5,10 +5,13 @@
 
 namespace cudatidy {
 
+class BuildCheck;
+
 struct FixedFile {
   std::string File;
   std::string Before;
   std::string After;
+  bool IsNew = false;
 };
 
 struct RefusedFix {
@@ -26,16 +29,26 @@ struct FixPlan {
   std::vector<RefusedFix> Refused;
   /// What linting the fixed files gives.
   Report Remaining;
+  /// The same, for each unit.
+  std::vector<UnitResult> Results;
+  /// The helper header, if Files include one in place of the helper's code.
+  std::optional<FixedFile> Header;
 
+  /// All that is to be written, in that order.
+  std::vector<const FixedFile *> changed() const;
   /// The fixed files, for Linter::analyse().
   FileTexts texts() const;
 };
 
 /// Applies the fixes of the findings that \p Wanted accepts, or of all, and
-/// lints again until none is left. Goes on from \p Earlier. Writes nothing.
+/// lints again until none is left. Goes on from \p Earlier, and leaves out what
+/// fails \p Builds. Writes nothing.
 FixPlan planFixes(Linter &Source,
                   llvm::function_ref<bool(const Finding &)> Wanted = nullptr,
-                  FixPlan Earlier = {});
+                  FixPlan Earlier = {}, BuildCheck *Builds = nullptr);
+
+/// Names each fix that is left out, with the reason.
+void printRefused(const FixPlan &Plan, llvm::raw_ostream &Out);
 
 /// Replaces each file in one step, keeping its mode and links to it. Writes
 /// nothing if one of them cannot be written or has changed since it was read.

@@ -7,9 +7,11 @@
 
 namespace cudatidy {
 
+/// \p Text with the line ending that most lines of \p Model have.
+std::string withLineEndingOf(llvm::StringRef Model, llvm::StringRef Text);
+
 /// \p Text after \p Edits, which are sorted, do not overlap and are all for one
-/// file. New lines end as the file's do, and follow the `.clang-format` that
-/// applies to it, if there is one.
+/// file. New lines end as the file's do.
 std::string rewrite(llvm::StringRef Text, llvm::ArrayRef<Edit> Edits);
 
 } // namespace cudatidy

@@ -238,6 +238,40 @@ std::vector<UnitResult> Linter::relint(std::vector<UnitResult> Before,
   return Before;
 }
 
+static std::vector<std::string>
+errorsOf(Expected<std::unique_ptr<ParsedUnit>> Parsed) {
+  if (!Parsed)
+    return {toString(Parsed.takeError())};
+  std::vector<std::string> Errors;
+  for (const std::string &Header : (*Parsed)->missingHeaders())
+    Errors.push_back("cannot find '" + Header + "'");
+  for (const ParseError &Failure : (*Parsed)->errors())
+    Errors.push_back(Failure.Message);
+  sort(Errors);
+  BuryPointer(std::move(*Parsed));
+  return Errors;
+}
+
+std::vector<std::vector<std::string>>
+Linter::parseErrors(ArrayRef<const Unit *> Sources, const FileTexts &Replaced) {
+  Precompiled.prepare(Sources, Given.Limits);
+  std::vector<std::vector<std::string>> Errors(Sources.size());
+  runInWorkers(
+      Sources.size(), Given.Limits,
+      [&](size_t Task) {
+        const Unit &Source = *Sources[Task];
+        return toText(encode(errorsOf(ParsedUnit::parse(
+            Source, Files.Cuda, Replaced, bytesOf(Precompiled.find(Source))))));
+      },
+      [&](size_t Task, Expected<std::string> Text) {
+        if (!Text)
+          Errors[Task] = {toString(Text.takeError())};
+        else if (!decodeText(*Text, Errors[Task]))
+          Errors[Task] = {"the worker's result is damaged"};
+      });
+  return Errors;
+}
+
 const Report &Linter::link(std::vector<UnitResult> Alone) {
   Results = std::move(Alone);
   Foreign = passLaunches(Results, Foreign, {});

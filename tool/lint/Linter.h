@@ -51,6 +51,11 @@ public:
                                  llvm::ArrayRef<const Unit *> Readers,
                                  const FileTexts &Replaced);
 
+  /// Only parses each of \p Sources, with \p Replaced, and gives the messages
+  /// of its errors, sorted.
+  std::vector<std::vector<std::string>>
+  parseErrors(llvm::ArrayRef<const Unit *> Sources, const FileTexts &Replaced);
+
   /// The second half of lint(), given lintAlone() of all units: lints again
   /// those whose kernels another launches, and joins the results.
   const Report &link(std::vector<UnitResult> Alone);

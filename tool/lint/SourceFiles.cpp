@@ -27,12 +27,29 @@ private:
 
 } // namespace
 
+ErrorOr<vfs::Status> SourceFiles::statusOfNew(const std::string &Path,
+                                              std::error_code Missing) const {
+  std::string Future = futurePath(Path);
+  auto Held = find_if(
+      Replaced, [&](const auto &Each) { return isWithin(Each.first, Future); });
+  if (Held == Replaced.end())
+    return Missing;
+  // All spellings of the path are one file, on a device that no other is on.
+  sys::fs::UniqueID Id(~uint64_t{0}, hash_value(Future));
+  return vfs::Status(Path, Id, {}, /*User=*/0, /*Group=*/0, Held->second.size(),
+                     Held->first == Future ? sys::fs::file_type::regular_file
+                                           : sys::fs::file_type::directory_file,
+                     sys::fs::all_all);
+}
+
 ErrorOr<vfs::Status> SourceFiles::status(const Twine &Path) {
   ErrorOr<vfs::Status> Status = ProxyFileSystem::status(Path);
   if (!Status)
     Inputs.try_emplace(Path.str());
-  if (!Status || Replaced.empty())
+  if (Replaced.empty())
     return Status;
+  if (!Status)
+    return statusOfNew(Path.str(), Status.getError());
   auto Text = Replaced.find(realPath(Path.str()));
   return Text == Replaced.end()
              ? Status
@@ -51,7 +68,7 @@ SourceFiles::openFileForRead(const Twine &Path) {
                                     : std::errc::invalid_argument);
   std::string Name = Path.str();
   std::string Text;
-  if (auto Known = Replaced.find(Replaced.empty() ? Name : realPath(Name));
+  if (auto Known = Replaced.find(Replaced.empty() ? Name : futurePath(Name));
       Known != Replaced.end())
     Text = Known->second;
   else if (auto Read = getUnderlyingFS().getBufferForFile(Name))

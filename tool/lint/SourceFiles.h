@@ -7,8 +7,8 @@
 
 namespace cudatidy {
 
-/// The disk as a parse sees it: with some files replaced, and with a record of
-/// all that was looked for.
+/// The disk as a parse sees it: with some files replaced or added, and with a
+/// record of all that was looked for.
 class SourceFiles : public llvm::vfs::ProxyFileSystem {
 public:
   explicit SourceFiles(FileTexts Replaced)
@@ -24,6 +24,10 @@ public:
   llvm::StringRef textOf(const std::string &RealPath);
 
 private:
+  /// For a replacement that is not on disk yet, or a folder above one.
+  llvm::ErrorOr<llvm::vfs::Status> statusOfNew(const std::string &Path,
+                                               std::error_code Missing) const;
+
   FileTexts Replaced;
   Dependencies Inputs;
 };

@@ -4,6 +4,7 @@
 #include "checks/CudaCheck.h"
 #include "clang-tidy/ClangTidyModule.h"
 #include "clang-tidy/GlobList.h"
+#include "fixits/edit/Helper.h"
 #include "tool/project/TidyHost.h"
 #include "tool/support/Files.h"
 #include "tool/support/Suggest.h"
@@ -167,6 +168,11 @@ Expected<ConfigLoader::Loaded> flatten(const Layers &Found,
   for (const CheckInfo &Check : allChecks())
     if (Given.UnsafeFixes && Check.HasUnsafeFixes)
       Config.Options[(Check.Name + ".UnsafeFixes").str()] = "true";
+  // A check's own value would otherwise win over the command line's.
+  if (auto Named = Given.Options.find(HelperNamespaceOption.str());
+      Named != Given.Options.end())
+    for (const CheckInfo &Check : allChecks())
+      Config.Options[(Check.Name + "." + Named->first).str()] = Named->second;
   if (Error Failure =
           selectChecks(Given.Checks, Globs).moveInto(Config.Enabled))
     return Failure;

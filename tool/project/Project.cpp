@@ -151,7 +151,8 @@ private:
           {File,
            std::move(Flags),
            Loaded->Config,
-           {Reached.ToolkitHeaders.begin(), Reached.ToolkitHeaders.end()}});
+           {Reached.ToolkitHeaders.begin(), Reached.ToolkitHeaders.end()},
+           Listed != Commands.files().end()});
     }
     return Error::success();
   }

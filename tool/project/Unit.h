@@ -22,6 +22,8 @@ struct Unit {
   CheckConfig Config;
   /// The toolkit's headers that it seems to include, sorted.
   std::vector<std::string> ToolkitHeaders;
+  /// A compilation database has this very command.
+  bool IsListed = false;
 };
 
 /// A larger source file is refused.

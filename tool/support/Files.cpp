@@ -37,6 +37,13 @@ std::string realPath(StringRef Path) {
                                         : std::string(Real);
 }
 
+std::string futurePath(StringRef Path) {
+  StringRef Parent = sys::path::parent_path(Path);
+  if (Parent.empty() || sys::fs::exists(Path))
+    return realPath(Path);
+  return absolutePath(sys::path::filename(Path), futurePath(Parent));
+}
+
 std::string displayPath(StringRef Path) {
   StringRef Here = workingDirectory();
   if (Path == Here || !isWithin(Path, Here))

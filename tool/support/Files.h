@@ -23,6 +23,9 @@ std::string absolutePath(llvm::StringRef Path, llvm::StringRef Base = {});
 /// The one name of a file: absolute, with symbolic links resolved.
 std::string realPath(llvm::StringRef Path);
 
+/// The realPath() that \p Path will have once it and its folders are made.
+std::string futurePath(llvm::StringRef Path);
+
 /// \p Path as reports show it: relative, if it is below the working directory.
 std::string displayPath(llvm::StringRef Path);
 

@@ -1,6 +1,7 @@
 #include "tool/validate/Apply.h"
 
 #include "runtime-validate/gpu/Statistics.h"
+#include "tool/fix/BuildCheck.h"
 #include "tool/report/Formats.h"
 #include "tool/validate/Planning.h"
 
@@ -42,7 +43,8 @@ struct Decision {
 class Chooser {
 public:
   Chooser(Linter &Source, const Revisions &Tree, const runtime::Results &Found)
-      : Source(Source), Tree(Tree), Found(Found) {}
+      : Source(Source), Tree(Tree), Found(Found),
+        Builds(Source, /*UseNvcc=*/true) {}
 
   Expected<FixPlan> choose(ArrayRef<UnitPlan> Plans) {
     for (const UnitPlan &Plan : Plans)
@@ -105,7 +107,7 @@ private:
       };
       if (any_of(Source.lint().Findings, IsWanted))
         Chosen = planFixes(*variantLinter(Source, Label, Tree.All[1].Texts),
-                           IsWanted, std::move(Chosen));
+                           IsWanted, std::move(Chosen), &Builds);
     }
     return Chosen;
   }
@@ -144,6 +146,7 @@ private:
   Linter &Source;
   const Revisions &Tree;
   const runtime::Results &Found;
+  BuildCheck Builds;
   std::map<FixSite, Decision> Decisions;
 };
 
@@ -158,6 +161,7 @@ Error applyWinners(Linter &Source, const Revisions &Tree,
   if (Error Failure = writeFixes(*Chosen))
     return Failure;
   Choice.printLeftOut();
+  printRefused(*Chosen, errs());
   errs() << "applied " << counted(Chosen->Applied.size(), "fix") << " to "
          << counted(Chosen->Files.size(), "file") << "\n";
   return Error::success();

@@ -1,0 +1,19 @@
+#ifndef CUDA_TIDY_FIXITS_EDIT_HELPERTEXT_H
+#define CUDA_TIDY_FIXITS_EDIT_HELPERTEXT_H
+
+#include "fixits/edit/RawText.h"
+
+namespace cudatidy {
+
+/// A HelperPart as it stands in a file, from its `#ifndef` to the end of its
+/// `#endif` line, without the line break.
+struct WrittenPart : ByteRange {
+  std::string Guard;
+};
+
+/// In the order of \p File.
+std::vector<WrittenPart> findHelperParts(const RawText &File);
+
+} // namespace cudatidy
+
+#endif

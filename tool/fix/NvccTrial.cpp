@@ -1,0 +1,165 @@
+#include "tool/fix/NvccTrial.h"
+
+#include "tool/compile/ClangCommand.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace cudatidy {
+namespace {
+
+/// nvcc hands its arguments to a shell, so it gets none that mean anything to
+/// one.
+bool isPlainWord(StringRef Word) {
+  return all_of(Word, [](char Next) {
+    return isAlnum(Next) || StringRef("_-+=./").contains(Next);
+  });
+}
+
+/// A folder in which the user's files have their own absolute paths, so that
+/// they find each other as they do on disk.
+class TreeCopy {
+public:
+  explicit TreeCopy(std::string Folder) : Folder(std::move(Folder)) {}
+
+  std::string placeOf(StringRef Path) const {
+    return joinPath(Folder, "tree" + Path);
+  }
+
+  Error addFile(StringRef Path, StringRef Text) {
+    addFolder(sys::path::parent_path(Path));
+    return writeFile(placeOf(Path), Text);
+  }
+
+  /// With the folders above it, and the symbolic links in all of them.
+  void addFolder(StringRef Path) {
+    if (Path.empty() || !Made.insert(Path.str()).second)
+      return;
+    addFolder(sys::path::parent_path(Path));
+    std::ignore = sys::fs::create_directory(placeOf(Path));
+    std::error_code Failure;
+    for (sys::fs::directory_iterator Entry(Path, Failure, false), End;
+         !Failure && Entry != End; Entry.increment(Failure))
+      if (Entry->type() == sys::fs::file_type::symlink_file)
+        std::ignore = sys::fs::create_link(placeOf(realPath(Entry->path())),
+                                           placeOf(Entry->path()));
+  }
+
+  /// \p Path, or a link to it whose name nvcc can be given.
+  std::string plainName(const std::string &Path) {
+    if (isPlainWord(Path))
+      return Path;
+    std::string Link = joinPath(Folder, "link" + Twine(Links++));
+    std::ignore = sys::fs::create_link(Path, Link);
+    return Link;
+  }
+
+private:
+  std::string Folder;
+  std::set<std::string> Made;
+  unsigned Links = 0;
+};
+
+/// Each copied folder comes before the real one, which has what was not copied.
+void addSearchPath(StringRef Flag, ArrayRef<std::string> Folders,
+                   TreeCopy &Copy, std::vector<std::string> &Arguments) {
+  for (const std::string &Given : Folders) {
+    std::string Real = realPath(Given);
+    Copy.addFolder(Real);
+    Arguments.push_back(Flag.str() + Copy.plainName(Copy.placeOf(Real)));
+    Arguments.push_back(Flag.str() + Copy.plainName(Real));
+  }
+}
+
+/// Macros that cannot be arguments go into \p Main.
+std::vector<std::string> trialArguments(const CompileFlags &Flags,
+                                        TreeCopy &Copy, std::string &Main) {
+  std::vector<std::string> Arguments =
+      CompileFlags{.Standard = Flags.Standard,
+                   .NvccSwitches = Flags.NvccSwitches,
+                   .HostSwitches = Flags.HostSwitches}
+          .nvccArguments();
+  append_range(Arguments, Flags.Warnings);
+  Arguments.push_back("-arch=" + chooseArchitecture(Flags.Architectures));
+  erase_if(Arguments, std::not_fn(isPlainWord));
+  for (const std::string &Macro : Flags.Macros)
+    if (isPlainWord(Macro))
+      Arguments.push_back(Macro);
+    else
+      Main += directiveFor(Macro);
+  addSearchPath("-Xcompiler=-iquote", Flags.QuoteIncludes, Copy, Arguments);
+  addSearchPath("-I", Flags.Includes, Copy, Arguments);
+  addSearchPath("-isystem=", Flags.SystemIncludes, Copy, Arguments);
+  return Arguments;
+}
+
+/// Without its place, which is in a text that the user never sees.
+std::string firstNvccError(StringRef Output) {
+  static const Regex Complaint("(^|: |ptxas |nvcc )(fatal error|error|fatal)"
+                               "( #[-0-9A-Z]+| *): *(.*)");
+  for (StringRef Line : split(Output, '\n'))
+    if (SmallVector<StringRef> Match; Complaint.match(Line, &Match))
+      return Match.back().trim().str();
+  return Output.trim().empty() ? "it says nothing"
+                               : Output.trim().split('\n').first.str();
+}
+
+Error compileIn(const std::string &Folder, const Toolkit &Cuda,
+                const Unit &Source, const FileTexts &Texts, unsigned Seconds) {
+  TreeCopy Copy(Folder);
+  for (const auto &[File, Text] : Texts)
+    if (Error Failure = Copy.addFile(File, Text))
+      return Failure;
+
+  std::string Main;
+  std::vector<std::string> Arguments = trialArguments(Source.Flags, Copy, Main);
+  std::vector<std::string> Included = Source.Flags.ForcedIncludes;
+  Included.push_back(Source.File);
+  for (const std::string &File : Included)
+    Main +=
+        "#include \"" +
+        (Texts.contains(realPath(File)) ? Copy.placeOf(realPath(File)) : File) +
+        "\"\n";
+  std::string Input = joinPath(Folder, "unit.cu");
+  std::string Object = joinPath(Folder, "unit.o");
+  std::string Log = joinPath(Folder, "log");
+  if (Error Failure = writeFile(Input, Main))
+    return Failure;
+
+  std::vector<StringRef> Command = {Cuda.Nvcc, "-c", Input, "-o", Object};
+  append_range(Command, Arguments);
+  std::string Trouble;
+  if (sys::ExecuteAndWait(Cuda.Nvcc, Command, std::nullopt,
+                          {StringRef(), StringRef(Log), StringRef(Log)},
+                          Seconds,
+                          /*MemoryLimit=*/0, &Trouble) == 0)
+    return Error::success();
+  return createStringError(
+      Trouble.empty()
+          ? firstNvccError(expectedToOptional(readFile(Log)).value_or(""))
+          : Trouble);
+}
+
+} // namespace
+
+std::string tryNvcc(const Toolkit &Cuda, const Unit &Source,
+                    const std::set<std::string> &Files,
+                    const FileTexts &Replaced, unsigned Seconds) {
+  SmallString<128> Folder;
+  if (std::error_code Failure =
+          sys::fs::createUniqueDirectory("cuda-tidy", Folder))
+    return "cannot make a temporary folder: " + Failure.message();
+  scope_exit Remove([&] { std::ignore = sys::fs::remove_directories(Folder); });
+  FileTexts Texts = Replaced;
+  for (const std::string &File : Files)
+    if (auto Text = expectedToOptional(readFile(File)))
+      Texts.try_emplace(File, std::move(*Text));
+  return toString(compileIn(realPath(Folder), Cuda, Source, Texts, Seconds));
+}
+
+} // namespace cudatidy
