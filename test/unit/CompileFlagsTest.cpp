@@ -42,6 +42,18 @@ TEST(CompileFlags, LooksInsideHostFlagsOnly) {
   EXPECT_TRUE(Flags.Includes.empty());
 }
 
+TEST(CompileFlags, KeepsTheWarningsOfBothCompilers) {
+  EXPECT_EQ(
+      read({"-Werror", "all-warnings,reorder", "-diag-suppress=177",
+            "-Xcompiler", "-Wall,-Werror,-Wl,x", "-Werror", "-DA"})
+          .Warnings,
+      (Words{"-Werror=all-warnings", "-Werror=reorder", "-diag-suppress=177",
+             "-Xcompiler=-Wall", "-Xcompiler=-Werror"}));
+  CompileFlags Flags = read({"-Wall", "-Werror", "-DA"}, Dialect::Clang);
+  EXPECT_EQ(Flags.Warnings, Words{});
+  EXPECT_EQ(Flags.Macros, Words{"-DA"});
+}
+
 TEST(CompileFlags, ChoosesOneArchitecture) {
   auto Chosen = [](const Words &Arguments) {
     return chooseArchitecture(read(Arguments).Architectures);
