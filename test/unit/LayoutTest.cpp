@@ -80,8 +80,9 @@ TEST(Layout, FollowsTheProjectsFormatInFewLines) {
                     "BinPackArguments: false, BinPackParameters: false}"),
             R"(
 void k() {
-  wide::each(wide::grid(i, n), [&](int i, const float& x_i,
-                                   const float& z_i, float& y_i) {
+  wide::each(wide::grid(i, n),
+             [&](int i, const float& x_i, const float& z_i,
+                 float& y_i) {
     y[i]  =  x[i];
   }, wide::in(the_first_input), wide::in(the_second_input),
       wide::out(the_only_output));
