@@ -78,7 +78,8 @@ bool isHelperHeaderFile(StringRef File) {
 std::string defaultHeaderIn(StringRef Folder) {
   for (std::string Stem = "wide";; Stem += "_helper") {
     std::string File = joinPath(Folder, Stem + ".cuh");
-    if (!errorToBool(checkHelperHeader(File)))
+    if ((!sys::fs::exists(File) && !sys::fs::is_symlink_file(File)) ||
+        isHelperHeaderFile(File))
       return realPath(File);
   }
 }
@@ -121,9 +122,13 @@ Error checkHelperHeader(StringRef Path) {
       Path.find_first_of("\"\\\n") != StringRef::npos)
     return createStringError("an #include cannot name '" + Path + "'");
   sys::fs::file_status Status;
-  if (sys::fs::status(Path, Status, /*follow=*/false) ||
+  std::error_code Failure = sys::fs::status(Path, Status, /*follow=*/false);
+  if (Failure == std::errc::no_such_file_or_directory ||
       isHelperHeaderFile(Path))
     return Error::success();
+  if (Failure)
+    return createStringError("cannot write '" + Path +
+                             "': " + Failure.message());
   return createStringError("'" + Path +
                            "' exists, and is no helper header from cuda-tidy; "
                            "give --helper-header another name");
