@@ -60,8 +60,8 @@ def make(folder: Path, rng: random.Random, dialect: Dialect, numbers: range,
 
 
 def agrees_on_cpu(folder: Path, dialect: Dialect) -> bool:
-    # The harness needs C++17, which takes all that the older standards do here.
-    flags = [flag for flag in dialect.flags() if flag not in ("-std=c++11", "-std=c++14")]
+    # The harness needs C++14, and no subject can tell that from C++11.
+    flags = [flag.replace("c++11", "c++14") for flag in dialect.flags()]
     result = subprocess.run([INPUTS / "on-cpu", "--some-kernels", "--sizes", SIZES, "cases.cu",
                              "before/kernels.cu", "after/kernels.cu", "--", *flags],
                             cwd=folder, stdout=subprocess.PIPE, text=True, check=False)
