@@ -21,7 +21,7 @@ static constexpr CheckInfo Checks[] = {
     {"cuda-unproven-alignment", CheckKind::Doubt, createUnprovenAlignmentCheck,
      /*HasUnsafeFixes=*/true},
     {"cuda-unroll-candidate", CheckKind::Optimisation,
-     createUnrollCandidateCheck},
+     createUnrollCandidateCheck, /*HasUnsafeFixes=*/true},
     {"cuda-vectorize-access", CheckKind::Optimisation,
      createVectorizeAccessCheck, /*HasUnsafeFixes=*/true,
      /*FixNeedsEveryUse=*/true, /*IsTunable=*/true},

@@ -11,12 +11,20 @@ namespace {
 /// docs/checks/cuda-unroll-candidate.md.
 class UnrollCandidateCheck : public CudaCheck {
 public:
-  using CudaCheck::CudaCheck;
+  UnrollCandidateCheck(StringRef Name, tidy::ClangTidyContext *Context)
+      : CudaCheck(Name, Context),
+        UnsafeFixes(Options.getLocalOrGlobal("UnsafeFixes", false)) {}
+
+  void storeOptions(tidy::ClangTidyOptions::OptionMap &Stored) override {
+    Options.store(Stored, "UnsafeFixes", UnsafeFixes);
+  }
 
 private:
   void checkUnit(Analysis &Unit) override;
-  void report(const SpilledArray &Array);
-  void report(const StalledLoop &Loop);
+  void report(const SpilledArray &Array, Analysis &Unit);
+  void report(const StalledLoop &Loop, Analysis &Unit);
+
+  const bool UnsafeFixes;
 };
 
 } // namespace
@@ -27,16 +35,16 @@ void UnrollCandidateCheck::checkUnit(Analysis &Unit) {
   for (const FunctionDecl *Kernel : Unit.sampledKernels()) {
     for (const SpilledArray &Array : findSpilledArrays(Unit.model(*Kernel)))
       if (Reported.insert(Array.Loops.front().Statement->getForLoc()).second)
-        report(Array);
+        report(Array, Unit);
     for (const StalledLoop &Loop : findStalledLoops(Unit.model(*Kernel), Unit))
       if (Reported.insert(Loop.Statement->getForLoc()).second)
-        report(Loop);
+        report(Loop, Unit);
   }
 }
 
-void UnrollCandidateCheck::report(const StalledLoop &Loop) {
+void UnrollCandidateCheck::report(const StalledLoop &Loop, Analysis &Unit) {
   SourceLocation Place = Loop.Statement->getForLoc();
-  llvm::Expected<Edits> Fix = unrollLoop(Loop);
+  llvm::Expected<Edits> Fix = unrollLoop(Loop, Unit, UnsafeFixes);
   diag(Place, "this loop stays rolled because its step is unsigned, so each "
               "iteration waits for its loads before the next begins")
       << hintsOf(Fix);
@@ -47,10 +55,10 @@ void UnrollCandidateCheck::report(const StalledLoop &Loop) {
   noteRefusal(*this, Fix.takeError(), Place);
 }
 
-void UnrollCandidateCheck::report(const SpilledArray &Array) {
+void UnrollCandidateCheck::report(const SpilledArray &Array, Analysis &Unit) {
   const RolledLoop &First = Array.Loops.front();
   SourceLocation Place = First.Statement->getForLoc();
-  llvm::Expected<Edits> Fix = unrollLoops(Array);
+  llvm::Expected<Edits> Fix = unrollLoops(Array, Unit, UnsafeFixes);
   diag(Place,
        "this loop stays rolled because %select{it is large|its count is "
        "not a constant}0, so %1 (%2 bytes per thread) is indexed at run time"

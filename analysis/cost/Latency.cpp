@@ -34,7 +34,8 @@ readUnsignedStep(const Stmt *Statement, const FunctionSyntax &Syntax) {
     });
   if (HeaderChanges)
     return std::nullopt;
-  return StalledLoop{For, Index, Advance->getRHS()->IgnoreImpCasts()};
+  return StalledLoop{For, &Syntax.function(), Index,
+                     Advance->getRHS()->IgnoreImpCasts()};
 }
 
 static bool isShortAndStraight(const KernelModel &Kernel, const Stmt *Body) {

@@ -21,6 +21,8 @@ class Analysis;
 
 struct StalledLoop {
   const clang::ForStmt *Statement = nullptr;
+  /// The function that holds it.
+  const clang::FunctionDecl *Function = nullptr;
   /// Signed.
   const clang::VarDecl *Index = nullptr;
   /// Unsigned, and known only at run time.

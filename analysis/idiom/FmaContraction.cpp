@@ -1,271 +1,379 @@
 #include "analysis/idiom/FmaContraction.h"
 
+#include "analysis/idiom/FloatOperation.h"
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
-#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace clang;
 
 namespace cudatidy {
 namespace {
 
-/// A load that a value is computed from.
-struct Feed {
-  const Access *Load;
-  /// The number of operations since, if it is known.
-  std::optional<unsigned> Distance = 0;
+/// A set of the loops around a step, by depth, and of ElementAxis.
+using Axes = uint32_t;
+/// The loop that a rewrite puts around the work of one element per thread.
+constexpr Axes ElementAxis = 1U << 31;
 
-  bool operator==(const Feed &) const = default;
-};
-
-using Feeds = SmallVector<Feed, 2>;
-
-/// Past this many, a value is known well enough to depend on several.
-constexpr size_t MostFeeds = 16;
-
-struct RivalProducts {
-  const Expr *Sum;
-  Feeds Left, Right;
-};
-
-struct Operand {
-  /// Differs from element to element.
-  bool Varies = false;
-  /// The product that it may be, if that does not vary.
-  const Expr *SharedProduct = nullptr;
-  /// It may be a product of floating-point numbers.
-  bool IsProduct = false;
-  Feeds Loads;
-
-  void merge(const Operand &Other) {
-    Varies |= Other.Varies;
-    SharedProduct = SharedProduct ? SharedProduct : Other.SharedProduct;
-    IsProduct |= Other.IsProduct;
-    addLoads(Other);
-  }
-
-  void addLoads(const Operand &Other) {
-    for (const Feed &Next : Other.Loads)
-      if (Loads.size() < MostFeeds && !llvm::is_contained(Loads, Next))
-        Loads.push_back(Next);
-  }
-
-  /// Takes the loads one operation further, or an unknown number of them.
-  void advance(bool ByOne) {
-    for (Feed &Next : Loads)
-      Next.Distance = ByOne && Next.Distance ? std::optional(*Next.Distance + 1)
-                                             : std::nullopt;
-  }
-};
-
-/// A built-in or overloaded arithmetic operator, or one that also assigns.
-struct Operation {
-  BinaryOperatorKind Kind;
-  const Expr *Left;
-  const Expr *Right;
-};
-
-std::optional<Operation> operationOf(const Stmt *Node) {
-  Operation Found{};
-  if (const auto *Binary = dyn_cast<BinaryOperator>(Node)) {
-    Found = {Binary->getOpcode(), Binary->getLHS(), Binary->getRHS()};
-  } else if (const auto *Call = dyn_cast<CXXOperatorCallExpr>(Node);
-             Call && Call->isInfixBinaryOp() && Call->getDirectCallee() &&
-             isLibrary(*Call->getDirectCallee())) {
-    Found = {BinaryOperator::getOverloadedOpcode(Call->getOperator()),
-             Call->getArg(0), Call->getArg(1)};
-  } else {
-    return std::nullopt;
-  }
-  if (BinaryOperator::isCompoundAssignmentOp(Found.Kind))
-    Found.Kind = BinaryOperator::getOpForCompoundAssignment(Found.Kind);
-  return Found;
+/// The \p Depth outermost loops, and ElementAxis.
+Axes axesWithin(size_t Depth) {
+  return llvm::maskTrailingOnes<Axes>(std::min<size_t>(Depth, 31)) |
+         ElementAxis;
 }
 
-/// What each step of some code is, as an operand of a sum.
-class Products {
-public:
-  /// Values from outside \p Scope are taken to be plain ones.
-  Products(const Sweep &Work, const VarDecl *Index,
-           const llvm::BitVector &Scope)
-      : Work(Work), Flow(*Work.Kernel->Flow),
-        Context(Work.holder()->getASTContext()), Index(Index),
-        Known(Flow.steps().size()) {
-    for (const Access &Place : Work.Kernel->Accesses)
-      if (Place.Read && storageOf(Place) != Storage::Local)
-        Loads[*Place.Read] = &Place;
-    for (StepId Id : Scope.set_bits())
-      Known[Id] = classify(Flow[Id]);
+bool isSubset(ArrayRef<Term> Part, ArrayRef<Term> Whole) {
+  return llvm::all_of(
+      Part, [&](Term Holds) { return llvm::is_contained(Whole, Holds); });
+}
+
+/// What is known of the value of a step.
+struct FloatValue {
+  /// The products that it may be.
+  llvm::SmallSetVector<StepId, 2> Products;
+  /// It may be something else, or has been in memory.
+  bool IsMerged = false;
+  /// Along which axes it is sure to change, and along which it may.
+  Axes Changes = 0, MayChange = 0;
+  /// Up to two of the loads that it is made from.
+  llvm::SmallSetVector<size_t, 2> Loads;
+  bool MayBeOne = false;
+
+  void addSources(const FloatValue &Other, Axes Shared = ~0U) {
+    Changes |= Other.Changes & Shared;
+    MayChange |= Other.MayChange & Shared;
+    for (size_t Load : Other.Loads)
+      if (Loads.size() < 2)
+        Loads.insert(Load);
   }
 
-  const Expr *Shared = nullptr;
-  std::vector<RivalProducts> Rivals;
-
-private:
-  Operand classify(const Step &Taken) {
-    if (const Access *Load = Loads.lookup(Flow.idOf(Taken)))
-      return {.Varies = Work.gathers(*Load), .Loads = {{Load}}};
-    if (Taken.Kind == StepKind::Compute)
-      if (std::optional<Operation> Arithmetic = operationOf(Taken.Node))
-        return apply(*Arithmetic, Taken);
-
-    Operand Result;
-    for (StepId Input : Taken.Inputs)
-      Result.merge(Known[Input]);
-    if (Taken.Kind == StepKind::Read)
-      Result.Varies |=
-          llvm::any_of(localsAt(Taken.Source.Address), [&](Term Base) {
-            return Index && Base.symbol()->Declaration == Index;
-          });
-    if (Taken.Kind != StepKind::Compute)
-      return Result;
-    // What an address is made of does not feed the value there.
-    if (isa<ArraySubscriptExpr>(Taken.Node) ||
-        (isa<UnaryOperator>(Taken.Node) &&
-         cast<UnaryOperator>(Taken.Node)->getOpcode() == UO_Deref))
-      return {Result.Varies};
-    const auto *Call = dyn_cast<CallExpr>(Taken.Node);
-    if (!Call)
-      return Result;
-    Result = {.Varies = Result.Varies, .Loads = Result.Loads};
-    // Of a library's functions, only the conversions of `__half` and its kin
-    // are known to be one operation.
-    if (llvm::none_of(Result.Loads, [&](const Feed &Next) {
-          return Next.Load->Expression == Call;
-        }))
-      Result.advance(isa<CXXMemberCallExpr>(Call) ||
-                     (Call->getNumArgs() == 1 &&
-                      Call->getArg(0)->getType()->isRecordType()));
-    return Result;
+  void mayBe(const FloatValue &Other) {
+    Products.insert_range(Other.Products);
+    IsMerged |= Other.IsMerged;
+    MayBeOne |= Other.MayBeOne;
   }
 
-  Operand operand(const Step &Whole, const Expr *Written) const {
-    Operand Result;
-    for (const Step *Part : Flow.operandOf(Whole, Written))
-      Result.merge(Known[Flow.idOf(*Part)]);
-    return Result;
+  /// Grows whenever anything is learnt.
+  size_t weight() const {
+    return Products.size() + Loads.size() + llvm::popcount(Changes) +
+           llvm::popcount(MayChange) + IsMerged + MayBeOne;
   }
-
-  /// Multiplying by a power of two does not round.
-  bool isExactFactor(const Expr *Factor) const {
-    llvm::APFloat Value(0.0);
-    return Factor->getType()->isRealFloatingType() &&
-           !Factor->isValueDependent() &&
-           Factor->EvaluateAsFloat(Value, Context) &&
-           Value.getExactLog2Abs() != INT_MIN;
-  }
-
-  bool mayRound(const Operation &Product, const Expr *Whole) const {
-    return (Whole->getType()->isRealFloatingType() ||
-            Whole->getType()->isRecordType()) &&
-           !Whole->isValueDependent() && !Whole->isEvaluatable(Context) &&
-           !isExactFactor(Product.Left) && !isExactFactor(Product.Right);
-  }
-
-  Operand apply(const Operation &Arithmetic, const Step &Taken) {
-    const auto *Whole = cast<Expr>(Taken.Node);
-    const Operand Left = operand(Taken, Arithmetic.Left);
-    Operand Right = operand(Taken, Arithmetic.Right);
-    if (Arithmetic.Kind == BO_Assign)
-      return Right;
-    const bool IsReal = Whole->getType()->isRealFloatingType();
-    // The operands of a difference never change places.
-    if (Arithmetic.Kind == BO_Add && IsReal && Left.IsProduct &&
-        Right.IsProduct)
-      Rivals.push_back({Whole, Left.Loads, Right.Loads});
-
-    Operand Result{Left.Varies || Right.Varies};
-    Result.IsProduct =
-        IsReal &&
-        (Arithmetic.Kind == BO_Mul ||
-         (Arithmetic.Kind == BO_Div && isExactFactor(Arithmetic.Right)));
-    Result.addLoads(Left);
-    Result.addLoads(Right);
-    Result.advance(true);
-    if (BinaryOperator::isAdditiveOp(Arithmetic.Kind) && Result.Varies &&
-        !Shared)
-      Shared = Left.SharedProduct ? Left.SharedProduct : Right.SharedProduct;
-    if (Arithmetic.Kind == BO_Mul && !Result.Varies &&
-        mayRound(Arithmetic, Whole))
-      Result.SharedProduct = Whole;
-    return Result;
-  }
-
-  const Sweep &Work;
-  const ValueFlow &Flow;
-  const ASTContext &Context;
-  const VarDecl *Index;
-  llvm::DenseMap<StepId, const Access *> Loads;
-  std::vector<Operand> Known;
 };
 
-/// Compares the order of the loads before a rewrite with that after it.
-class LoadOrder {
+class ProductFlow {
 public:
-  explicit LoadOrder(ArrayRef<const Stream *> Packed) : Packed(Packed) {}
+  explicit ProductFlow(const MovedCode &Code)
+      : Code(Code), Flow(*Code.Kernel.Flow),
+        Context(Code.Kernel.Function->getASTContext()),
+        Known(Flow.steps().size()), Operations(Known.size()),
+        Inputs(Known.size()), Numbers(Known.size()) {
+    for (const Step &Taken : Flow.steps())
+      describe(Taken);
+    for (bool Grew = true; Grew;) {
+      Grew = false;
+      for (StepId Id = 0; Id < Known.size(); ++Id) {
+        const size_t Before = Known[Id].weight();
+        propagate(Id);
+        Grew |= Known[Id].weight() != Before;
+      }
+    }
+    for (StepId Id = 0; Id < Known.size(); ++Id)
+      noteUses(Id);
+  }
 
-  bool keepsChoice(const RivalProducts &Sum) const {
-    if (Sum.Left.empty() || Sum.Right.empty())
-      return true;
-    const Feed &First = Sum.Left.front();
-    auto All = llvm::concat<const Feed>(Sum.Left, Sum.Right);
-    if (llvm::all_of(All, [&](const Feed &Next) {
-          return Next.Load->Address.Value == First.Load->Address.Value;
-        }))
-      return true;
-    if (!First.Distance || llvm::any_of(All, [&](const Feed &Next) {
-          return Next.Distance != First.Distance ||
-                 streamOf(Next.Load) == Packed.end() ||
-                 !ASTContext::hasSameUnqualifiedType(Next.Load->Type,
-                                                     First.Load->Type);
-        }))
-      return false;
-    auto Compare = [&](auto PlaceOf) {
-      return *llvm::max_element(llvm::map_to_vector(Sum.Left, PlaceOf)) <=>
-             *llvm::max_element(llvm::map_to_vector(Sum.Right, PlaceOf));
-    };
-    std::strong_ordering InPacks = Compare([&](const Feed &Next) {
-      return std::pair(streamOf(Next.Load),
-                       Next.Load->Address.Value.constantPart());
-    });
-    // A second load of an element may or may not be merged with the first.
-    return InPacks == Compare([](const Feed &Next) { return Next.Load; }) &&
-           InPacks ==
-               Compare([&](const Feed &Next) { return firstLike(Next.Load); });
+  std::optional<UnsettledProduct> findUnsettled() const {
+    for (StepId Sum = 0; Sum < Known.size(); ++Sum) {
+      if (roleOf(Sum) != FloatRole::Sum && roleOf(Sum) != FloatRole::Unknown)
+        continue;
+      for (unsigned Side : {0U, 1U})
+        for (StepId Product : operand(Sum, Side).Products)
+          if (std::optional<FusionDoubt> Doubt = doubtOf(Product, Sum, Side))
+            return UnsettledProduct{*Doubt, Flow[Sum].Node};
+    }
+    return std::nullopt;
   }
 
 private:
-  const Stream *const *streamOf(const Access *Load) const {
-    return llvm::find_if(Packed, [&](const Stream *Array) {
-      return llvm::is_contained(Array->Accesses, Load);
+  FloatRole roleOf(StepId Id) const { return Operations[Id].Role; }
+  bool handsOn(StepId Id) const {
+    return roleOf(Id) == FloatRole::Passes || roleOf(Id) == FloatRole::Chooses;
+  }
+
+  static bool storesToMemory(const Step &Taken) {
+    return llvm::any_of(Taken.Targets, [](MemoryRange Place) {
+      return localsAt(Place.Address).empty();
     });
   }
 
-  const Access *firstLike(const Access *Load) const {
-    return *llvm::find_if((*streamOf(Load))->Accesses,
-                          [&](const Access *Place) {
-                            return Place->Address.Value == Load->Address.Value;
-                          });
+  /// Notes how the integer or address \p Value changes.
+  void addTerm(const Step &Taken, Term Value, FloatValue &Found) const {
+    // Neighbours may have one quotient or remainder, and so share a product.
+    auto Moves = [&](Term Along) {
+      std::optional<Linear> Form = linearIn(Value, Along);
+      return Form && !Form->Slope.is(0);
+    };
+    const Sweep *Work = Code.Work;
+    const bool IsStream =
+        Work && llvm::any_of(Work->Streams, [&](const Stream &Array) {
+          return Array.Accesses.front()->Address.Value == Value;
+        });
+    for (auto [Depth, Index] : llvm::enumerate(Taken.Loops)) {
+      const Term Counter = Code.Kernel.Loops[Index].Counter;
+      const Axes Axis = axesWithin(Depth + 1) & ~axesWithin(Depth);
+      if (!dependsOn(Value, Counter))
+        continue;
+      Found.MayChange |= Axis;
+      Found.Changes |= IsStream || Moves(Counter) ? Axis : 0;
+    }
+    if (Work && Work->Kind == SweepKind::PerThread &&
+        Work->Threads.varies(Value)) {
+      Found.MayChange |= ElementAxis;
+      if (IsStream || Moves(Value.pool().builtin(SymbolKind::ThreadIdx, 0)))
+        Found.Changes |= ElementAxis;
+    }
   }
 
-  ArrayRef<const Stream *> Packed;
+  void describeLoad(const Step &Read) {
+    const StepId Id = Flow.idOf(Read);
+    const Term Address = Read.Source.Address;
+    // A store in between keeps two loads of one address apart.
+    Known[Id].Loads.insert(llvm::hash_combine(Address.id(), Stores.size()));
+    if (Code.Steps[Id])
+      Known[Id].MayChange = axesWithin(Read.Loops.size());
+    for (StepId Store : Stores)
+      if (Code.Steps[Store] && Code.Steps[Id] &&
+          llvm::any_of(Flow[Store].Targets, [&](MemoryRange Place) {
+            return baseOf(Place.Address) == baseOf(Address) &&
+                   (Place.Address - Address).constant().value_or(0) == 0;
+          })) {
+        Inputs[Id].push_back(Store);
+        Known[Id].IsMerged = true;
+      }
+  }
+
+  /// Finds what does not depend on later steps. Two steps get one number if the
+  /// compiler may take them for one value.
+  void describe(const Step &Taken) {
+    const StepId Id = Flow.idOf(Taken);
+    FloatValue &Found = Known[Id];
+    const std::optional<llvm::APFloat> Constant =
+        Taken.Kind == StepKind::Compute ? floatConstant(Taken.Node, Context)
+                                        : std::nullopt;
+    if (Constant) {
+      Constants.insert(Id);
+      Found.MayBeOne = Constant->getExactLog2Abs() == 0;
+      Numbers[Id] = llvm::hash_value(abs(*Constant));
+      return;
+    }
+    if (Taken.Kind == StepKind::Compute)
+      Operations[Id] = readFloatOperation(*Taken.Node, Context);
+    FloatOperation &Operation = Operations[Id];
+    if (Operation.Operands.empty() || !handsOn(Id))
+      Inputs[Id] = Taken.Inputs;
+    else
+      for (const Step *Part : Flow.operandOf(Taken, Operation.Operands.front()))
+        Inputs[Id].push_back(Flow.idOf(*Part));
+
+    const bool IsRead = Taken.Kind == StepKind::Read;
+    const Term Value = IsRead ? Taken.Source.Address : Taken.Value;
+    if (Value)
+      addTerm(Taken, Value, Found);
+    if (IsRead && localsAt(Value).empty())
+      describeLoad(Taken);
+    Found.IsMerged |=
+        Operation.Role == FloatRole::Chooses ||
+        (IsRead &&
+         (Inputs[Id].size() > 1 ||
+          llvm::any_of(Inputs[Id], [&](StepId Input) { return Input > Id; })));
+    if (storesToMemory(Taken))
+      Stores.push_back(Id);
+    Numbers[Id] = numberOf(Taken, Value);
+  }
+
+  size_t numberOf(const Step &Taken, Term Value) const {
+    const StepId Id = Flow.idOf(Taken);
+    const bool IsRead = Taken.Kind == StepKind::Read;
+    const auto *Node = dyn_cast<Expr>(Taken.Node);
+    if (Value && (IsRead ? Inputs[Id].size() != 1 || Known[Id].IsMerged
+                         : Node && Node->isPRValue()))
+      return llvm::hash_combine(Value.id(), IsRead);
+    // An address adds nothing to the value that is read there.
+    size_t Operands = 0;
+    for (StepId Input : Inputs[Id])
+      if (IsRead || !isAddress(Input))
+        Operands += Numbers[Input];
+    if (handsOn(Id))
+      return Operands;
+    return llvm::hash_combine(Operations[Id].Name, Operands);
+  }
+
+  bool isAddress(StepId Id) const {
+    const auto *Node = dyn_cast<Expr>(Flow[Id].Node);
+    return Flow[Id].Kind != StepKind::Read && Flow[Id].Kind != StepKind::Copy &&
+           Node && Node->isGLValue();
+  }
+
+  /// One side of a sum or a product. Of a function, all arguments are side 0.
+  FloatValue operand(StepId Id, unsigned Side) const {
+    FloatValue Found;
+    auto Add = [&](StepId Input) {
+      Found.mayBe(Known[Input]);
+      Found.addSources(Known[Input]);
+    };
+    const FloatOperation &Operation = Operations[Id];
+    if (Operation.Operands.size() == 2 && Operation.Operands[Side])
+      for (const Step *Part :
+           Flow.operandOf(Flow[Id], Operation.Operands[Side]))
+        Add(Flow.idOf(*Part));
+    else if (Side == 0)
+      llvm::for_each(Inputs[Id], Add);
+    return Found;
+  }
+
+  void propagate(StepId Id) {
+    const Step &Taken = Flow[Id];
+    FloatValue &Found = Known[Id];
+    // A term says all about an integer, unless it is made from what was loaded.
+    const bool IsFollowed = Taken.Value && Taken.Targets.empty() &&
+                            !mentionsKind(Taken.Value, SymbolKind::Data) &&
+                            !mentionsKind(Taken.Value, SymbolKind::Opaque);
+    for (StepId Input : Inputs[Id]) {
+      const size_t Shared =
+          llvm::mismatch(Taken.Loops, Flow[Input].Loops).first -
+          Taken.Loops.begin();
+      if (!IsFollowed)
+        Found.addSources(Known[Input], axesWithin(Shared));
+      if (handsOn(Id))
+        Found.mayBe(Known[Input]);
+    }
+    const FloatRole Role = roleOf(Id);
+    if (Role == FloatRole::Unknown && !Taken.Value)
+      Found.Products.insert(Id);
+    if (Role != FloatRole::Product && Role != FloatRole::Scaling)
+      return;
+    Found.Products.insert(Id);
+    // A factor of one is folded away, which lays the other bare.
+    for (unsigned Side : {0U, 1U})
+      if (const FloatValue Other = operand(Id, 1 - Side);
+          operand(Id, Side).MayBeOne && !Other.Products.empty()) {
+        Found.mayBe(Other);
+        Found.IsMerged = true;
+      }
+  }
+
+  void noteUses(StepId Id) {
+    if (!handsOn(Id))
+      for (StepId Input : Inputs[Id])
+        for (StepId Product : Known[Input].Products)
+          Uses[Numbers[Product]].insert(Numbers[Id]);
+    if (storesToMemory(Flow[Id]))
+      for (StepId Product : Known[Id].Products)
+        Uses[Numbers[Product]].insert(Id);
+  }
+
+  /// Whether \p Product stands in front of a loop, or is moved there, both
+  /// before and after the rewrite, while \p Sum stays inside.
+  bool staysHoisted(StepId Product, StepId Sum) const {
+    const Sweep *Work = Code.Work;
+    if (!Work || Work->Kind != SweepKind::Strided || !Code.Steps[Sum] ||
+        (Work->Length && Work->Length.constant() &&
+         Work->Threads.Size.constant()))
+      return false;
+    const unsigned Index = Work->Iteration - Code.Kernel.Loops.data();
+    const size_t Depth =
+        llvm::find(Flow[Sum].Loops, Index) - Flow[Sum].Loops.begin();
+    const Axes Inner = ~axesWithin(Depth);
+    return (Known[Sum].Changes & Inner) &&
+           (!Code.Steps[Product] || !(Known[Product].MayChange & Inner));
+  }
+
+  bool isStraightLine(StepId Product, StepId Sum) const {
+    return Product < Sum && Flow[Product].Loops == Flow[Sum].Loops &&
+           Flow[Product].Guard == Flow[Sum].Guard &&
+           llvm::none_of(
+               Flow.steps().slice(Product, Sum - Product),
+               [](const Step &Between) {
+                 return Between.Kind == StepKind::Test;
+               });
+  }
+
+  /// The compiler makes `v + (c ? p : 0)` of `c ? v + p : v`, and one sum of
+  /// those that end two branches.
+  bool mayBeMerged(StepId Sum, const FloatValue &Addend) const {
+    const Conditions &Guard = Flow[Sum].Guard;
+    const bool IsConditional = llvm::any_of(Guard, [&](Term Holds) {
+      return !llvm::is_contained(Code.Guard, Holds) &&
+             llvm::none_of(Flow[Sum].Loops, [&](unsigned Index) {
+               const Term Continues = Code.Kernel.Loops[Index].Continues;
+               return Continues &&
+                      llvm::is_contained(conjuncts(Continues), Holds);
+             });
+    });
+    if (!IsConditional)
+      return false;
+    if (!Addend.Products.empty() ||
+        llvm::none_of(Inputs[Sum],
+                      [&](StepId Input) { return Constants.contains(Input); }))
+      return true;
+    return llvm::any_of(Code.Steps.set_bits(), [&](StepId Other) {
+      return roleOf(Other) == FloatRole::Sum &&
+             !isSubset(Flow[Other].Guard, Guard) &&
+             !isSubset(Guard, Flow[Other].Guard);
+    });
+  }
+
+  std::optional<FusionDoubt> doubtOf(StepId Product, StepId Sum,
+                                     unsigned Side) const {
+    if ((!Code.Steps[Product] && !Code.Steps[Sum]) ||
+        roleOf(Product) == FloatRole::Scaling || staysHoisted(Product, Sum))
+      return std::nullopt;
+    if (roleOf(Product) == FloatRole::Unknown ||
+        roleOf(Sum) == FloatRole::Unknown)
+      return FusionDoubt::Unknown;
+    const FloatValue Own = operand(Sum, Side), Addend = operand(Sum, 1 - Side);
+    // Which of two is fused follows from the order of their loads, and from how
+    // far each is from its load. Only with one load is that sure to stay.
+    const bool HasOneLoad = Known[Sum].Loads.size() == 1 &&
+                            !Own.Loads.empty() && !Addend.Loads.empty() &&
+                            !Addend.IsMerged;
+    for (StepId Rival : Addend.Products)
+      if (!staysHoisted(Rival, Sum) &&
+          !(HasOneLoad && isStraightLine(Rival, Sum)))
+        return FusionDoubt::Rival;
+    if (Own.IsMerged || !isStraightLine(Product, Sum))
+      return FusionDoubt::Apart;
+    if (Uses.lookup(Numbers[Product]).size() > 1)
+      return FusionDoubt::Reused;
+    const Axes Around =
+        axesWithin(Flow[Sum].Loops.size()) &
+        (Code.Work && Code.Work->Kind == SweepKind::PerThread ? ~0U
+                                                              : ~ElementAxis);
+    if (Known[Sum].MayChange & Around & ~Known[Product].Changes)
+      return FusionDoubt::Invariant;
+    if (mayBeMerged(Sum, Addend))
+      return FusionDoubt::Conditional;
+    return std::nullopt;
+  }
+
+  const MovedCode &Code;
+  const ValueFlow &Flow;
+  const ASTContext &Context;
+  // These four go by step.
+  std::vector<FloatValue> Known;
+  std::vector<FloatOperation> Operations;
+  /// Those of the flow that bring a value, and the stores that a load may find.
+  std::vector<SmallVector<StepId, 2>> Inputs;
+  std::vector<size_t> Numbers;
+
+  llvm::DenseSet<StepId> Constants;
+  /// The steps so far that store to memory other than the thread's own.
+  std::vector<StepId> Stores;
+  /// By the number of a product, the numbers of what uses it.
+  llvm::DenseMap<size_t, llvm::SmallSetVector<size_t, 2>> Uses;
 };
 
 } // namespace
 
-const Expr *findSharedProduct(const Sweep &Work, const VarDecl *Index) {
-  const llvm::BitVector Everything(Work.Kernel->Flow->steps().size(), true);
-  return Products(Work, Index, Everything).Shared;
-}
-
-const Expr *findRivalProducts(ArrayRef<const Stmt *> Body, const Sweep &Work,
-                              ArrayRef<const Stream *> Packed) {
-  const Products Found(Work, nullptr,
-                       Work.Kernel->Flow->stepsIn(Body, Work.Calls));
-  for (const RivalProducts &Next : Found.Rivals)
-    if (!LoadOrder(Packed).keepsChoice(Next))
-      return Next.Sum;
-  return nullptr;
+std::optional<UnsettledProduct> findUnsettledProduct(const MovedCode &Code) {
+  return ProductFlow(Code).findUnsettled();
 }
 
 } // namespace cudatidy

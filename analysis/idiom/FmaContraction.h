@@ -1,24 +1,46 @@
+// nvcc and ptxas may *fuse* a product with the sum that it feeds, into one
+// operation that rounds once. Whether they do follows from the code around the
+// two, so a rewrite that repeats or moves code can change the last bit.
+//
+// A product is *settled* if it feeds no sum, or if there is just one way to
+// fuse it, wherever the code stands: it is used once, by a sum that has no
+// other product, in straight-line code, and neither can leave a loop without
+// the other.
+
 #ifndef CUDA_TIDY_ANALYSIS_IDIOM_FMACONTRACTION_H
 #define CUDA_TIDY_ANALYSIS_IDIOM_FMACONTRACTION_H
 
 #include "analysis/idiom/Sweep.h"
-#include "analysis/syntax/Syntax.h"
 
 namespace cudatidy {
 
-/// A product that is the same for every element, and that is added to a value
-/// that is not, as in `x[i] + rate * decay`; or null. nvcc fuses the two into
-/// one operation that rounds once. In a loop it moves the product out instead,
-/// and the sum rounds twice.
-const clang::Expr *findSharedProduct(const Sweep &Work,
-                                     const clang::VarDecl *Index);
+/// Code that a rewrite repeats or moves.
+struct MovedCode {
+  /// Has a flow.
+  const KernelModel &Kernel;
+  llvm::BitVector Steps;
+  /// The sweep that it is the body of; null for a loop that is unrolled.
+  const Sweep *Work = nullptr;
+  /// The conditions under which all of it runs.
+  Conditions Guard;
+};
 
-/// A sum of two products in \p Body, of which nvcc might fuse the other once
-/// the streams \p Packed are loaded in front of it; or null. Its choice follows
-/// the order of the loads, and the number of operations since.
-const clang::Expr *findRivalProducts(llvm::ArrayRef<const clang::Stmt *> Body,
-                                     const Sweep &Work,
-                                     llvm::ArrayRef<const Stream *> Packed);
+enum class FusionDoubt : uint8_t {
+  Unknown,     ///< The product or the sum may be inside a function.
+  Rival,       ///< The sum has two products.
+  Apart,       ///< A branch, a store or an iteration lies between the two.
+  Reused,      ///< The product has another use.
+  Invariant,   ///< The product can leave a loop, and the sum cannot.
+  Conditional, ///< The sum can be merged with that of another branch.
+};
+
+struct UnsettledProduct {
+  FusionDoubt Doubt;
+  const clang::Stmt *Sum;
+};
+
+/// The first product that is not settled, if it or its sum is part of \p Code.
+std::optional<UnsettledProduct> findUnsettledProduct(const MovedCode &Code);
 
 } // namespace cudatidy
 

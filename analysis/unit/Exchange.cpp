@@ -1,6 +1,7 @@
 #include "analysis/unit/Exchange.h"
 
 #include "analysis/domain/Logic.h"
+#include "analysis/syntax/Repeatable.h"
 #include "analysis/syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
@@ -260,8 +261,8 @@ summary::WrittenShape Exporter::writtenShape(const Launch &Start,
       configurationOf(*Site)[Position]->IgnoreUnlessSpelledInSource();
   CharSourceRange Text;
   const CXXRecordDecl *Class = Shape->getType()->getAsCXXRecordDecl();
-  if (!Shape->HasSideEffects(Context, /*IncludePossibleEffects=*/false) &&
-      (Class ? Class->getName() == "dim3" : Shape->getType()->isIntegerType()))
+  if (Class ? Class->getName() == "dim3" && isRepeatable(*Shape, Context)
+            : Shape->getType()->isIntegerType())
     Text = Lexer::makeFileCharRange(
         CharSourceRange::getTokenRange(Shape->getSourceRange()),
         Context.getSourceManager(), Context.getLangOpts());

@@ -1,22 +1,38 @@
 #include "fixits/unroll/Unroll.h"
 
 #include "analysis/syntax/Syntax.h"
+#include "analysis/unit/Analysis.h"
 #include "fixits/edit/TypeSpelling.h"
+#include "fixits/plan/Fusion.h"
+#include "fixits/plan/Obligation.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/ASTLambda.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/TypeLoc.h"
 
 using namespace clang;
+using llvm::Error;
 
 namespace cudatidy {
+namespace {
 
-static SourceEdit insertPragma(const ForStmt &Loop, SourceText &Source,
-                               StringRef Factor = "") {
-  SourceLocation Start = Source.span(Loop.getForLoc()).Begin;
-  std::string Break = "\n" + Source.indentAt(Start).str();
-  return {Start, Start,
-          (Source.startsLine(Start) ? "" : Break) + "#pragma unroll" +
-              Factor.str() + Break};
-}
+struct UnrolledLoop {
+  RolledLoop Facts;
+  /// Where a bound is added: the variable that counts up from 0.
+  const VarDecl *Counter = nullptr;
+};
+
+/// Either all loops over an array, in full, or one loop by a factor.
+struct UnrollPlan {
+  Analysis &Unit;
+  SmallVector<UnrolledLoop, 2> Loops;
+  const VarDecl *Array = nullptr;
+  /// That of the array, as it is written.
+  const Expr *Extent = nullptr;
+  const StalledLoop *Stalled = nullptr;
+};
+
+} // namespace
 
 /// The variable that \p Start declares or assigns, and its value; else nulls.
 static std::pair<const VarDecl *, const Expr *> settingOf(const Stmt *Start) {
@@ -53,71 +69,206 @@ static const VarDecl *counterOf(const RolledLoop &Loop) {
   return CountsUp && Is(First, 0) ? Counter : nullptr;
 }
 
-/// Puts the array's extent in front of the loop's own condition.
-static llvm::Expected<SourceEdit>
-addBound(const RolledLoop &Loop, const VarDecl &Array, SourceText &Source) {
-  const VarDecl *Counter = counterOf(Loop);
-  auto Type =
-      Array.getTypeSourceInfo()->getTypeLoc().getAsAdjusted<ArrayTypeLoc>();
-  const Expr *Condition = Loop.Statement->getCond();
-  auto IsCall = [](const Stmt *Node) {
-    return isa<CallExpr>(Node) && builtinReadBy(Node).empty();
+static Error checkLoopsAreWritten(UnrollPlan &Planned) {
+  for (const UnrolledLoop &Loop : Planned.Loops)
+    if (Loop.Facts.Statement->getForLoc().isMacroID())
+      return refuse(Loop.Facts.Statement, "the loop is part of a macro");
+  return Error::success();
+}
+
+/// The host's compiler warns of a pragma that it does not know.
+static Error checkHostSeesNoPragma(UnrollPlan &Planned) {
+  for (const UnrolledLoop &Loop : Planned.Loops) {
+    const DeclContext *Outer = Loop.Facts.Function;
+    // Unless it says otherwise, a lambda runs where its function does.
+    for (; const auto *Function = dyn_cast_or_null<FunctionDecl>(Outer);
+         Outer = Function->getParentFunctionOrMethod()) {
+      const auto *Host = Function->getAttr<CUDAHostAttr>();
+      if (!Host || Loop.Facts.HasPragma)
+        break;
+      if (!Host->isImplicit() || !isLambdaCallOperator(Function))
+        return refuse(Loop.Facts.Statement,
+                      "the host's compiler also sees this loop, and does not "
+                      "know the pragma; put one under '#ifdef __CUDA_ARCH__'");
+    }
+  }
+  return Error::success();
+}
+
+/// Whether each name in \p Extent means the same inside \p Loop.
+static bool meansTheSameIn(const Expr &Extent, const RolledLoop &Loop) {
+  llvm::StringMap<const Decl *> Names;
+  forEachNode<DeclRefExpr>(&Extent, [&](const DeclRefExpr *Name) {
+    Names[Name->getDecl()->getNameAsString()] = Name->getDecl();
+  });
+  forEachNode<SubstNonTypeTemplateParmExpr>(&Extent, [&](const auto *Name) {
+    Names[Name->getParameter()->getNameAsString()] = Name->getParameter();
+  });
+  return !findNode(Loop.Function->getBody(), [&](const Stmt *Node) {
+    const auto *Declaration = dyn_cast<DeclStmt>(Node);
+    return Declaration &&
+           llvm::any_of(Declaration->decls(), [&](const Decl *Declared) {
+             const auto *Named = dyn_cast<NamedDecl>(Declared);
+             const Decl *Meant =
+                 Named ? Names.lookup(Named->getNameAsString()) : nullptr;
+             return Meant && Meant != Declared;
+           });
+  });
+}
+
+/// The array's extent can stand in front of a loop's own condition, which is
+/// then evaluated less often.
+static Error planBounds(UnrollPlan &Planned) {
+  for (UnrolledLoop &Loop : Planned.Loops) {
+    if (!Loop.Facts.NeedsBound)
+      continue;
+    const VarDecl &Array = *Planned.Array;
+    const Expr *Condition = Loop.Facts.Statement->getCond();
+    auto IsCall = [](const Stmt *Node) {
+      return isa<CallExpr>(Node) && builtinReadBy(Node).empty();
+    };
+    Loop.Counter = counterOf(Loop.Facts);
+    if (!Loop.Counter || findNode(Condition, IsCall) ||
+        Loop.Facts.Statement->getConditionVariable() ||
+        Condition->HasSideEffects(Array.getASTContext(), false))
+      return refuse(Loop.Facts.Statement,
+                    "the loop does not simply count up from 0");
+    auto Type =
+        Array.getTypeSourceInfo()->getTypeLoc().getAsAdjusted<ArrayTypeLoc>();
+    Planned.Extent = Type ? Type.getSizeExpr() : nullptr;
+    if (!Planned.Extent || Type.getElementLoc().getType()->isArrayType() ||
+        Array.getDeclContext() != Loop.Facts.Function ||
+        !meansTheSameIn(*Planned.Extent, Loop.Facts))
+      return refuse(Loop.Facts.Statement, "the extent of '" + Array.getName() +
+                                              "' cannot be named here");
+  }
+  return Error::success();
+}
+
+/// A signed index must not overflow where the unsigned sum wrapped around.
+static Error checkStepIsSmall(UnrollPlan &Planned) {
+  if (!Planned.Stalled)
+    return Error::success();
+  const Expr *Step = Planned.Stalled->Step;
+  const ASTContext &Context = Planned.Unit.context();
+  const Stmt *Other = findNode(Step, [&](const Stmt *Node) {
+    const auto *Binary = dyn_cast<BinaryOperator>(Node);
+    const auto *Unary = dyn_cast<UnaryOperator>(Node);
+    return (Unary && Unary->getOpcode() != UO_Deref) ||
+           (Binary && Binary->getOpcode() == BO_Sub);
+  });
+  if (Other || Step->HasSideEffects(Context, false))
+    return refuse(Step, "this step may count on wrapping around; give it a "
+                        "signed type");
+  return Error::success();
+}
+
+/// Unrolling puts the end of one iteration next to the start of another, and
+/// the elements of the array in registers. Each kernel that runs the loops
+/// counts.
+static Error checkUnrolledRounding(UnrollPlan &Planned) {
+  auto IsUnrolled = [&](const Loop &Any) {
+    return llvm::any_of(Planned.Loops, [&](const UnrolledLoop &Each) {
+      return Each.Facts.Statement->getForLoc() == Any.Statement->getBeginLoc();
+    });
   };
-  if (!Counter || findNode(Condition, IsCall) ||
-      Condition->HasSideEffects(Array.getASTContext(), false))
-    return refuse(Loop.Statement, "the loop does not simply count up from 0");
-  if (!Type || !Type.getSizeExpr() ||
-      Type.getElementLoc().getType()->isArrayType() ||
-      Array.getDeclContext() != Loop.Function)
-    return refuse(Loop.Statement, "the extent of '" + Array.getName() +
-                                      "' cannot be named here");
+  for (const FunctionDecl *Kernel : Planned.Unit.sampledKernels()) {
+    if (llvm::none_of(Planned.Unit.model(*Kernel).Loops, IsUnrolled))
+      continue;
+    const KernelModel &Model = Planned.Unit.model(*Kernel, {});
+    MovedCode Code{Model, llvm::BitVector(Model.Flow->steps().size())};
+    for (const Loop &Repeated :
+         llvm::make_filter_range(Model.Loops, IsUnrolled)) {
+      const llvm::BitVector Steps =
+          Model.Flow->stepsIn(Repeated.Statement, Repeated.Calls);
+      if (Steps.any())
+        llvm::append_range(Code.Guard, (*Model.Flow)[Steps.find_first()].Guard);
+      Code.Steps |= Steps;
+    }
+    auto IsElement = [&](MemoryRange Place) {
+      const Term Base = Place.Address ? baseOf(Place.Address) : Term();
+      const ValueDecl *Variable = Base ? Base.symbol()->Declaration : nullptr;
+      return Planned.Array && Variable &&
+             Variable->getLocation() == Planned.Array->getLocation();
+    };
+    // A product that is stored to the array may meet its sum in a register.
+    for (const Step &Taken : Model.Flow->steps())
+      if (llvm::any_of(Taken.Targets, IsElement))
+        Code.Steps.set(Taken.First, Model.Flow->idOf(Taken) + 1);
+    if (Error Failure = checkFusion(Code))
+      return Failure;
+  }
+  return Error::success();
+}
+
+static SourceEdit insertPragma(const ForStmt &Loop, SourceText &Source,
+                               StringRef Factor) {
+  SourceLocation Start = Source.span(Loop.getForLoc()).Begin;
+  std::string Break = "\n" + Source.indentAt(Start).str();
+  return {Start, Start,
+          (Source.startsLine(Start) ? "" : Break) + "#pragma unroll" +
+              Factor.str() + Break};
+}
+
+static SourceEdit addBound(const UnrolledLoop &Loop, const Expr &Extent,
+                           SourceText &Source) {
+  const Expr *Condition = Loop.Facts.Statement->getCond();
   const auto *Binary = dyn_cast<BinaryOperator>(Condition->IgnoreImplicit());
   Span Old = Source.span(Condition);
-  return SourceEdit{Old.Begin, Old.End,
-                    Counter->getName().str() + " < " +
-                        Source.addend(Type.getSizeExpr()) + " && " +
-                        (Binary && Binary->isComparisonOp()
-                             ? Source.text(Condition)
-                             : Source.factor(Condition))};
+  return {Old.Begin, Old.End,
+          Loop.Counter->getName().str() + " < " + Source.addend(&Extent) +
+              " && " +
+              (Binary && Binary->isComparisonOp() ? Source.text(Condition)
+                                                  : Source.factor(Condition))};
 }
 
-llvm::Expected<Edits> unrollLoop(const StalledLoop &Loop) {
-  if (Loop.Statement->getForLoc().isMacroID())
-    return refuse(Loop.Statement, "the loop is part of a macro");
-  SourceText Source(Loop.Index->getASTContext());
-  Span Step = Source.span(Loop.Step);
-  Edits Changes{
-      insertPragma(*Loop.Statement, Source,
-                   " " + std::to_string(StalledLoopFactor)),
-      {Step.Begin, Step.End,
-       "(" + spellType(*Loop.Index, Source) + ")" + Source.factor(Loop.Step)}};
-  if (llvm::Error Failure = Source.takeError())
-    return std::move(Failure);
-  return Changes;
-}
-
-llvm::Expected<Edits> unrollLoops(const SpilledArray &Array) {
-  SourceText Source(Array.Variable->getASTContext());
+static llvm::Expected<Edits> printUnrolling(UnrollPlan &Planned) {
+  SourceText Source(Planned.Unit.context());
   Edits Changes;
   auto Add = [&](const SourceEdit &Change) {
     if (!llvm::is_contained(Changes, Change))
       Changes.push_back(Change);
   };
-  for (const RolledLoop &Loop : Array.Loops) {
-    if (Loop.Statement->getForLoc().isMacroID())
-      return refuse(Loop.Statement, "the loop is part of a macro");
-    if (!Loop.HasPragma)
-      Add(insertPragma(*Loop.Statement, Source));
-    if (!Loop.NeedsBound)
-      continue;
-    llvm::Expected<SourceEdit> Bound = addBound(Loop, *Array.Variable, Source);
-    if (!Bound)
-      return Bound.takeError();
-    Add(*Bound);
+  for (const UnrolledLoop &Loop : Planned.Loops) {
+    if (!Loop.Facts.HasPragma)
+      Add(insertPragma(*Loop.Facts.Statement, Source,
+                       Planned.Stalled ? " " + std::to_string(StalledLoopFactor)
+                                       : ""));
+    if (Loop.Counter)
+      Add(addBound(Loop, *Planned.Extent, Source));
   }
-  if (llvm::Error Failure = Source.takeError())
-    return std::move(Failure);
+  if (const StalledLoop *Loop = Planned.Stalled) {
+    Span Step = Source.span(Loop->Step);
+    Add({Step.Begin, Step.End,
+         "(" + spellType(*Loop->Index, Source) + ")" +
+             Source.factor(Loop->Step)});
+  }
+  if (Error Failure = Source.takeError())
+    return Failure;
   return Changes;
+}
+
+static constexpr Obligation<UnrollPlan> UnrollObligations[] = {
+    {checkLoopsAreWritten},
+    {checkHostSeesNoPragma},
+    {planBounds},
+    {checkStepIsSmall},
+    {checkUnrolledRounding, /*IsWaivable=*/true},
+};
+
+llvm::Expected<Edits> unrollLoop(const StalledLoop &Loop, Analysis &Unit,
+                                 bool IsUnsafe) {
+  UnrollPlan Planned{.Unit = Unit, .Stalled = &Loop};
+  Planned.Loops.push_back({{Loop.Statement, Loop.Function}});
+  return rewrite(Planned, UnrollObligations, printUnrolling, IsUnsafe);
+}
+
+llvm::Expected<Edits> unrollLoops(const SpilledArray &Array, Analysis &Unit,
+                                  bool IsUnsafe) {
+  UnrollPlan Planned{.Unit = Unit, .Array = Array.Variable};
+  for (const RolledLoop &Loop : Array.Loops)
+    Planned.Loops.push_back({Loop});
+  return rewrite(Planned, UnrollObligations, printUnrolling, IsUnsafe);
 }
 
 } // namespace cudatidy

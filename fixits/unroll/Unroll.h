@@ -8,14 +8,16 @@
 namespace cudatidy {
 
 /// The edits that unroll every loop that keeps \p Array in local memory, or a
-/// Refusal.
-llvm::Expected<Edits> unrollLoops(const SpilledArray &Array);
+/// Refusal. With \p IsUnsafe, results may round differently.
+llvm::Expected<Edits> unrollLoops(const SpilledArray &Array, Analysis &Unit,
+                                  bool IsUnsafe);
 
 /// How many iterations of a stalled loop are to overlap.
 inline constexpr unsigned StalledLoopFactor = 4;
 
 /// The edits that let nvcc count the iterations of \p Loop and unroll it.
-llvm::Expected<Edits> unrollLoop(const StalledLoop &Loop);
+llvm::Expected<Edits> unrollLoop(const StalledLoop &Loop, Analysis &Unit,
+                                 bool IsUnsafe);
 
 } // namespace cudatidy
 

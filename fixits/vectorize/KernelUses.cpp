@@ -4,28 +4,34 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/TypeLoc.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
 namespace cudatidy {
 namespace {
 
-/// Finds the mentions of kernels, other than in queries.
+/// Finds the mentions of kernels, other than in queries, and those of fields.
 class MentionFinder : public DynamicRecursiveASTVisitor {
 public:
   explicit MentionFinder(const SourceManager &Sources) : Sources(Sources) {
     ShouldVisitTemplateInstantiations = true;
   }
 
-  llvm::DenseMap<const Decl *, SmallVector<const Expr *, 1>> Found;
+  llvm::DenseMap<const Decl *, SmallVector<KernelUses::Mention, 1>> Found;
 
   bool TraverseDecl(Decl *Declaration) override {
     const auto *Function = dyn_cast_or_null<FunctionDecl>(Declaration);
-    return !Declaration ||
-           Sources.isInSystemHeader(Declaration->getLocation()) ||
-           (Function && Function->isDependentContext()) ||
-           DynamicRecursiveASTVisitor::TraverseDecl(Declaration);
+    if (!Declaration || Sources.isInSystemHeader(Declaration->getLocation()) ||
+        (Function && Function->isDependentContext()))
+      return true;
+    const llvm::SaveAndRestore Inside(User, Function ? Function : User);
+    return DynamicRecursiveASTVisitor::TraverseDecl(Declaration);
   }
 
   bool TraverseCallExpr(CallExpr *Call) override {
@@ -36,29 +42,154 @@ public:
 
   bool VisitDeclRefExpr(DeclRefExpr *Name) override {
     if (Name->getDecl()->hasAttr<CUDAGlobalAttr>())
-      Found[Name->getDecl()->getCanonicalDecl()].push_back(Name);
+      Found[Name->getDecl()->getCanonicalDecl()].push_back({Name, User});
+    return true;
+  }
+
+  bool VisitMemberExpr(MemberExpr *Name) override {
+    if (isa<FieldDecl>(Name->getMemberDecl()))
+      Found[Name->getMemberDecl()->getCanonicalDecl()].push_back({Name, User});
     return true;
   }
 
 private:
   const SourceManager &Sources;
+  const FunctionDecl *User = nullptr;
+};
+
+/// Goes through the code as it is written, with no instantiation.
+class NameFinder : public DynamicRecursiveASTVisitor {
+public:
+  explicit NameFinder(const SourceManager &Sources) : Sources(Sources) {}
+
+  KernelUses::WrittenNames Found;
+
+  bool TraverseDecl(Decl *Declaration) override {
+    if (!Declaration || Sources.isInSystemHeader(Declaration->getLocation()))
+      return true;
+    const NamedDecl *Inner = Template;
+    if (const auto *Method = dyn_cast<CXXMethodDecl>(Declaration);
+        !Inner && Method && Method->getParent()->isTemplated())
+      Inner = Method->getParent();
+    if (!Inner && isa<FunctionDecl, TagDecl, VarDecl>(Declaration) &&
+        Declaration->isTemplated())
+      Inner = cast<NamedDecl>(Declaration);
+    const llvm::SaveAndRestore Inside(Template, Inner);
+    return DynamicRecursiveASTVisitor::TraverseDecl(Declaration);
+  }
+
+  bool VisitNamedDecl(NamedDecl *Named) override {
+    if (Named->hasAttr<CUDAGlobalAttr>())
+      Found.Kernels[Named->getDeclName()].insert(Named->getCanonicalDecl());
+    // An explicit instantiation has no node of its own.
+    if (const auto *Pattern = dyn_cast<FunctionTemplateDecl>(Named))
+      for (const FunctionDecl *Instance : Pattern->specializations())
+        if (isTemplateExplicitInstantiationOrSpecialization(
+                Instance->getTemplateSpecializationKind()))
+          add(Instance->getPointOfInstantiation());
+    return add(Named->getLocation());
+  }
+
+  bool VisitExpr(Expr *Node) override {
+    if (const auto *Lambda = dyn_cast<LambdaExpr>(Node))
+      for (const LambdaCapture &Capture : Lambda->explicit_captures())
+        add(Capture.getLocation());
+    llvm::TypeSwitch<const Expr *>(Node)
+        .Case<DeclRefExpr, DependentScopeDeclRefExpr>(
+            [&](const auto *Name) { add(Name->getLocation()); })
+        .Case<MemberExpr, CXXDependentScopeMemberExpr>(
+            [&](const auto *Name) { add(Name->getMemberLoc()); })
+        .Case([&](const OverloadExpr *Name) { add(Name->getNameLoc()); });
+    return true;
+  }
+
+  bool VisitTagTypeLoc(TagTypeLoc Type) override {
+    return add(Type.getNameLoc());
+  }
+
+  bool VisitTemplateSpecializationTypeLoc(
+      TemplateSpecializationTypeLoc Type) override {
+    return add(Type.getTemplateNameLoc());
+  }
+
+private:
+  bool add(SourceLocation Place) {
+    auto &Holders = Found.Places[Sources.getSpellingLoc(Place)];
+    if (Template && !llvm::is_contained(Holders, Template))
+      Holders.push_back(Template);
+    return true;
+  }
+
+  const SourceManager &Sources;
+  /// The outermost one around the node at hand.
+  const NamedDecl *Template = nullptr;
 };
 
 } // namespace
 
-SourceLocation KernelUses::escapeOf(const FunctionDecl &Kernel) {
+ArrayRef<KernelUses::Mention> KernelUses::mentionsOf(const ValueDecl &Named) {
   if (!Mentions) {
     MentionFinder Finder(Unit.context().getSourceManager());
     Finder.TraverseAST(Unit.context());
     Mentions = std::move(Finder.Found);
   }
-  for (const Expr *Name : (*Mentions)[Kernel.getCanonicalDecl()])
+  const auto Found = Mentions->find(Named.getCanonicalDecl());
+  return Found == Mentions->end() ? ArrayRef<Mention>()
+                                  : ArrayRef(Found->second);
+}
+
+SourceLocation KernelUses::escapeOf(const FunctionDecl &Kernel) {
+  for (const Mention &Use : mentionsOf(Kernel))
     if (llvm::none_of(Unit.launchForms(Kernel), [&](const Launch *Form) {
-          const CallExpr *Site = launchSite(*Form);
-          return Site &&
-                 findNode(Site, [&](const Stmt *Node) { return Node == Name; });
+          return findNode(launchSite(*Form),
+                          [&](const Stmt *Node) { return Node == Use.Name; });
         }))
-      return Name->getExprLoc();
+      return Use.Name->getExprLoc();
+  return {};
+}
+
+const KernelUses::WrittenNames &KernelUses::written() {
+  if (!Written) {
+    NameFinder Finder(Unit.context().getSourceManager());
+    Finder.TraverseAST(Unit.context());
+    Written = std::move(Finder.Found);
+  }
+  return *Written;
+}
+
+bool KernelUses::hasNamesake(const FunctionDecl &Kernel) {
+  return written().Kernels.lookup(Kernel.getDeclName()).size() > 1;
+}
+
+SmallVector<SourceLocation, 1>
+KernelUses::unseenPlacesOf(const NamedDecl &Named) {
+  if (!Named.getIdentifier())
+    return {};
+  const SourceManager &Sources = Unit.context().getSourceManager();
+  const auto *Function =
+      dyn_cast_or_null<FunctionDecl>(Named.getParentFunctionOrMethod());
+  const CharSourceRange Scope =
+      Function ? Sources.getExpansionRange(Function->getSourceRange())
+               : CharSourceRange();
+  return llvm::filter_to_vector<1>(
+      Words.placesOf(Named.getName()), [&](SourceLocation Place) {
+        return (!Function ||
+                (Scope.getBegin() < Place && Place < Scope.getEnd())) &&
+               !written().Places.contains(Place);
+      });
+}
+
+SourceLocation KernelUses::findUnseenUse(const FunctionDecl &Function) {
+  llvm::SmallSetVector<const NamedDecl *, 4> Pending;
+  Pending.insert(&Function);
+  for (size_t Next = 0; Next < Pending.size(); ++Next) {
+    const NamedDecl &Named = *Pending[Next];
+    if (const auto Unseen = unseenPlacesOf(Named); !Unseen.empty())
+      return Unseen.front();
+    if (Named.getIdentifier())
+      for (SourceLocation Place : Words.placesOf(Named.getName()))
+        Pending.insert_range(written().Places.lookup(Place));
+  }
   return {};
 }
 

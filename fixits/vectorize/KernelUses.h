@@ -4,6 +4,7 @@
 #include "analysis/unit/Analysis.h"
 #include "fixits/edit/UnitText.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/TinyPtrVector.h"
 
 namespace cudatidy {
 
@@ -16,19 +17,50 @@ public:
 
   UnitText &text() { return Words; }
 
+  struct Mention {
+    const clang::Expr *Name;
+    /// Null outside functions.
+    const clang::FunctionDecl *User;
+  };
+
+  /// The uses of a kernel, other than in queries, or of a field of the user's.
+  llvm::ArrayRef<Mention> mentionsOf(const clang::ValueDecl &Named);
   /// A mention of \p Kernel that is neither a known launch nor a query, if any.
   clang::SourceLocation escapeOf(const clang::FunctionDecl &Kernel);
   /// Whether the site of \p Form, as it is written, also starts other kernels.
   bool isShared(const Launch &Form);
+  /// Whether an overload or a specialisation has the name of \p Kernel.
+  bool hasNamesake(const clang::FunctionDecl &Kernel);
+
+  /// The places where the name of \p Named stands in code that this parse
+  /// leaves out, and that the host pass or another build may see. Of a local
+  /// variable, those in its function.
+  llvm::SmallVector<clang::SourceLocation, 1>
+  unseenPlacesOf(const clang::NamedDecl &Named);
+  /// The first such place for \p Function, or for a template that names it.
+  clang::SourceLocation findUnseenUse(const clang::FunctionDecl &Function);
+
+  /// What the parse has made of the names that are written.
+  struct WrittenNames {
+    /// For each name that it sees, the templates that hold it.
+    llvm::DenseMap<clang::SourceLocation,
+                   llvm::TinyPtrVector<const clang::NamedDecl *>>
+        Places;
+    llvm::DenseMap<clang::DeclarationName,
+                   llvm::SmallDenseSet<const clang::Decl *, 1>>
+        Kernels;
+  };
 
 private:
   clang::SourceLocation placeOf(const Launch &Form) const;
+  const WrittenNames &written();
 
   Analysis &Unit;
   UnitText Words;
+  std::optional<WrittenNames> Written;
   /// By first declaration.
-  std::optional<llvm::DenseMap<const clang::Decl *,
-                               llvm::SmallVector<const clang::Expr *, 1>>>
+  std::optional<
+      llvm::DenseMap<const clang::Decl *, llvm::SmallVector<Mention, 1>>>
       Mentions;
   /// The kernels, as they are written, that each site starts.
   std::optional<llvm::DenseMap<clang::SourceLocation,

@@ -1,9 +1,10 @@
 // Divides the grid of one launch by the number of elements in a pack.
 
+#include "analysis/syntax/Repeatable.h"
 #include "fixits/vectorize/Launches.h"
-#include "fixits/vectorize/Packs.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/Basic/CharInfo.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -15,23 +16,6 @@ using llvm::formatv;
 namespace cudatidy {
 namespace {
 
-bool isDim3(QualType Type) {
-  const CXXRecordDecl *Record = Type->getAsCXXRecordDecl();
-  return Record && Record->getIdentifier() && Record->getName() == "dim3";
-}
-
-/// \p Value without the conversions and copies that nobody wrote.
-const Expr *asWritten(const Expr *Value) {
-  return Value->IgnoreUnlessSpelledInSource();
-}
-
-/// An expression that holds the count of blocks and nothing else uses.
-struct BlockCount {
-  const Expr *Value = nullptr;
-  /// Its context would notice a wider type.
-  bool KeepsType = false;
-};
-
 unsigned elementsPerThread(const Plan &Rewrite) {
   return Rewrite.Options.VectorsPerThread * lanesOf(Rewrite);
 }
@@ -40,8 +24,11 @@ unsigned bytesPerThread(const Plan &Rewrite) {
   return Rewrite.Options.VectorsPerThread * Rewrite.Options.Bytes;
 }
 
-std::string dividedBy(unsigned Divisor, StringRef Count) {
-  return formatv("({0} + {1}) / {2}", Count, Divisor - 1, Divisor);
+/// Rounds up, so that one block stays one and none stays none. With \p Widens
+/// the sum is made in 64 bits.
+std::string dividedBy(unsigned Divisor, StringRef Count, bool Widens) {
+  return formatv("({0} + {1}{2}) / {3}", Count, Divisor - 1, Widens ? "LL" : "",
+                 Divisor);
 }
 
 /// The extent along \p Axis of \p Shape, an operand that is an integer or a
@@ -57,7 +44,7 @@ std::string withExtent(StringRef Shape, bool IsDim3, unsigned Axis,
                        StringRef Extent) {
   if (!IsDim3)
     return Extent.str();
-  Strings Extents;
+  SmallVector<std::string, 3> Extents;
   for (unsigned Along = 0; Along < 3; ++Along)
     Extents.push_back(Along == Axis ? Extent.str()
                                     : spellExtent(Shape, true, Along));
@@ -90,12 +77,16 @@ llvm::Expected<Edits> rewriteForeignLaunch(const GridChange &Change,
   unsigned Axis = Rewrite.Work->Threads.Axis;
   std::string Old = Source.text({Shape.Begin, Shape.End}).str();
   // An integer is only added to, which binds more loosely than arithmetic.
-  if (Shape.IsDim3 || Old.find_first_of("<>=&|^?") != std::string::npos)
-    Old = grouped(Old);
+  if (Shape.IsDim3
+          ? !llvm::all_of(
+                Old, [](char Next) { return isAsciiIdentifierContinue(Next); })
+          : Old.find_first_of("<>=&|^?,") != std::string::npos)
+    Old = "(" + Old + ")";
   return Edits{{Shape.Begin, Shape.End,
                 withExtent(Old, Shape.IsDim3, Axis,
                            dividedBy(elementsPerThread(Rewrite),
-                                     spellExtent(Old, Shape.IsDim3, Axis)))}};
+                                     spellExtent(Old, Shape.IsDim3, Axis),
+                                     /*Widens=*/!Shape.IsDim3))}};
 }
 
 class LaunchWriter {
@@ -121,19 +112,24 @@ public:
                           "be made to pass");
       Changes.push_back(*Length);
     }
-    const Expr *Edited = nullptr;
+    const Expr *Edited = Change.Written.Value;
     std::string Text;
-    if (BlockCount Count = findBlockCount(); Count.Value) {
-      Edited = Count.Value;
-      Text = divided(ElementSize.empty() ? spellSum({{Edited}}, Source)
-                                         : Source.factor(Edited),
-                     Count);
+    // A new length is made from the old shape, which must then stay as it is.
+    if (Edited &&
+        (Host.encloses(&Site, Edited) ||
+         (Rewrite.LengthParameter.empty() && canNameSizeAt(Edited)))) {
+      Text = dividedCount(Change.Written);
+    } else if (Edited && !Direct && Rewrite.LengthParameter.empty()) {
+      // The size of this build's elements does as well, if not as exactly.
+      ElementSize.clear();
+      Text = dividedCount(Change.Written);
     } else if (Direct && Change.Blocks == extentOf(*Rewrite.Work, Form) &&
                isPlain(configuration(shrinkingShape(Rewrite)))) {
       Edited = configuration(shrinkingShape(Rewrite));
       Text = dividedShape(*Edited);
     } else {
-      return cannotEdit("this launch's grid is not computed in one place");
+      return cannotEdit("this launch's grid is not computed in one place that "
+                        "serves nothing else");
     }
     const Stmt *User = Host.parent(Edited);
     while (isa_and_nonnull<ImplicitCastExpr, CXXConstructExpr>(User) &&
@@ -145,7 +141,6 @@ public:
       Text = "(" + Text + ")";
     Span Where = Source.span(Edited);
     Changes.push_back({Where.Begin, Where.End, Text});
-    explain(Edited, Changes);
     return Changes;
   }
 
@@ -155,13 +150,13 @@ private:
   }
 
   const Expr *configuration(unsigned Position) const {
-    return asWritten(configurationOf(*Direct)[Position]);
+    return configurationOf(*Direct)[Position]->IgnoreUnlessSpelledInSource();
   }
 
   /// Whether it can be evaluated once more.
   bool isPlain(const Expr *Value) const {
     return Source.find(Value->getSourceRange()) &&
-           !Value->HasSideEffects(Host.function().getASTContext(), false) &&
+           isRepeatable(*Value, Host.function().getASTContext()) &&
            (Value->getType()->isIntegerType() || isDim3(Value->getType()));
   }
 
@@ -172,8 +167,9 @@ private:
     unsigned Count = Form.Kernel->getNumParams();
     if (!Formal || (!Direct && Site.getNumArgs() <= Count))
       return nullptr;
-    const Expr *Actual = asWritten(Site.getArg(
-        Site.getNumArgs() - Count + Formal->getFunctionScopeIndex()));
+    const Expr *Actual =
+        Site.getArg(Site.getNumArgs() - Count + Formal->getFunctionScopeIndex())
+            ->IgnoreUnlessSpelledInSource();
     return Actual->getType()->isPointerType() &&
                    ASTContext::hasSameUnqualifiedType(
                        Actual->getType()->getPointeeType(),
@@ -234,17 +230,30 @@ private:
     ElementSize = spellLargest(Sizes);
   }
 
-  std::string divided(const std::string &Blocks, BlockCount Count) const {
+  std::string divided(StringRef Blocks, bool Widens) const {
     if (ElementSize.empty())
-      return dividedBy(elementsPerThread(Rewrite), Blocks);
-    unsigned Bytes = bytesPerThread(Rewrite);
-    std::string Text = formatv("({0} * {1} + {2}) / {3}", Blocks, ElementSize,
-                               Bytes - 1, Bytes);
-    if (!Count.KeepsType)
+      return dividedBy(elementsPerThread(Rewrite), Blocks, Widens);
+    return dividedBy(bytesPerThread(Rewrite),
+                     (Blocks + " * " + ElementSize).str(),
+                     /*Widens=*/false);
+  }
+
+  std::string dividedCount(const BlockCount &Count) {
+    const ASTContext &Context = Host.function().getASTContext();
+    const QualType Type = Count.Value->getType().getCanonicalType();
+    const auto *Sum = dyn_cast<BinaryOperator>(Count.Value->IgnoreImplicit());
+    const bool AddsOn = ElementSize.empty() && Sum &&
+                        (Sum->isAdditiveOp() || Sum->isMultiplicativeOp());
+    const std::string Text =
+        divided(AddsOn ? Source.text(Count.Value) : Source.factor(Count.Value),
+                Count.MayOverflow);
+    if (!Count.KeepsType || (ElementSize.empty() && !Count.MayOverflow &&
+                             !Context.isPromotableIntegerType(Type)))
       return Text;
-    return formatv("({0})({1})",
-                   Count.Value->getType().getUnqualifiedType().getAsString(),
-                   Text);
+    return formatv(
+        "({0})({1})",
+        Type.getUnqualifiedType().getAsString(Context.getPrintingPolicy()),
+        Text);
   }
 
   std::string extent(const Expr &Shape, unsigned Along) {
@@ -253,11 +262,35 @@ private:
 
   std::string dividedShape(const Expr &Shape) {
     return withExtent(Source.factor(&Shape), isDim3(Shape.getType()), Axis,
-                      divided(extent(Shape, Axis), {}));
+                      divided(extent(Shape, Axis), !isDim3(Shape.getType())));
+  }
+
+  /// Whether \p Shape has its value again among the arguments of the launch.
+  bool staysTheSame(const Expr *Shape) const {
+    const ASTContext &Context = Host.function().getASTContext();
+    auto IsQuiet = [&](const Expr *Part) {
+      return isRepeatable(*Part, Context);
+    };
+    auto MayChange = [&](const Stmt *Node) {
+      const VarDecl *Variable =
+          isa<DeclRefExpr>(Node) ? variableOf(Node) : nullptr;
+      if (!Variable)
+        return isa<CXXThisExpr>(Node);
+      if (Variable->getType().isConstQualified())
+        return Variable->getType()->isPointerType();
+      return !Variable->hasLocalStorage() ||
+             Variable->getType()->isPointerOrReferenceType() ||
+             Host.findChange(Host.body(), Variable);
+    };
+    return isPlain(Shape) &&
+           (!findCalledNode(Shape, MayChange) ||
+            (llvm::all_of(Site.arguments(), IsQuiet) &&
+             llvm::all_of(configurationOf(*Direct), IsQuiet)));
   }
 
   std::optional<SourceEdit> passLength() {
-    if (!Direct || !isPlain(configuration(0)) || !isPlain(configuration(1)) ||
+    if (!Direct || !staysTheSame(configuration(0)) ||
+        !staysTheSame(configuration(1)) ||
         llvm::any_of(Form.Kernel->parameters(), [](const ParmVarDecl *Formal) {
           return Formal->hasDefaultArg();
         }))
@@ -266,122 +299,22 @@ private:
     std::string Length = extent(*configuration(1), 0);
     if (shrinkingShape(Rewrite) == 0)
       Length = "(size_t)" + extent(*configuration(0), Axis) + " * " + Length;
-    return SourceEdit{Closing, Closing, ", " + Length};
+    return SourceEdit{Closing, Closing,
+                      (Site.getNumArgs() ? ", " : "") + Length};
   }
 
-  /// Whether \p Name is the only use of its variable, but for messages.
-  bool isOnlyUse(const Expr &Name) const {
-    const VarDecl *Variable = variableOf(&Name);
-    const Stmt *Declaration = Host.declaration(Variable);
-    if (!Declaration || !Variable->hasInit() ||
-        !Rewrite.LengthParameter.empty() ||
-        !isa<CompoundStmt>(Host.parent(Declaration)))
-      return false;
-    // The text also shows the uses that this build leaves out.
-    std::optional<Span> Scope = Source.find(
-        {Variable->getLocation(), Host.parent(Declaration)->getEndLoc()});
-    std::optional<Span> Use = Source.find(Name.getSourceRange());
-    unsigned Printed = 0;
-    bool Hidden = false;
-    forEachNode<DeclRefExpr>(Host.body(), [&](const DeclRefExpr *Other) {
-      if (variableOf(Other) != Variable)
-        return;
-      std::optional<Span> Place = Source.find(Other->getSourceRange());
-      const Stmt *Consumer = Host.parent(Host.parent(Other));
-      Printed += libraryCallee(Consumer).ends_with("printf");
-      Hidden |= !Place || Other->getLocation().isMacroID() !=
-                              Name.getExprLoc().isMacroID();
-    });
-    return Scope && Use && !Hidden &&
-           Source.countWord(*Scope, Variable->getName()) == 2 + Printed &&
-           llvm::all_of(SizeOperands, [&](const Expr *Operand) {
-             return isVisibleAt(Operand, Declaration);
-           });
-  }
-
-  bool isVisibleAt(const Expr *Value, const Stmt *Place) const {
+  /// Whether all that ElementSize names is declared in front of \p Place.
+  bool canNameSizeAt(const Expr *Place) const {
     const SourceManager &Sources =
         Host.function().getASTContext().getSourceManager();
-    return !findNode(Value, [&](const Stmt *Node) {
-      const Stmt *Declaration = Host.declaration(variableOf(Node));
-      return Declaration && !Sources.isBeforeInTranslationUnit(
-                                Declaration->getEndLoc(), Place->getBeginLoc());
+    return llvm::none_of(SizeOperands, [&](const Expr *Operand) {
+      return findNode(Operand, [&](const Stmt *Node) {
+        const Stmt *Declaration = Host.declaration(variableOf(Node));
+        return Declaration &&
+               !Sources.isBeforeInTranslationUnit(Declaration->getEndLoc(),
+                                                  Place->getBeginLoc());
+      });
     });
-  }
-
-  /// Collects the expressions that bring the count of blocks into \p Value.
-  void search(const Expr *Value, bool KeepsType,
-              SmallVectorImpl<BlockCount> &Found) {
-    Value = asWritten(Value);
-    size_t Before = Found.size();
-    bool IsCount = Value->getType()->isIntegerType() &&
-                   Form.Trace->Values.lookup(Value) == Change.Blocks;
-    if (const VarDecl *Variable = variableOf(Value)) {
-      IsCount =
-          Value->getType()->isIntegerType() && termOf(Value) == Change.Blocks;
-      if (isOnlyUse(*Value))
-        search(Variable->getInit(),
-               Variable->getType()->getContainedAutoType() ||
-                   Variable->getInitStyle() == VarDecl::ListInit,
-               Found);
-    } else if (const auto *Made = dyn_cast<CXXConstructExpr>(Value);
-               Made && isDim3(Made->getType()) && Made->getNumArgs() == 3) {
-      search(Made->getArg(Axis), Made->isListInitialization(), Found);
-    } else if (!IsCount && !isa<MemberExpr, BinaryOperator>(Value)) {
-      for (const Stmt *Part : Value->children())
-        if (const auto *Operand = dyn_cast_or_null<Expr>(Part))
-          search(Operand, !isa<CastExpr>(Value), Found);
-    }
-    if (IsCount && Found.size() == Before &&
-        Source.find(Value->getSourceRange()))
-      Found.push_back({Value, KeepsType});
-  }
-
-  Term termOf(const Expr *Value) const {
-    Term Known = Form.Trace->Values.lookup(Value);
-    const auto *Read = dyn_cast_or_null<ImplicitCastExpr>(Host.parent(Value));
-    return Known || !Read ? Known : Form.Trace->Values.lookup(Read);
-  }
-
-  BlockCount findBlockCount() {
-    SmallVector<BlockCount, 2> Found;
-    if (Direct) {
-      search(configuration(shrinkingShape(Rewrite)), false, Found);
-    } else if (shrinkingShape(Rewrite) == 0 && Change.Blocks != Form.Block[0] &&
-               !Change.Blocks.constant()) {
-      // A wrapper takes the kernel's own arguments last, if at all.
-      unsigned Count = Site.getNumArgs();
-      unsigned Own = Form.Kernel->getNumParams();
-      if (!llvm::any_of(Form.Arguments, [&](const auto &Parts) {
-            return llvm::any_of(Parts, [&](const auto &Part) {
-              return Part.second.Value == Change.Blocks;
-            });
-          }))
-        for (unsigned Position = 0; Position + (Count > Own ? Own : 0) < Count;
-             ++Position)
-          search(Site.getArg(Position), true, Found);
-    }
-    // A macro such as MIN repeats its argument.
-    bool IsOnePlace = llvm::all_of(Found, [&](BlockCount Count) {
-      return Source.span(Count.Value).Begin ==
-             Source.span(Found.front().Value).Begin;
-    });
-    return !Found.empty() && IsOnePlace ? Found.front() : BlockCount();
-  }
-
-  /// Adds a comment in front of the statement that holds \p Edited.
-  void explain(const Stmt *Edited, Edits &Changes) {
-    while (Host.parent(Edited) && !isa<CompoundStmt>(Host.parent(Edited)) &&
-           isa<Expr, DeclStmt>(Host.parent(Edited)))
-      Edited = Host.parent(Edited);
-    SourceLocation Start = Edited->getBeginLoc();
-    if (Start.isMacroID() || !Source.startsLine(Start))
-      return;
-    Changes.push_back(
-        {Start, Start,
-         formatv("// A thread of {0} takes {1} bytes of each array.\n{2}",
-                 Form.Kernel->getName(), bytesPerThread(Rewrite),
-                 Source.indentAt(Start))});
   }
 
   const GridChange &Change;

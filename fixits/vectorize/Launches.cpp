@@ -2,7 +2,8 @@
 
 #include "analysis/judge/GridCoverage.h"
 #include "analysis/unit/Analysis.h"
-
+#include "fixits/vectorize/LaunchReach.h"
+#include "fixits/vectorize/ReductionUses.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"
@@ -23,20 +24,6 @@ const CallExpr *launchSite(const Launch &Form) {
 }
 
 namespace {
-
-Error checkAllAreSeen(const FunctionDecl &Kernel,
-                      ArrayRef<const Launch *> Forms, KernelUses &Uses) {
-  StringRef Advice = "; to gain, each launch needs a smaller grid";
-  if (Kernel.isExternC())
-    return refuse(Kernel.getLocation(),
-                  "an extern \"C\" kernel can be launched by name" + Advice);
-  if (Forms.empty())
-    return refuse(Kernel.getLocation(),
-                  "no launch of this kernel is seen" + Advice);
-  if (SourceLocation Escape = Uses.escapeOf(Kernel); Escape.isValid())
-    return refuse(Escape, "the kernel's address is taken here" + Advice);
-  return Error::success();
-}
 
 /// Holds if it does for the formula, or for each way in which the program gets
 /// to that launch.
@@ -65,33 +52,91 @@ Term coveringBlocks(const Sweep &Work, const Launch &Start) {
                                                                    : Term();
 }
 
-bool startsNeutral(const Reduction &Part) {
-  if (llvm::is_contained({"min", "max", "&", "|"}, Part.Operation))
-    return true;
-  const Expr *First = Part.Variable->getInit();
-  bool IsNonZero = true;
-  return First && Part.Operation != "*" &&
-         First->EvaluateAsBooleanCondition(IsNonZero,
-                                           Part.Variable->getASTContext()) &&
-         !IsNonZero;
-}
-
 /// With fewer threads, work outside the loop would be done less often.
 Error checkOnlyLoopMatters(const Sweep &Work, const Reductions &Carried) {
-  // Each reduction may end in one atomic, if threads without elements add
-  // nothing.
-  size_t Atomics = llvm::count_if(Carried, startsNeutral);
-  bool Reduces = Atomics != 0;
-  for (const Access &Place : Work.Kernel->Accesses) {
-    if (Place.Kind == AccessKind::Load || Work.contains(Place) ||
-        storageOf(Place) == Storage::Local ||
-        (Reduces && !isInGlobalMemory(Place)))
-      continue;
-    if (Place.Kind != AccessKind::Atomic || Atomics == 0)
-      return refuse(outermostSite(Place), "the grid would have to shrink, and "
-                                          "this may depend on its size");
-    --Atomics;
+  const StringRef Reason =
+      "the grid would have to shrink, and this may depend on its size";
+  SmallVector<const Stmt *, 2> Atomics;
+  for (const Reduction &Part : Carried) {
+    const PartUses Uses = followParts(Part, Work);
+    if (Uses.Seed)
+      return refuse(Uses.Seed, "the grid would have to shrink, and each of its "
+                               "threads adds this to '" +
+                                   Part.Variable->getName() + "'");
+    llvm::append_range(Atomics, Uses.Atomics);
   }
+  for (const Access &Place : Work.Kernel->Accesses)
+    if (Place.Kind != AccessKind::Load && Place.Kind != AccessKind::Promise &&
+        isInGlobalMemory(Place) && !Work.contains(Place) &&
+        !llvm::is_contained(Atomics, Place.Expression))
+      return refuse(outermostSite(Place), Reason);
+  for (const Effect &Done : Work.Kernel->Effects)
+    if (!llvm::is_contained({EffectKind::Barrier, EffectKind::WarpOperation,
+                             EffectKind::Volatile, EffectKind::ThreadIndex,
+                             EffectKind::LaunchOrder},
+                            Done.Kind) &&
+        !llvm::is_contained(Atomics, Done.Node) &&
+        libraryCallee(Done.Node) != "__assert_fail")
+      return refuse(Done.Calls.empty() ? Done.Node : Done.Calls.front(),
+                    Reason);
+  return Error::success();
+}
+
+/// A launch may have what \p Work counts on only for the arguments that its
+/// callers are seen to pass.
+Error checkCallersAreSeen(const Launch &Form, Analysis &Unit,
+                          KernelUses &Uses) {
+  for (const Launch *Start : Unit.launches(*Form.Kernel))
+    if (Start->Location == Form.Location)
+      for (const Expr *Site : Start->Calls)
+        if (const FunctionDecl *Caller = calleeOf(Site))
+          if (const auto Unseen = Uses.unseenPlacesOf(*Caller); !Unseen.empty())
+            return refuse(
+                Unseen.front(),
+                "this call, which only the host pass or another build "
+                "sees, may lead to a launch of another shape");
+  return Error::success();
+}
+
+/// The part of the shape of \p Form that gives each element a thread, or no
+/// term if a loop makes do without.
+llvm::Expected<Term> findCoveringBlocks(const Sweep &Work, const Launch &Form,
+                                        Analysis &Unit, KernelUses &Uses) {
+  if (Term Blocks = coveringBlocks(Work, Form))
+    return Blocks;
+  if (holdsAt(Form, Unit, [&](const Launch &Start) {
+        return coveringBlocks(Work, Start) == extentOf(Work, Start);
+      })) {
+    if (!Work.Iteration)
+      if (Error Failure = checkCallersAreSeen(Form, Unit, Uses))
+        return Failure;
+    return extentOf(Work, Form);
+  }
+  if (Work.Iteration)
+    return Term();
+  return refuse(Form.Location,
+                "this launch is not seen to have a thread for every element");
+}
+
+/// Only a loop can test the width of its block as it runs.
+Error checkWidth(const Sweep &Work, Analysis &Unit, KernelUses &Uses) {
+  const FunctionDecl &Kernel = *Work.Kernel->Function;
+  const Term Width = Work.Threads.AssumedWidth;
+  if (!Width)
+    return Error::success();
+  const std::string Reason =
+      "the kernel counts on blocks of " + Width.str() +
+      " threads, which its launches are not seen to have";
+  if (!hasAssumedWidth(Work, Unit))
+    return Work.Iteration ? Error::success()
+                          : refuse(Kernel.getLocation(), Reason);
+  if (const SourceLocation Unseen = Uses.findUnseenUse(Kernel);
+      Unseen.isValid())
+    return refuse(Unseen, Reason);
+  for (const Launch *Form : Unit.launchForms(Kernel))
+    if (Form->Block[0] != Width)
+      if (Error Failure = checkCallersAreSeen(*Form, Unit, Uses))
+        return Failure;
   return Error::success();
 }
 
@@ -114,42 +159,32 @@ llvm::Expected<std::vector<GridChange>> planLaunches(const Plan &Rewrite,
                                                      KernelUses &Uses) {
   const Sweep &Work = *Rewrite.Work;
   const FunctionDecl &Kernel = *Work.Kernel->Function;
-  ArrayRef<const Launch *> Forms = Unit.launchForms(Kernel);
-  if (Work.Kind == SweepKind::PerThread)
-    if (Error Failure = checkAllAreSeen(Kernel, Forms, Uses))
-      return std::move(Failure);
-  // Only a loop can test the width as it runs.
-  if (Rewrite.TestsBlockWidth && !Work.Iteration)
-    return refuse(Kernel.getLocation(),
-                  "the kernel counts on blocks of " +
-                      Work.Threads.AssumedWidth.str() +
-                      " threads, which its launches are not seen to have");
+  if (Error Failure = checkUsesAreSeen(Work, Unit, Uses))
+    return Failure;
+  if (Error Failure = checkWidth(Work, Unit, Uses))
+    return Failure;
   std::vector<GridChange> Changes;
   if (Work.Threads.Scope != TeamScope::Grid &&
       Work.Kind != SweepKind::PerThread)
     return Changes;
 
-  for (const Launch *Form : Forms) {
-    Term Blocks = coveringBlocks(Work, *Form);
-    if (!Blocks && holdsAt(*Form, Unit, [&](const Launch &Start) {
-          return coveringBlocks(Work, Start) == extentOf(Work, Start);
-        }))
-      Blocks = extentOf(Work, *Form);
-    if (Work.Iteration && (!Blocks || Blocks.is(1)))
-      continue;
-
+  for (const Launch *Form : Unit.launchForms(Kernel)) {
+    llvm::Expected<Term> Blocks = findCoveringBlocks(Work, *Form, Unit, Uses);
     if (!Blocks)
-      return refuse(
-          Form->Location,
-          "this launch is not seen to have a thread for every element");
-    if (Uses.isShared(*Form))
-      return refuse(Form->Location, "other kernels share this launch; to gain, "
-                                    "this one needs a smaller grid");
-    Changes.push_back({Form, Blocks});
+      return Blocks.takeError();
+    if (Work.Iteration && (!*Blocks || Blocks->is(1)))
+      continue;
+    if (Error Failure = checkReach(Work, *Form, Uses))
+      return Failure;
+    Changes.push_back(
+        {Form, *Blocks, findBlockCount(Work, *Form, *Blocks, Uses)});
   }
-  if (!Changes.empty())
-    if (Error Failure = checkOnlyLoopMatters(Work, Carried))
-      return std::move(Failure);
+  if (Changes.empty())
+    return Changes;
+  if (Error Failure = checkAnyGridSuits(Work, Uses))
+    return Failure;
+  if (Error Failure = checkOnlyLoopMatters(Work, Carried))
+    return Failure;
   return Changes;
 }
 

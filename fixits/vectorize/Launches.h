@@ -1,6 +1,7 @@
 #ifndef CUDA_TIDY_FIXITS_VECTORIZE_LAUNCHES_H
 #define CUDA_TIDY_FIXITS_VECTORIZE_LAUNCHES_H
 
+#include "fixits/vectorize/BlockCount.h"
 #include "fixits/vectorize/KernelUses.h"
 #include "fixits/vectorize/Legality.h"
 #include "fixits/vectorize/Plan.h"
@@ -14,6 +15,8 @@ struct GridChange {
   /// The count to divide: the grid's axis, or the part of it that grows with
   /// the length. Where a block has a thread for each element, its width.
   Term Blocks;
+  /// The expression that holds that count and serves nothing else, if any.
+  BlockCount Written;
 };
 
 /// Whether every launch has the width of block, if any, that \p Work counts on.
@@ -26,9 +29,7 @@ llvm::Expected<std::vector<GridChange>> planLaunches(const Plan &Rewrite,
                                                      KernelUses &Uses);
 
 llvm::Expected<Edits> rewriteLaunch(const GridChange &Change,
-                                    const Plan &Rewrite,
-
-                                    SourceText &Source);
+                                    const Plan &Rewrite, SourceText &Source);
 
 /// The call that names the kernel: the launch itself, or a wrapper's call.
 const clang::CallExpr *launchSite(const Launch &Form);

@@ -1,112 +1,81 @@
-// Two loops over one array need no barrier between them as long as each element
-// stays with one thread. Once elements move, they do.
+// Two accesses to one element need no barrier between them as long as one
+// thread makes both. A rewrite gives the element to another thread, and to
+// which one depends on the alignment, origin and length of each pass. So
+// whatever may touch an element of the sweep, also the sweep itself in another
+// round of a loop, must be kept apart from it by a barrier.
 
-#include "analysis/idiom/Effects.h"
+#include "analysis/domain/Substitution.h"
 #include "analysis/idiom/Uniformity.h"
 #include "fixits/vectorize/Legality.h"
 
 using namespace clang;
+using llvm::Error;
 
 namespace cudatidy {
 
 /// Whether the two may touch one element, with one of them writing it. Two
-/// pointers may be one array, but then element for element: any other overlap
-/// was a race between threads already.
-static bool mayConflict(const Access &Inside, const Access &Outside,
+/// pointers may be one array, but then element for element.
+static bool mayConflict(const Access &Inside, const Access &Other,
                         const Sweep &Work) {
-  if ((Inside.Kind == AccessKind::Load && Outside.Kind == AccessKind::Load) ||
+  if ((Inside.Kind == AccessKind::Load && Other.Kind == AccessKind::Load) ||
       storageOf(Inside) == Storage::Local ||
-      Outside.Kind == AccessKind::Promise)
+      storageOf(Other) == Storage::Local || Other.Kind == AccessKind::Promise)
     return false;
   Term Left = baseOf(Inside.Address.Value);
-  Term Right = baseOf(Outside.Address.Value);
-  if (!Left || !Right || Left == Right)
+  Term Right = baseOf(Other.Address.Value);
+  if (!Left || !Right || Left == Right ||
+      (storageOf(Inside) == Storage::DynamicShared &&
+       storageOf(Other) == Storage::DynamicShared))
     return true;
-  return isInGlobalMemory(Inside) && isInGlobalMemory(Outside) &&
+  return isInGlobalMemory(Inside) && isInGlobalMemory(Other) &&
          !isRestrictedBase(Left) && !isRestrictedBase(Right) &&
          Work.Threads.varies(Inside.Address.Value) &&
-         Work.Threads.varies(Outside.Address.Value);
+         Work.Threads.varies(Other.Address.Value);
 }
 
-/// The statements that always run between \p Earlier and \p Later.
-static Statements statementsBetween(const Stmt *Earlier, const Stmt *Later,
-                                    const FunctionSyntax &Syntax) {
-  const Stmt *Block = Syntax.parent(Earlier);
-  while (Block && !Syntax.encloses(Block, Later))
-    Block = Syntax.parent(Block);
-  if (!isa_and_nonnull<CompoundStmt>(Block))
-    return {};
-  Statements All = statementsOf(Block);
-  auto *From = llvm::find(All, Syntax.childTowards(Block, Earlier));
-  auto *To = llvm::find(All, Syntax.childTowards(Block, Later));
-  return From < To ? Statements(std::next(From), To) : Statements();
-}
-
-static bool areOrdered(const Access &Earlier, const Access &Later,
-                       const Sweep &Work) {
-  if (Work.Threads.Scope == TeamScope::Grid)
-    return false;
-  bool OneWarp = Work.Threads.isWithinWarp(Work.target());
-  size_t Depth = sharedDepth(Earlier.Calls, Later.Calls);
-  const FunctionDecl *Around =
-      Work.functionAt(std::min(Depth, Work.Calls.size()));
-  Statements Between = statementsBetween(
-      siteAt(Earlier, Depth), siteAt(Later, Depth), FunctionSyntax(*Around));
-  if (llvm::any_of(Between, [&](const Stmt *Statement) {
-        StringRef Name = libraryCallee(Statement);
-        return Name == "__syncthreads" || (Name == "__syncwarp" && OneWarp) ||
-               (Name == "sync" &&
-                Effects(*Work.Kernel, Statement).where(EffectKind::Barrier));
-      }))
+/// Whether a step of \p Slope bytes leaves \p Length elements of \p Bytes
+/// behind.
+static bool clearsRow(Term Slope, Term Length, unsigned Bytes) {
+  if ((Slope - Length * Bytes).lowest() >= 0)
     return true;
-  // A reduction across the team has waited for every member's loads.
-  llvm::erase_if(Between, llvm::IsaPred<IfStmt>);
-  Effects Found(*Work.Kernel, Between);
-  return Earlier.Kind == AccessKind::Load &&
-         (Found.where(EffectKind::Barrier) ||
-          (Found.where(EffectKind::WarpOperation) && OneWarp));
+  // It may also be so many rows as the grid has blocks or warps.
+  const SmallVector<Summand, 4> Parts = Slope.summands();
+  if (Parts.empty())
+    return false;
+  Term Rows = Slope.pool().constant(1);
+  for (Term Factor : Parts.front().Monomial.factors())
+    if (!mentionsKind(Factor, SymbolKind::Input) &&
+        (mentionsKind(Factor, SymbolKind::GridDim) ||
+         mentionsKind(Factor, SymbolKind::BlockDim)))
+      Rows = Rows * Factor;
+  const Term Least = Rows * Length * Bytes;
+  const SmallVector<Summand, 4> Unit = Least.summands();
+  return !Unit.empty() && Unit.front().Coefficient > 0 &&
+         Parts.front().Coefficient >= Unit.front().Coefficient &&
+         Slope * Unit.front().Coefficient == Least * Parts.front().Coefficient;
 }
 
-/// The loops around the sweep whose iterations may depend on each other. Those
-/// of a loop that the grid shares out cannot.
-static SmallVector<unsigned, 2> findSequentialLoops(const Sweep &Work) {
-  SmallVector<unsigned, 2> Found;
-  for (unsigned Index : Work.Streams.front().Accesses.front()->Loops) {
-    const Loop &Around = Work.Kernel->Loops[Index];
-    if (&Around == Work.Iteration)
-      break;
-    if (!Around.Continues ||
-        !mentionsKind(Around.Continues, SymbolKind::GridDim))
-      Found.push_back(Index);
-  }
-  return Found;
-}
-
-/// Whether each iteration of \p Around writes a row of its own, and reads no
-/// other row of that array.
-static bool writesOwnRows(const Sweep &Work, const Loop &Around) {
-  return llvm::all_of(Work.Streams, [&](const Stream &Array) {
-    std::optional<Linear> Row = linearIn(Array.Start, Around.Counter);
-    return !Array.has(AccessKind::Store) ||
-           (Row && !Row->Slope.is(0) &&
-            llvm::count_if(Work.Streams, [&](const Stream &Other) {
-              return baseOf(Other.Start) == baseOf(Array.Start);
-            }) == 1);
-  });
-}
-
-/// Whether they are in the two branches of an `if`. A team takes one as a
-/// whole, since all of it reaches the sweep.
-static bool areAlternatives(const Access &Earlier, const Access &Later,
-                            const Sweep &Work, const FunctionSyntax &Syntax) {
-  for (const Stmt *Outer = Work.siteOf(Earlier); Outer;
-       Outer = Syntax.parent(Outer))
-    if (const auto *If = dyn_cast<IfStmt>(Outer);
-        If && If->getElse() &&
-        Syntax.encloses(If->getThen(), Work.siteOf(Earlier)) &&
-        Syntax.encloses(If->getElse(), Work.siteOf(Later)))
-      return true;
-  return false;
+/// Whether no two rounds of \p Around give \p Inside and \p Other one element.
+static bool keepToOwnRows(const Access &Inside, const Access &Other,
+                          const Loop &Around, const Sweep &Work) {
+  const Term Address = Inside.Address.Value;
+  if (!dependsOn(Address, Around.Counter) ||
+      !dependsOn(Other.Address.Value, Around.Counter))
+    return false;
+  // Rounds that the grid shares out cannot hand values from array to array.
+  if (baseOf(Address) != baseOf(Other.Address.Value))
+    return Around.Continues &&
+           mentionsKind(Around.Continues, SymbolKind::GridDim);
+  // Another sweep over the same row differs only in its counter.
+  Term Theirs = Other.Address.Value;
+  if (!Other.Loops.empty() &&
+      !llvm::is_contained(Inside.Loops, Other.Loops.back()))
+    Theirs = Substitution(Work.Kernel->Loops[Other.Loops.back()].Counter,
+                          Work.Iteration->Counter)(Theirs);
+  const std::optional<Linear> Row = linearIn(Address, Around.Counter);
+  return Theirs == Address && Row && !dependsOn(Row->Rest, Around.Counter) &&
+         Work.Length && !dependsOn(Work.Length, Around.Counter) &&
+         clearsRow(Row->Slope, Work.Length, Inside.Bytes);
 }
 
 /// The barrier for the team of \p Work, if that is all who would wait at it.
@@ -122,81 +91,230 @@ static StringRef barrierFor(const Sweep &Work) {
   return Threads.Scope == TeamScope::Block && !HasRows ? "__syncthreads" : "";
 }
 
-/// A barrier right after the statement of \p Earlier, if the whole team gets
-/// there.
-static std::optional<SourceEdit>
-barrierBetween(const Access &Earlier, const Access &Later, const Sweep &Work,
-               const FunctionSyntax &Syntax, SourceText &Source) {
-  const Stmt *Block = Work.siteOf(Earlier);
-  while (Block && !Syntax.encloses(Block, Work.siteOf(Later)))
-    Block = Syntax.parent(Block);
-  if (!isa_and_nonnull<CompoundStmt>(Block) || barrierFor(Work).empty())
-    return std::nullopt;
-  Statements All = statementsOf(Block);
-  const auto *Before =
-      llvm::find(All, Syntax.childTowards(Block, Work.siteOf(Earlier)));
-  const Uniformity::Arrival Team =
-      Uniformity(Work).arrivalAt(*std::next(Before));
-  if (Team.Split || Team.RetiresSome)
-    return std::nullopt;
-  const auto *Hinted = dyn_cast<AttributedStmt>(*Before);
-  SourceLocation End = Source.afterComment(Source.statementSpan(*Before).End);
-  std::string Break =
-      "\n" +
-      Source.indentAt((Hinted ? Hinted->getSubStmt() : *Before)->getBeginLoc())
-          .str();
-  return SourceEdit{
-      End, End,
-      Break + "// From here on, other threads may take these elements." +
-          Break + barrierFor(Work).str() + "();"};
-}
+namespace {
+
+class OwnerOrder {
+public:
+  OwnerOrder(const Sweep &Work, const FunctionSyntax &Syntax,
+             SourceText &Source)
+      : Work(Work), Kernel(*Work.Kernel), Syntax(Syntax), Source(Source) {}
+
+  llvm::Expected<Edits> run() {
+    for (const Access &Inside : Kernel.Accesses)
+      if (Work.contains(Inside))
+        for (const Access &Other : Kernel.Accesses)
+          if (mayConflict(Inside, Other, Work))
+            if (Error Failure = order(Inside, Other))
+              return Failure;
+    Edits Barriers;
+    for (const Stmt *Statement : {Before, After, AtEnd})
+      if (Statement && !llvm::is_contained(Barriers, barrierAfter(Statement)))
+        Barriers.push_back(barrierAfter(Statement));
+    return Barriers;
+  }
+
+private:
+  /// Whether \p Done makes the team wait, once \p First has been made.
+  bool waits(const Effect &Done, const Access &First) const {
+    const StringRef Name = libraryCallee(Done.Node);
+    const bool IsExplicit = Name.starts_with("__sync") || Name == "sync";
+    // A reduction across the team has waited for every member's loads.
+    if (!IsExplicit && First.Kind != AccessKind::Load)
+      return false;
+    if (Done.Kind != EffectKind::Barrier &&
+        !(Done.Kind == EffectKind::WarpOperation &&
+          Work.Threads.isWithinWarp(Work.target())))
+      return false;
+    // An exchange has as many steps as the block's size calls for.
+    return llvm::all_of(Done.Guard, [&](Term Holds) {
+      return llvm::is_contained(First.Guard, Holds) ||
+             (!Holds.is(0) && !mentionsKind(Holds, SymbolKind::Input) &&
+              !mentionsKind(Holds, SymbolKind::Data) &&
+              !mentionsKind(Holds, SymbolKind::BlockIdx) &&
+              !mentionsKind(Holds, SymbolKind::ThreadIdx));
+    });
+  }
+
+  /// Whether the team waits in \p Code, of the function \p Depth calls deep.
+  bool hasBarrier(ArrayRef<const Stmt *> Code, size_t Depth,
+                  const Access &First) const {
+    if (Work.Threads.Scope == TeamScope::Grid)
+      return false;
+    return llvm::any_of(Kernel.Effects, [&](const Effect &Done) {
+      const Stmt *Site =
+          Done.Calls.size() > Depth ? Done.Calls[Depth] : Done.Node;
+      return sharedDepth(Done.Calls, First.Calls) >= Depth &&
+             waits(Done, First) &&
+             llvm::any_of(Code, [&](const Stmt *Statement) {
+               return findNode(Statement,
+                               [&](const Stmt *Node) { return Node == Site; });
+             });
+    });
+  }
+
+  /// Two accesses, among the statements of a block that holds both.
+  struct Siblings {
+    size_t Depth = 0;
+    const Stmt *Block = nullptr;
+    Statements All;
+    size_t Earlier = 0, Later = 0;
+  };
+
+  /// In the body of \p Around, or else in the innermost statement around both.
+  Siblings siblingsOf(const Access &Earlier, const Access &Later,
+                      const Loop *Around) const {
+    Siblings Found;
+    Found.Depth = Around ? Around->Calls.size()
+                         : std::min(sharedDepth(Earlier.Calls, Later.Calls),
+                                    Work.Calls.size());
+    const FunctionSyntax Shared(*Work.functionAt(Found.Depth));
+    const Stmt *First = siteAt(Earlier, Found.Depth);
+    const Stmt *Second = siteAt(Later, Found.Depth);
+    Found.Block = Around ? loopBody(Around->Statement) : Shared.parent(First);
+    while (Found.Block && !Shared.encloses(Found.Block, Second))
+      Found.Block = Shared.parent(Found.Block);
+    if (!isa_and_nonnull<CompoundStmt>(Found.Block) ||
+        !Shared.encloses(Found.Block, First))
+      return Found;
+    Found.All = statementsOf(Found.Block);
+    auto PlaceOf = [&](const Stmt *Site) {
+      return llvm::find(Found.All, Shared.childTowards(Found.Block, Site)) -
+             Found.All.begin();
+    };
+    Found.Earlier = PlaceOf(First);
+    Found.Later = PlaceOf(Second);
+    return Found;
+  }
+
+  /// Whether a barrier can follow the statement at \p Place.
+  bool canWaitAfter(const Siblings &Pair, size_t Place) {
+    if (Pair.All.empty() || Pair.Depth != Work.Calls.size() ||
+        barrierFor(Work).empty())
+      return false;
+    if (!Team)
+      Team.emplace(Work);
+    const Stmt *Statement = Pair.All[Place];
+    const bool IsLast = Place + 1 == Pair.All.size();
+    const Uniformity::Arrival Found =
+        Team->arrivalAt(IsLast ? Statement : Pair.All[Place + 1]);
+    return !Found.Split && !Found.RetiresSome &&
+           !(IsLast && mayJumpOut(Statement));
+  }
+
+  bool mayJumpOut(const Stmt *Code) const {
+    return findNode(Code, [&](const Stmt *Node) {
+      return isa<ReturnStmt, GotoStmt>(Node) ||
+             (isa<BreakStmt, ContinueStmt>(Node) &&
+              !Syntax.encloses(Code, Syntax.target(Node)));
+    });
+  }
+
+  /// Keeps \p Earlier in front of \p Later, within one round of each loop.
+  bool orderForwards(const Access &Earlier, const Access &Later) {
+    const Siblings Pair = siblingsOf(Earlier, Later, nullptr);
+    // A team takes one branch as a whole, since all of it reaches the sweep.
+    if (const auto *If = dyn_cast_or_null<IfStmt>(Pair.Block))
+      return !findNode(If->getCond(), [&](const Stmt *Node) {
+        return Node == siteAt(Earlier, Pair.Depth);
+      });
+    if (Pair.Earlier >= Pair.Later)
+      return false;
+    if (hasBarrier(ArrayRef(Pair.All).slice(Pair.Earlier + 1,
+                                            Pair.Later - Pair.Earlier - 1),
+                   Pair.Depth, Earlier))
+      return true;
+    if (!canWaitAfter(Pair, Pair.Earlier))
+      return false;
+    // The nearest barrier on either side serves for all the accesses beyond it.
+    const Stmt *Statement = Pair.All[Pair.Earlier];
+    const bool IsAfter = Work.contains(Earlier);
+    const Stmt *&Nearest = IsAfter ? After : Before;
+    if (!Nearest || (endOf(Statement) < endOf(Nearest)) == IsAfter)
+      Nearest = Statement;
+    return true;
+  }
+
+  /// Keeps \p Later in front of \p Earlier in the next round of \p Around.
+  bool orderRounds(const Access &Earlier, const Access &Later,
+                   const Loop &Around) {
+    const Siblings Pair = siblingsOf(Earlier, Later, &Around);
+    if (Pair.Block != loopBody(Around.Statement) || Pair.All.empty())
+      return false;
+    const ArrayRef<const Stmt *> All = Pair.All;
+    if (hasBarrier(All.take_front(Pair.Earlier), Pair.Depth, Later))
+      return true;
+    if (findNode(Pair.Block, llvm::IsaPred<ContinueStmt, GotoStmt>))
+      return false;
+    if (hasBarrier(All.drop_front(Pair.Later + 1), Pair.Depth, Later))
+      return true;
+    if (!canWaitAfter(Pair, All.size() - 1) || (AtEnd && AtEnd != All.back()))
+      return false;
+    AtEnd = All.back();
+    return true;
+  }
+
+  Error order(const Access &Inside, const Access &Other) {
+    const Access &Earlier = *std::min(&Inside, &Other);
+    const Access &Later = *std::max(&Inside, &Other);
+    if (!Work.contains(Other) && !orderForwards(Earlier, Later))
+      return refuse(Work.siteOf(Other),
+                    "elements would move between threads, and no barrier "
+                    "separates them from this access");
+    SmallVector<const Loop *, 2> Rounds;
+    for (auto [Mine, Theirs] : llvm::zip(Inside.Loops, Other.Loops)) {
+      if (Mine != Theirs || &Kernel.Loops[Mine] == Work.Iteration)
+        break;
+      Rounds.push_back(&Kernel.Loops[Mine]);
+    }
+    if (Rounds.empty() ||
+        (Rounds.size() == 1 &&
+         keepToOwnRows(Inside, Other, *Rounds.front(), Work)) ||
+        orderRounds(Earlier, Later, *Rounds.back()))
+      return Error::success();
+    StringRef Advice = "end each with a barrier";
+    if (baseOf(Inside.Address.Value) != baseOf(Other.Address.Value))
+      Advice = "mark the arrays '__restrict__' if they are apart";
+    else if (Work.Threads.Scope == TeamScope::Grid)
+      Advice = "give each a row of its own";
+    return refuse(Rounds.back()->Statement,
+                  "an element could change threads between the iterations of "
+                  "this loop; " +
+                      Advice);
+  }
+
+  SourceLocation endOf(const Stmt *Statement) {
+    return Source.afterComment(Source.statementSpan(Statement).End);
+  }
+
+  SourceEdit barrierAfter(const Stmt *Statement) {
+    const auto *Hinted = dyn_cast<AttributedStmt>(Statement);
+    const std::string Break =
+        "\n" +
+        Source
+            .indentAt(
+                (Hinted ? Hinted->getSubStmt() : Statement)->getBeginLoc())
+            .str();
+    return {endOf(Statement), endOf(Statement),
+            Break + "// From here on, other threads may take these elements." +
+                Break + barrierFor(Work).str() + "();"};
+  }
+
+  const Sweep &Work;
+  const KernelModel &Kernel;
+  const FunctionSyntax &Syntax;
+  SourceText &Source;
+  std::optional<Uniformity> Team;
+  /// The statements that a new barrier follows: in front of the sweep, behind
+  /// it, and at the end of a loop around it.
+  const Stmt *Before = nullptr, *After = nullptr, *AtEnd = nullptr;
+};
+
+} // namespace
 
 llvm::Expected<Edits> orderOwners(const Sweep &Work,
                                   const FunctionSyntax &Syntax,
                                   SourceText &Source) {
-  Edits Barriers;
-
-  SmallVector<unsigned, 2> Sequential = findSequentialLoops(Work);
-  for (unsigned Index : Sequential)
-    if (const Loop &Around = Work.Kernel->Loops[Index];
-        !writesOwnRows(Work, Around))
-      return refuse(Around.Statement,
-                    "an element could change threads between the iterations of "
-                    "this loop");
-  std::optional<SourceEdit> Before, After;
-  const std::vector<Access> &All = Work.Kernel->Accesses;
-  for (const Access &Inside : All) {
-    if (!Work.contains(Inside))
-      continue;
-    for (const Access &Outside : All) {
-      if (Work.contains(Outside) || !mayConflict(Inside, Outside, Work))
-        continue;
-      bool Repeats = !Sequential.empty() &&
-                     llvm::is_contained(Outside.Loops, Sequential.front());
-      const Access &Earlier = *std::min(&Inside, &Outside);
-      const Access &Later = *std::max(&Inside, &Outside);
-      if (!Repeats && (areOrdered(Earlier, Later, Work) ||
-                       areAlternatives(Earlier, Later, Work, Syntax)))
-        continue;
-      std::optional<SourceEdit> Barrier =
-          Repeats ? std::nullopt
-                  : barrierBetween(Earlier, Later, Work, Syntax, Source);
-      if (!Barrier)
-        return refuse(Work.siteOf(Outside),
-                      "elements would move between threads, and no barrier "
-                      "separates them from this access");
-      // The nearest barrier on either side serves for all the accesses beyond
-      // it.
-      std::optional<SourceEdit> &Nearest = &Earlier == &Inside ? After : Before;
-      if (!Nearest ||
-          (Barrier->Begin < Nearest->Begin) == (&Earlier == &Inside))
-        Nearest = Barrier;
-    }
-  }
-  for (const std::optional<SourceEdit> &Barrier : {Before, After})
-    if (Barrier)
-      Barriers.push_back(*Barrier);
-  return Barriers;
+  return OwnerOrder(Work, Syntax, Source).run();
 }
 
 } // namespace cudatidy

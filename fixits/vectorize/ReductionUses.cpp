@@ -1,121 +1,249 @@
 #include "fixits/vectorize/ReductionUses.h"
-#include "analysis/idiom/Effects.h"
+#include "analysis/domain/Substitution.h"
+#include "analysis/idiom/Exchanges.h"
+#include "analysis/idiom/Spread.h"
 #include "clang/AST/ASTContext.h"
 
 using namespace clang;
 
 namespace cudatidy {
-
 namespace {
 
-/// What a value has to do with the reduction.
-enum class Stage : uint8_t {
-  Unrelated,
-  /// Made from the parts of several threads. It is taken to be the whole once
-  /// the code does anything else with it.
-  Combined,
-  /// One thread's part.
-  Own,
+/// Stands with the bits of the rank for the block's place in the grid.
+constexpr RankBits BlocksBit = 1U << 31;
+
+/// A value that is made from parts of the reduction.
+struct Share {
+  /// The bits whose threads are still to be combined. None in the whole.
+  RankBits Open = 0;
+  /// It is the value of a partner, with which these bits are combined.
+  RankBits Partner = 0;
+  /// It is each element of an array in turn.
+  bool IsEach = false;
+  /// The loop that has to end before all that is so.
+  std::optional<unsigned> Awaits;
 };
 
-/// The operation that a library's function or functor is named after.
-StringRef operationNamed(StringRef Name) {
-  static constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> Words[] =
-      {{"add", "+"},   {"sub", "+"},       {"sum", "+"},   {"plus", "+"},
-       {"max", "max"}, {"greater", "max"}, {"min", "min"}, {"less", "min"},
-       {"xor", "^"},   {"and", "&"},       {"all", "&"},   {"or", "|"},
-       {"any", "|"}};
-  for (auto [Word, Operation] : Words)
-    if (Name.contains_insensitive(Word))
-      return Operation;
-  return {};
+/// Nothing for a value that has no part in it.
+using MaybeShare = std::optional<Share>;
+
+MaybeShare either(MaybeShare Left, MaybeShare Right) {
+  if (!Left || !Right)
+    return Left ? Left : Right;
+  return Share{Left->Open | Right->Open, Left->Partner & Right->Partner,
+               Left->IsEach && Right->IsEach,
+               Left->Awaits ? Left->Awaits : Right->Awaits};
 }
 
-StringRef operationOf(const CallExpr &Call) {
-  StringRef Found = operationNamed(libraryCallee(&Call));
-  for (const Expr *Argument : Call.arguments())
-    if (const CXXRecordDecl *Functor =
-            Argument->getType()->getAsCXXRecordDecl();
-        Found.empty() && Functor && Functor->isEmpty())
-      Found = operationNamed(Functor->getName());
-  return Found;
-}
-
-/// The stage of each step after the loop, in order.
-class PartStages {
+/// Goes through the steps after the loop, in order.
+class PartFollower {
 public:
-  PartStages(const Reduction &Part, const Sweep &Work)
-      : Part(Part), Kernel(*Work.Kernel), Flow(*Kernel.Flow),
-        Context(Part.Variable->getASTContext()), Known(Flow.steps().size()) {
+  PartFollower(const Reduction &Part, const Sweep &Work)
+      : Part(Part), Work(Work), Kernel(*Work.Kernel), Flow(*Kernel.Flow),
+        Context(Part.Variable->getASTContext()), Known(Flow.steps().size()) {}
+
+  PartUses run() {
     const llvm::BitVector Loop =
         Flow.stepsIn(Work.Iteration->Statement, Work.Calls);
+    const Share Own{rankBits(Work.Threads.Size.constant(), Work.target()) |
+                    (Work.Threads.Scope == TeamScope::Grid ? BlocksBit : 0)};
+    Entry = Flow[Loop.find_first()].Guard;
     for (StepId Id : Loop.set_bits())
       for (MemoryRange Place : Flow[Id].Targets)
         if (Term Base = baseOf(Place.Address);
             Base && Base.symbol()->Declaration == Part.Variable)
-          Held[Base] = Stage::Own;
+          Held[Base] = {{&Entry, Own}};
+    for (const Step &Taken : Flow.steps().take_front(Loop.find_first()))
+      checkEarlier(Taken);
     findZeroTests();
     for (const Step &Taken : Flow.steps().drop_front(Loop.find_last() + 1)) {
-      const Stage Value = Known[Flow.idOf(Taken)] = classify(Taken);
+      const MaybeShare Value = Known[Flow.idOf(Taken)] = classify(Taken);
       for (MemoryRange Place : Taken.Targets)
-        store(Taken, Place, Value);
+        if (!llvm::is_contained(Found.Atomics, Taken.Node))
+          store(Taken, Place, Value);
     }
+    return Found;
   }
-
-  const Stmt *Misuse = nullptr;
 
 private:
-  Stage reject(const Stmt *Place) {
-    Misuse = Misuse ? Misuse : Place;
-    return Stage::Unrelated;
+  struct Write {
+    const Conditions *Guard;
+    MaybeShare Value;
+  };
+
+  MaybeShare reject(const Stmt *Place) {
+    Found.Misuse = Found.Misuse ? Found.Misuse : Place;
+    return std::nullopt;
   }
 
-  Stage heldAt(Term Address) const {
-    if (auto Found = Chosen.find(Address); Found != Chosen.end())
-      return Found->second;
-    Stage Most = Stage::Unrelated;
-    for (Term Base : Address ? Address.symbols() : ArrayRef<Term>())
-      Most = std::max(Most, Held.lookup(Base));
-    return Most;
+  static bool isPartial(MaybeShare Value, const Step &Taken) {
+    return Value &&
+           (Value->Open ||
+            (Value->Awaits && llvm::is_contained(Taken.Loops, *Value->Awaits)));
   }
 
-  /// Of an lvalue, that of what it holds.
-  Stage operand(const Step &Whole, const Expr *Written) const {
+  /// Only the whole may be used freely.
+  MaybeShare use(MaybeShare Value, const Step &Taken) {
+    return isPartial(Value, Taken) ? reject(Taken.Node) : std::nullopt;
+  }
+
+  /// Notes \p Value as a seed, unless it is a constant that may be taken in any
+  /// number of times.
+  void addSeed(const Stmt *Value) {
+    const auto *Constant = dyn_cast<Expr>(Value);
+    bool IsNonZero = true;
+    const bool IsNeutral =
+        Constant && Constant->EvaluateAsBooleanCondition(IsNonZero, Context) &&
+        (llvm::is_contained({"min", "max", "&", "|"}, Part.Operation) ||
+         (Part.Operation != "*" && !IsNonZero));
+    if (!IsNeutral && !Found.Seed)
+      Found.Seed = Value;
+  }
+
+  /// A step in front of the loop may set the seed, or see the part that an
+  /// earlier round has left.
+  void checkEarlier(const Step &Taken) {
+    const StepId Id = Flow.idOf(Taken);
+    if (Taken.Kind == StepKind::Read &&
+        Held.contains(baseOf(Taken.Source.Address)) &&
+        llvm::any_of(Taken.Inputs, [&](StepId Input) { return Input > Id; }))
+      reject(Taken.Node);
+    if (llvm::none_of(Taken.Targets, [&](MemoryRange Place) {
+          return Held.contains(baseOf(Place.Address));
+        }))
+      return;
+    const auto *Set = dyn_cast<BinaryOperator>(Taken.Node);
+    if (Set && Set->getOpcode() == BO_Assign && Taken.Kind != StepKind::Copy)
+      addSeed(Set->getRHS());
+    else
+      addSeed(Taken.Kind == StepKind::Copy && Taken.Inputs.size() == 1
+                  ? Flow[Taken.Inputs.front()].Node
+                  : Taken.Node);
+  }
+
+  /// Whether each thread that holds one of the \p Open parts gets to \p Taken.
+  bool takesAll(const Step &Taken, RankBits Open) const {
+    ArrayRef<Term> Guard = Taken.Guard;
+    TermPool &Pool = Work.Threads.Rank.pool();
+    return llvm::all_of(
+        Guard.drop_back(ZeroSkips.contains(Taken.Node) && !Guard.empty()),
+        [&](Term Holds) {
+          if (llvm::is_contained(Entry, Holds) || !Work.Threads.varies(Holds))
+            return true;
+          if (mentionsKind(Holds, SymbolKind::BlockIdx) && (Open & BlocksBit))
+            return false;
+          for (RankBits Rank = 1; Rank != BlocksBit; Rank *= 2) {
+            Substitution Thread;
+            for (unsigned Axis : {0U, 1U, 2U})
+              Thread.bind(Pool.builtin(SymbolKind::ThreadIdx, Axis),
+                          Pool.constant(Axis == 0 ? Rank : 0));
+            if ((Open & Rank) && !Thread(Holds).is(1))
+              return false;
+          }
+          return true;
+        });
+  }
+
+  MaybeShare heldAt(Term Address, const Step &Read) const {
+    if (auto Choice = Chosen.find(Address); Choice != Chosen.end())
+      return Choice->second;
+    MaybeShare Content;
+    for (Term Base : Address ? Address.symbols() : ArrayRef<Term>()) {
+      auto Writes = Held.find(Base);
+      if (Writes == Held.end())
+        continue;
+      const bool IsLocal = Base.symbol()->Memory.Where == Storage::Local;
+      for (const Write &Last : llvm::reverse(Writes->second)) {
+        Content = either(Content, Last.Value);
+        // Which threads and iterations take a step is part of the exchange.
+        if (llvm::all_of(*Last.Guard, [&](Term Holds) {
+              return llvm::is_contained(Read.Guard, Holds) ||
+                     ((Last.Value || !IsLocal) &&
+                      (dependsOnThread(Holds) ||
+                       !mentionsKind(Holds, SymbolKind::Input)));
+            }))
+          break;
+      }
+    }
+    return Content;
+  }
+
+  /// Finds whose element of a shared array \p Read takes.
+  MaybeShare load(const Step &Read) const {
+    MaybeShare Value = heldAt(Read.Source.Address, Read);
+    const Term Base = baseOf(Read.Source.Address);
+    if (!Value || !Base || Base.symbol()->Memory.Where == Storage::Local ||
+        Read.Source.Bytes == 0)
+      return Value;
+    TermPool &Pool = Base.pool();
+    const Term Offset = Substitution(Pool.builtin(SymbolKind::ThreadIdx, 0),
+                                     Pool.constant(0))(
+        floorDiv(Read.Source.Address - Base, Pool.constant(Read.Source.Bytes)));
+    Value->Partner = partnerBits(Offset, Read, Kernel);
+    if (!Read.Loops.empty() && !dependsOnThread(Read.Source.Address)) {
+      const Term Counter = Kernel.Loops[Read.Loops.back()].Counter;
+      Value->IsEach =
+          !dependsOn(Offset - Counter, Counter) && Offset.constantPart() <= 1;
+    }
+    if (Value->IsEach)
+      Value->Partner = rankBits({}, Work.target());
+    if (Value->Partner && !Offset.constant())
+      Value->Awaits = Read.Loops.back();
+    // What an exchange leaves in the other elements is not the whole.
+    Value->Open |= Offset.constant().value_or(0) & rankBits({}, Work.target());
+    return Value;
+  }
+
+  /// Of an lvalue, what it holds.
+  MaybeShare operand(const Step &Whole, const Expr *Written) const {
     // The arguments of a call that was entered are not among its inputs.
     const Step *Taken = Flow.find(Written, Whole.Calls);
     if (!Taken)
-      return Stage::Unrelated;
-    return Written->isGLValue() ? heldAt(Taken->Value)
-                                : Known[Flow.idOf(*Taken)];
+      return std::nullopt;
+    if (!Written->isGLValue())
+      return Known[Flow.idOf(*Taken)];
+    Step Read = Whole;
+    Read.Source = {Taken->Value,
+                   Context.getTypeSizeInCharsIfKnown(Written->getType())
+                       .value_or(CharUnits())
+                       .getQuantity()};
+    return Taken->Value ? load(Read) : std::nullopt;
   }
 
-  Stage classify(const Step &Taken) {
+  MaybeShare classify(const Step &Taken) {
     if (llvm::any_of(Taken.Calls, [](const Expr *Site) {
           return isMinOrMax(libraryCallee(Site));
         }))
-      return Stage::Unrelated;
+      return std::nullopt;
     if (Taken.Kind == StepKind::Read)
-      return heldAt(Taken.Source.Address);
-    Stage Most = Stage::Unrelated;
+      return load(Taken);
+    MaybeShare Value;
     for (StepId Input : Taken.Inputs)
-      Most = std::max(Most, Known[Input]);
-    if (Taken.Kind == StepKind::Copy || ZeroTests.contains(Taken.Node))
-      return Most;
-    if (Taken.Kind != StepKind::Test) {
-      if (const auto *Call = dyn_cast<CallExpr>(Taken.Node);
-          Call &&
-          (Taken.Kind == StepKind::Compute || isMinOrMax(libraryCallee(Call))))
-        return call(*Call, Taken, Most);
-      if (const auto *Cast = dyn_cast<CastExpr>(Taken.Node))
-        return convert(*Cast, Most);
-      if (const auto *Binary = dyn_cast<BinaryOperator>(Taken.Node))
-        return operate(*Binary, Taken);
-      if (Taken.Kind == StepKind::Result ||
-          isa<ParenExpr, FullExpr, MaterializeTemporaryExpr,
-              ConditionalOperator>(Taken.Node))
-        return Most;
-    }
-    return Most == Stage::Own ? reject(Taken.Node) : Stage::Unrelated;
+      Value = either(Value, Known[Input]);
+    if (ZeroTests.contains(Taken.Node))
+      return std::nullopt;
+    if (Taken.Kind == StepKind::Copy)
+      return Value;
+    if (Taken.Kind == StepKind::Test)
+      return use(Value, Taken);
+    if (const auto *Call = dyn_cast<CallExpr>(Taken.Node);
+        Call &&
+        (Taken.Kind == StepKind::Compute || isMinOrMax(libraryCallee(Call))))
+      return call(*Call, Taken, Value);
+    if (const auto *Cast = dyn_cast<CastExpr>(Taken.Node))
+      return !Value ||
+                     keepsParts(Cast->getSubExpr()->getType(), Cast->getType())
+                 ? Value
+                 : use(Value, Taken);
+    if (const auto *Binary = dyn_cast<BinaryOperator>(Taken.Node))
+      return operate(*Binary, Taken);
+    if (const auto *Choice = dyn_cast<ConditionalOperator>(Taken.Node))
+      return choose(*Choice, Taken);
+    return Taken.Kind == StepKind::Result ||
+                   isa<ParenExpr, FullExpr, MaterializeTemporaryExpr>(
+                       Taken.Node)
+               ? Value
+               : use(Value, Taken);
   }
 
   /// Whether \p If is `if (part != 0) atomicAdd(total, part);` or its like.
@@ -147,147 +275,243 @@ private:
 
   void findZeroTests() {
     findCalledNode(Kernel.Function->getBody(), [&](const Stmt *Node) {
-      if (const auto *If = dyn_cast<IfStmt>(Node); If && skipsZero(*If))
+      if (const auto *If = dyn_cast<IfStmt>(Node); If && skipsZero(*If)) {
+        ZeroSkips.insert(statementsOf(If->getThen()).front());
         forEachNode<Expr>(If->getCond(),
                           [&](const Expr *Part) { ZeroTests.insert(Part); });
+      }
       return false;
     });
   }
 
-  /// A sum of more elements may overflow a part that the wider whole holds.
-  Stage convert(const CastExpr &Cast, Stage Value) {
-    QualType From = Cast.getSubExpr()->getType();
-    bool Widens =
-        Cast.getCastKind() == CK_IntegralToFloating ||
-        (Cast.getCastKind() == CK_IntegralCast &&
-         Context.getTypeSize(Cast.getType()) > Context.getTypeSize(From));
-    bool Truncates = llvm::is_contained(
-        {CK_FloatingToIntegral, CK_IntegralToBoolean, CK_FloatingToBoolean},
-        Cast.getCastKind());
-    if (Value != Stage::Own || !llvm::is_contained({"+", "*"}, Part.Operation))
-      return Value;
-    return Widens || Truncates ? reject(&Cast) : Value;
+  /// Whether combining and converting may be done in either order. A sum of
+  /// other elements may overflow a part that a wider whole holds.
+  bool keepsParts(QualType From, QualType To) const {
+    if (To->isVoidType() || ASTContext::hasSameUnqualifiedType(From, To))
+      return true;
+    if (From->isRealFloatingType())
+      return To->isRealFloatingType();
+    if (!From->isIntegerType() || !To->isIntegerType() || To->isBooleanType())
+      return false;
+    const uint64_t Old = Context.getTypeSize(From),
+                   New = Context.getTypeSize(To);
+    if (isMinOrMax(Part.Operation))
+      return New > Old &&
+             (From->isUnsignedIntegerType() || To->isSignedIntegerType());
+    return New == Old || (Part.Operation != "+" && Part.Operation != "*");
   }
 
-  Stage combine(StringRef Operation, Stage Left, Stage Right,
-                const Stmt *Place) {
-    if (Operation == Part.Operation)
-      return Left == Stage::Combined || Right == Stage::Combined
-                 ? Stage::Combined
-                 : std::max(Left, Right);
-    return std::max(Left, Right) == Stage::Own ? reject(Place)
-                                               : Stage::Unrelated;
+  MaybeShare combine(StringRef Operation, const Expr *First, const Expr *Second,
+                     const Step &Taken) {
+    const MaybeShare Left = operand(Taken, First),
+                     Right = operand(Taken, Second);
+    MaybeShare Both = either(Left, Right);
+    if (!Both || Operation != Part.Operation)
+      return use(Both, Taken);
+    if (!Left || !Right) {
+      // The total that an array is folded into has a seed of its own.
+      const VarDecl *Total = Both->IsEach ? variableOf(First) : nullptr;
+      addSeed(Total && Total->getInit() ? Total->getInit()
+                                        : (Left ? Second : First));
+    }
+    for (const MaybeShare &Side : {Left, Right})
+      if (Side && (Side->IsEach || (Left && Right)))
+        Both->Open &= ~Side->Partner;
+    return Share{.Open = Both->Open, .Awaits = Both->Awaits};
   }
 
-  Stage operate(const BinaryOperator &Binary, const Step &Taken) {
-    const Stage Right = operand(Taken, Binary.getRHS());
+  MaybeShare operate(const BinaryOperator &Binary, const Step &Taken) {
+    const MaybeShare Left = operand(Taken, Binary.getLHS()),
+                     Right = operand(Taken, Binary.getRHS());
     if (Binary.getOpcode() == BO_Assign)
-      return Right;
-    const Stage Left = operand(Taken, Binary.getLHS());
-    StringRef Operation = Binary.getOpcodeStr().rtrim('=');
-    // Scaling each part scales their sum, but for rounding.
-    bool Scales =
-        Part.Rounds && Part.Operation == "+" &&
-        ((Operation == "*" && std::min(Left, Right) == Stage::Unrelated) ||
-         (Operation == "/" && Right == Stage::Unrelated));
+      return Right && Right->Partner && Compared
+                 ? std::exchange(Compared, std::nullopt)
+                 : Right;
     if (Binary.isRelationalOp() && isMinOrMax(Part.Operation) &&
-        std::min(Left, Right) != Stage::Unrelated)
-      return Stage::Unrelated;
-    return Scales && std::max(Left, Right) == Stage::Own
-               ? Stage::Own
-               : combine(Operation, Left, Right, &Binary);
+        ((Left && Right) || (Left && Left->IsEach) ||
+         (Right && Right->IsEach))) {
+      Compared =
+          combine(Part.Operation, Binary.getLHS(), Binary.getRHS(), Taken);
+      return std::nullopt;
+    }
+    if (const auto *Update = dyn_cast<CompoundAssignOperator>(&Binary);
+        Update &&
+        !keepsParts(Update->getComputationResultType(), Update->getType()))
+      return use(either(Left, Right), Taken);
+    // Scaling each part alike scales their sum, but for rounding.
+    const StringRef Operation = Binary.getOpcodeStr().rtrim('=');
+    if (Part.Rounds && Part.Operation == "+" &&
+        ((Operation == "*" && !(Left && Right)) ||
+         (Operation == "/" && !Right)) &&
+        isUniform(Left ? Binary.getRHS() : Binary.getLHS(), Taken))
+      return either(Left, Right);
+    return combine(Operation, Binary.getLHS(), Binary.getRHS(), Taken);
   }
 
-  Stage call(const CallExpr &Call, const Step &Taken, Stage Most) {
+  bool isUniform(const Expr *Value, const Step &Whole) {
+    if (!Agreement)
+      Agreement.emplace(Kernel, Work.Threads);
+    const Step *Taken = Flow.find(Value, Whole.Calls);
+    return Taken && !Agreement->divideTeam(Agreement->of(*Taken));
+  }
+
+  MaybeShare choose(const ConditionalOperator &Choice, const Step &Taken) {
+    const MaybeShare Left = operand(Taken, Choice.getTrueExpr()),
+                     Right = operand(Taken, Choice.getFalseExpr());
+    MaybeShare Value = either(Left, Right);
+    if (Value && Compared) {
+      Value = std::exchange(Compared, std::nullopt);
+    } else if (Value && !(Left && Right)) {
+      // Only the lanes beyond the end of an array may be left out.
+      const Expr *Taking = Left ? Choice.getTrueExpr() : Choice.getFalseExpr();
+      if (!isa<ArraySubscriptExpr>(Taking->IgnoreParenImpCasts()) &&
+          !isUniform(Choice.getCond(), Taken))
+        return use(Value, Taken);
+      addSeed(Left ? Choice.getFalseExpr() : Choice.getTrueExpr());
+    }
+    if (Choice.isGLValue())
+      Chosen[Taken.Value] = Value;
+    return Value;
+  }
+
+  MaybeShare shuffle(const CallExpr &Call, const Step &Taken, Share Value) {
+    auto TermOf = [&](unsigned Position) {
+      const Step *Argument = Flow.find(Call.getArg(Position), Taken.Calls);
+      return Argument ? Argument->Value : Term();
+    };
+    const Term Offset = TermOf(2), Width = TermOf(3);
+    const StringRef Name = libraryCallee(&Call);
+    if (!Offset || !Width || !Width.constant() || Name == "__shfl_up_sync")
+      return use(Value, Taken);
+    // A broadcast of one lane's part would stand in for those of the others.
+    if (Name == "__shfl_sync")
+      return Value.Open & rankBits(Width.constant(), Work.target())
+                 ? reject(&Call)
+                 : Value;
+    Value.Partner = partnerBits(Offset, Taken, Kernel) &
+                    rankBits(Width.constant(), Work.target());
+    if (Value.Partner && !Offset.constant())
+      Value.Awaits = Taken.Loops.back();
+    return Value;
+  }
+
+  MaybeShare addAtomically(const CallExpr &Call, const Step &Taken,
+                           Share Value) {
+    const Step *Total = Flow.find(Call.getArg(0), Taken.Calls);
+    if (!isPartial(Value, Taken))
+      return std::nullopt;
+    if (!Total || !Total->Value || Work.Threads.varies(Total->Value) ||
+        isPartial(Share{.Awaits = Value.Awaits}, Taken) ||
+        operationOfCall(Call) != Part.Operation || !takesAll(Taken, Value.Open))
+      return reject(&Call);
+    Found.Atomics.push_back(&Call);
+    if (const Term Base = baseOf(Total->Value); !isInGlobalMemory(Base))
+      Held[Base].push_back({&Entry, Share{Value.Open & BlocksBit}});
+    // What it returns is the sum of the parts that came first.
+    return Share{rankBits({}, Work.target()) | BlocksBit};
+  }
+
+  MaybeShare call(const CallExpr &Call, const Step &Taken, MaybeShare Value) {
     const StringRef Name = libraryCallee(&Call);
     if (isMinOrMax(Name) && Call.getNumArgs() == 2) {
-      const Stage Result =
-          combine(operationNamed(Name), operand(Taken, Call.getArg(0)),
-                  operand(Taken, Call.getArg(1)), &Call);
+      Value =
+          combine(operationOfCall(Call), Call.getArg(0), Call.getArg(1), Taken);
       // `std::max` gives a reference to one of them.
       if (Call.isGLValue())
-        Chosen[Taken.Value] = Result;
-      return Result;
+        Chosen[Taken.Value] = Value;
+      return Value;
     }
-    if (Most == Stage::Unrelated)
-      return Most;
-    if (Name.contains("shfl"))
-      return Stage::Combined;
-    const Effects Found(Kernel, &Call);
-    if (Found.where(EffectKind::Atomic) ||
-        Found.where(EffectKind::WarpOperation) ||
-        Found.where(EffectKind::Barrier))
-      return operationOf(Call) == Part.Operation ? Stage::Combined
-                                                 : reject(&Call);
-    return Most == Stage::Own ? reject(&Call) : Stage::Unrelated;
+    if (!Value)
+      return Value;
+    if (Name.starts_with("__shfl") && Call.getNumArgs() == 4)
+      return shuffle(Call, Taken, *Value);
+    if (Name.starts_with("atomic") && Call.getNumArgs() == 2) {
+      Value = operand(Taken, Call.getArg(1));
+      return Value ? addAtomically(Call, Taken, *Value) : Value;
+    }
+    const RankBits Reduced = reducedBits(Call, Work.target());
+    if (!Reduced || operationOfCall(Call) != Part.Operation)
+      return use(Value, Taken);
+    return Share{Value->Open & ~Reduced};
   }
 
-  /// Whether \p Taken folds the parts in an array into the object \p Total, as
-  /// `most = max(most, parts[k])` does.
-  bool foldsArray(const Step &Taken, Term Total) const {
-    auto Reads = [&](auto Matches) {
-      return llvm::any_of(
-          Flow.steps().slice(Taken.First, Flow.idOf(Taken) - Taken.First),
-          [&](const Step &Inner) {
-            return Inner.Kind == StepKind::Read &&
-                   Matches(Inner.Source.Address);
-          });
-    };
-    return Reads([&](Term Address) { return Address == Total; }) &&
-           Reads([&](Term Address) {
-             return ArraysOfParts.contains(baseOf(Address)) &&
-                    Address.symbols().size() > 1;
-           });
-  }
-
-  void store(const Step &Taken, MemoryRange Place, Stage Value) {
+  /// \p Value as the elements of a shared array hold it, where the bits are
+  /// those of the index.
+  MaybeShare publish(const Step &Taken, MemoryRange Place, Share Value) {
     const Term Base = baseOf(Place.Address);
-    if (Value == Stage::Unrelated && Base && foldsArray(Taken, Base))
-      reject(Taken.Node);
+    if (Place.Bytes == 0 || !takesAll(Taken, Value.Open))
+      return use(Value, Taken);
+    TermPool &Pool = Base.pool();
+    const Term Index =
+        floorDiv(Place.Address - Base, Pool.constant(Place.Bytes));
+    const Term Lanes = Pool.constant(Work.target().WarpSize);
+    const RankBits Ranks = Value.Open & ~BlocksBit;
+    RankBits Open = Ranks;
+    if (llvm::any_of(threadNumbers(Pool), [&](Term Thread) {
+          return !dependsOnThread(Index - floorDiv(Thread, Lanes));
+        })) {
+      if (Ranks & rankBits(Lanes.constant(), Work.target()))
+        return reject(Taken.Node);
+      Open = Ranks / Work.target().WarpSize;
+    } else if (Ranks && Work.Threads.varies(Index - Work.Threads.Rank) &&
+               !llvm::is_contained(threadNumbers(Pool), Index)) {
+      return reject(Taken.Node);
+    }
+    // There are no more threads than elements.
+    if (const Term Bytes = Base.symbol()->Memory.Bytes;
+        Bytes && Bytes.constant())
+      Open &= rankBits(*Bytes.constant() / Place.Bytes, Work.target());
+    return Share{.Open = Open | (Value.Open & BlocksBit),
+                 .Awaits = Value.Awaits};
+  }
+
+  void store(const Step &Taken, MemoryRange Place, MaybeShare Value) {
+    const Term Base = baseOf(Place.Address);
     if (!Base || isInGlobalMemory(Base)) {
-      if (Value == Stage::Own)
-        reject(Taken.Node);
+      use(Value, Taken);
       return;
     }
-    Stage &Content = Held[Base];
     const ValueDecl *Variable = Base.symbol()->Declaration;
-    if (Place.Bytes == 0) {
-      Content = std::max(Content, Value);
-    } else if (!Variable) {
-      // Of several returns, one may serve a block that needs no more steps.
-      Content = Value == Stage::Unrelated ? Content : Value;
-    } else if (Base.symbol()->Memory.Where == Storage::Local &&
-               Variable->getType()->isScalarType()) {
-      Content = Value;
-    } else if (Value != Stage::Unrelated) {
-      Content = Stage::Combined;
-      ArraysOfParts.insert(Base);
-    } else if (const auto *Set = dyn_cast<BinaryOperator>(Taken.Node);
-               Set && Set->getOpcode() == BO_Assign &&
-               !Set->getRHS()->isEvaluatable(Context)) {
-      // The array serves the next reduction.
-      Content = Value;
-      ArraysOfParts.erase(Base);
+    const auto *Set = dyn_cast<BinaryOperator>(Taken.Node);
+    if (Base.symbol()->Memory.Where == Storage::Local) {
+      // The elements of a thread's array or struct are not told apart.
+      if (Place.Bytes == 0 ||
+          (Variable && !Variable->getType()->isScalarType()))
+        Value = either(Value, heldAt(Base, Taken));
+    } else if (Value) {
+      Value = publish(Taken, Place, *Value);
+    } else if (!Set || Set->getOpcode() != BO_Assign ||
+               Set->getRHS()->isEvaluatable(Context)) {
+      // Padding, rather than the start of the array's next reduction.
+      return;
     }
+    Held[Base].push_back({&Taken.Guard, Value});
   }
 
   const Reduction &Part;
+  const Sweep &Work;
   const KernelModel &Kernel;
   const ValueFlow &Flow;
   const ASTContext &Context;
-  std::vector<Stage> Known;
-  /// By base, what was stored last. Threads read each other's shared memory,
-  /// which the flow does not follow.
-  llvm::DenseMap<Term, Stage> Held;
-  llvm::DenseMap<Term, Stage> Chosen;
-  llvm::DenseSet<Term> ArraysOfParts;
-  llvm::DenseSet<const Stmt *> ZeroTests;
+  std::vector<MaybeShare> Known;
+  PartUses Found;
+  /// The conditions under which the loop is reached.
+  Conditions Entry;
+  /// By base, what was stored. Threads read each other's shared memory, which
+  /// the flow does not follow.
+  llvm::DenseMap<Term, SmallVector<Write, 2>> Held;
+  /// By address, the results that are references to one of two operands.
+  llvm::DenseMap<Term, MaybeShare> Chosen;
+  /// The greater or lesser of two that were just compared.
+  MaybeShare Compared;
+  llvm::DenseSet<const Stmt *> ZeroTests, ZeroSkips;
+  std::optional<Spreads> Agreement;
 };
 
 } // namespace
 
-const Stmt *findMisuse(const Reduction &Part, const Sweep &Work) {
-  return PartStages(Part, Work).Misuse;
+PartUses followParts(const Reduction &Part, const Sweep &Work) {
+  return PartFollower(Part, Work).run();
 }
 
 } // namespace cudatidy

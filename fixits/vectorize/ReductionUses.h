@@ -8,10 +8,17 @@
 
 namespace cudatidy {
 
-/// The first place after the loop of \p Work where a thread's part is used on
-/// its own, or is combined with the others by another operation than made it.
-/// Null if there is none.
-const clang::Stmt *findMisuse(const Reduction &Part, const Sweep &Work);
+struct PartUses {
+  /// The first place where less than the whole is used, other than to combine
+  /// it by the operation that made it, in its own type. Null if there is none.
+  const clang::Stmt *Misuse = nullptr;
+  /// A place where a thread with no element adds to the result, or null.
+  const clang::Stmt *Seed = nullptr;
+  /// The atomic operations that take the parts.
+  llvm::SmallVector<const clang::Stmt *, 1> Atomics;
+};
+
+PartUses followParts(const Reduction &Part, const Sweep &Work);
 
 } // namespace cudatidy
 

@@ -1,4 +1,3 @@
-#include "analysis/idiom/Effects.h"
 #include "fixits/vectorize/ReductionUses.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/MapVector.h"
@@ -155,67 +154,21 @@ bool isTemporary(const VarDecl *Variable, const SweepSyntax &Shape,
          isOnlyInBody(Variable, Shape, Syntax);
 }
 
-/// Whether \p Statement hands something to other threads.
-bool shares(const Stmt *Statement, const Sweep &Work,
-            const FunctionSyntax &Syntax) {
-  Effects Found(*Work.Kernel, Statement);
-  return Found.where(EffectKind::Barrier) ||
-         Found.where(EffectKind::WarpOperation) ||
-         Found.where(EffectKind::Atomic) ||
-         llvm::any_of(Work.Kernel->Accesses, [&](const Access &Place) {
-           return Place.Kind == AccessKind::Store &&
-                  llvm::is_contained({Storage::Shared, Storage::DynamicShared},
-                                     storageOf(Place)) &&
-                  Syntax.encloses(Statement, Work.siteOf(Place));
-         });
-}
-
-/// Whether what follows \p Place, in the function \p Depth calls deep, next
-/// uses \p Variable to combine it with the other threads' parts.
-bool isCombinedAfter(const Stmt *Place, const VarDecl *Variable, size_t Depth,
-                     const Sweep &Work) {
-  FunctionSyntax Syntax(*Work.functionAt(Depth));
-  Statements Block = statementsOf(Syntax.parent(Place));
-  auto *Next = std::find_if(
-      llvm::find(Block, Place), Block.end(), [&](const Stmt *Later) {
-        return Later != Place && findMention(Later, Variable);
-      });
-  if (Next == Block.end()) {
-    // The loop may be one of two branches.
-    const Stmt *Outer = Syntax.parent(Place);
-    return isa_and_nonnull<CompoundStmt, IfStmt>(Outer) &&
-           Syntax.parent(Outer) &&
-           isCombinedAfter(Outer, Variable, Depth, Work);
-  }
-  if (shares(*Next, Work, Syntax))
-    return true;
-  const auto *Return = dyn_cast<ReturnStmt>(*Next);
-  if (!Return || Depth == 0 || variableOf(Return->getRetValue()) != Variable)
-    return false;
-
-  FunctionSyntax Caller(*Work.functionAt(Depth - 1));
-  const Stmt *User = Work.Calls[Depth - 1];
-  do
-    User = Caller.parent(User);
-  while (isa<ParenExpr, ImplicitCastExpr, FullExpr>(User));
-  if (const auto *Declaration = dyn_cast<DeclStmt>(User))
-    return Declaration->isSingleDecl() &&
-           isCombinedAfter(User, cast<VarDecl>(Declaration->getSingleDecl()),
-                           Depth - 1, Work);
-  return isa<CallExpr>(User) && shares(User, Work, Caller);
-}
-
 /// Each thread's part changes, and only the whole stays the same.
-Error checkCombined(const Reduction &Part, const Sweep &Work,
-                    const SweepSyntax &Shape) {
-  if (isCombinedAfter(Shape.Replaced.front(), Part.Variable, Work.Calls.size(),
-                      Work) &&
-      !findMisuse(Part, Work))
-    return Error::success();
-  return refuse(Part.Update, "each thread's part of '" +
-                                 Part.Variable->getName() +
-                                 "' would change, and the threads are not seen "
-                                 "to combine them");
+Error checkCombined(const Reduction &Part, const Sweep &Work) {
+  const StringRef Name = Part.Variable->getName();
+  const QualType Type = Part.Variable->getType();
+  if (llvm::is_contained({"+", "*"}, Part.Operation) &&
+      Part.Variable->getASTContext().isPromotableIntegerType(Type))
+    return refuse(Part.Update,
+                  "a thread would take other elements, which may overflow '" +
+                      Name + "'; make it an 'int' or wider");
+  if (const Stmt *Misuse = followParts(Part, Work).Misuse)
+    return refuse(Misuse, "each thread's part of '" + Name +
+                              "' would change, and this is not seen to combine "
+                              "all of them, by the operation and in the type "
+                              "that made them");
+  return Error::success();
 }
 
 /// A result for each block or thread, such as a partial sum or a scan, would
@@ -267,12 +220,13 @@ llvm::Expected<Reductions> findReductions(const Sweep &Work,
       return refuse(Change, "'" + Variable->getName() +
                                 "' would carry a value from one element to "
                                 "another thread's");
-    if (Error Failure = checkCombined(*Part, Work, Shape))
-      return std::move(Failure);
     Found.push_back(*Part);
   }
   if (!Found.empty())
     if (Error Failure = checkResultsAreShared(Work))
+      return std::move(Failure);
+  for (const Reduction &Part : Found)
+    if (Error Failure = checkCombined(Part, Work))
       return std::move(Failure);
   return Found;
 }

@@ -1,38 +1,28 @@
 #include "fixits/vectorize/Rounding.h"
 
-#include "analysis/idiom/FmaContraction.h"
+#include "fixits/plan/Fusion.h"
 
 using namespace clang;
-using llvm::Error;
 
 namespace cudatidy {
 
-Error checkRounding(const Plan &Rewrite, const Reductions &Carried) {
-  StringRef Advice = ", so the result may round differently; --unsafe-fixes "
-                     "allows that";
+llvm::Error checkRounding(const Plan &Rewrite, const Reductions &Carried) {
   for (const Reduction &Part : Carried)
     if (Part.Rounds)
-      return refuse(Part.Update, "'" + Part.Variable->getName() +
-                                     "' would take its elements in another "
-                                     "order" +
-                                     Advice);
-  SmallVector<const Stream *, 4> Packed;
-  for (const StreamPlan &Array : Rewrite.Streams)
-    if (Array.Packed)
-      Packed.push_back(Array.Facts);
-  if (const Expr *Sum =
-          findRivalProducts(Rewrite.Shape.Body, *Rewrite.Work, Packed))
-    return refuse(Sum->getExprLoc(),
-                  "nvcc may fuse the other product with this sum" + Advice);
-  // A loop that strides has had such a product moved out of it all along.
-  if (Rewrite.Work->Kind == SweepKind::Strided || Rewrite.isRun())
-    return Error::success();
-  if (const Expr *Product =
-          findSharedProduct(*Rewrite.Work, Rewrite.Shape.Index))
-    return refuse(Product, "nvcc would no longer fuse this product with the "
-                           "sum that it is part of" +
-                               Advice);
-  return Error::success();
+      return refuse(Part.Update,
+                    "'" + Part.Variable->getName() +
+                        "' would take its elements in another order, so the "
+                        "result may round differently");
+  const Sweep &Work = *Rewrite.Work;
+  Conditions Always = Work.Streams.front().Accesses.front()->Guard;
+  for (const Stream &Array : Work.Streams)
+    for (const Access *Place : Array.Accesses)
+      llvm::erase_if(Always, [&](Term Holds) {
+        return !llvm::is_contained(Place->Guard, Holds);
+      });
+  return checkFusion(
+      {*Work.Kernel, Work.Kernel->Flow->stepsIn(Rewrite.Shape.Body, Work.Calls),
+       &Work, Always});
 }
 
 } // namespace cudatidy

@@ -1,0 +1,210 @@
+#include "fixits/vectorize/LaunchReach.h"
+
+#include "fixits/vectorize/Launches.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace clang;
+using llvm::Error;
+
+namespace cudatidy {
+
+static constexpr llvm::StringLiteral UnseenCode =
+    "only the host pass or another build sees this use of '";
+
+static Error checkLaunchesAreSeen(const FunctionDecl &Kernel, Analysis &Unit,
+                                  KernelUses &Uses) {
+  StringRef Advice = "; to gain, each launch needs a smaller grid";
+  if (Kernel.isExternC())
+    return refuse(Kernel.getLocation(),
+                  "an extern \"C\" kernel can be launched by name" + Advice);
+  if (Unit.launchForms(Kernel).empty())
+    return refuse(Kernel.getLocation(),
+                  "no launch of this kernel is seen" + Advice);
+  if (SourceLocation Escape = Uses.escapeOf(Kernel); Escape.isValid())
+    return refuse(Escape, "the kernel's address is taken here" + Advice);
+  if (SourceLocation Unseen = Uses.findUnseenUse(Kernel); Unseen.isValid())
+    return refuse(Unseen, "only the host pass or another build sees this way "
+                          "to the name '" +
+                              Kernel.getName() + "'" + Advice);
+  return Error::success();
+}
+
+Error checkUsesAreSeen(const Sweep &Work, Analysis &Unit, KernelUses &Uses) {
+  const FunctionDecl &Kernel = *Work.Kernel->Function;
+  if (Work.Kind == SweepKind::PerThread)
+    if (Error Failure = checkLaunchesAreSeen(Kernel, Unit, Uses))
+      return Failure;
+  for (size_t Depth = 0; Depth <= Work.Calls.size(); ++Depth) {
+    const FunctionDecl &Function = *Work.functionAt(Depth);
+    if (Depth == 0 && !Function.isTemplateInstantiation())
+      continue;
+    if (SourceLocation Unseen = Uses.findUnseenUse(Function); Unseen.isValid())
+      return refuse(Unseen,
+                    "only the host pass or another build sees this way "
+                    "to '" +
+                        Function.getNameAsString() +
+                        "', and the rewrite may not suit its arguments");
+  }
+  return Error::success();
+}
+
+/// The first preprocessor directive in \p Range, if that is in one file.
+static SourceLocation directiveIn(SourceRange Range,
+                                  const ASTContext &Context) {
+  const SourceText Source(Context);
+  const std::optional<Span> Where = Source.find(Range);
+  return Where ? Source.findDirective(*Where) : SourceLocation();
+}
+
+/// Whether the types at \p Site, and so the overload or the specialisation that
+/// they choose, are the same in each build and instantiation.
+static bool choosesOneKernel(const CallExpr &Site, const FunctionDecl &Host) {
+  const ASTContext &Context = Host.getASTContext();
+  auto IsAlias = [&](QualType Type) {
+    for (; !Type.isNull(); Type = Type->getPointeeType())
+      if (const auto *Alias = Type->getAs<TypedefType>();
+          Alias && !Context.getSourceManager().isInSystemHeader(
+                       Alias->getDecl()->getLocation()))
+        return true;
+    return false;
+  };
+  return !Host.isTemplateInstantiation() &&
+         directiveIn(Host.getSourceRange(), Context).isInvalid() &&
+         !findNode(&Site, [&](const Stmt *Node) {
+           const auto *Name = dyn_cast<DeclRefExpr>(Node);
+           if (Name &&
+               llvm::any_of(Name->template_arguments(),
+                            [&](const TemplateArgumentLoc &Written) {
+                              const TypeSourceInfo *Type =
+                                  Written.getTypeSourceInfo();
+                              return Written.getLocation().isMacroID() ||
+                                     !Type || IsAlias(Type->getType());
+                            }))
+             return true;
+           const VarDecl *Variable = variableOf(Node);
+           return (isa<Expr>(Node) && IsAlias(cast<Expr>(Node)->getType())) ||
+                  (Variable && Variable->getTypeSpecStartLoc().isMacroID());
+         });
+}
+
+/// The local variables that the shape and the sizes of a launch are made from
+/// have the same values in all builds.
+static Error checkSizesAreSeen(const CallExpr &Site, KernelUses &Uses) {
+  llvm::SmallSetVector<const Stmt *, 8> Pending;
+  Pending.insert(&Site);
+  for (size_t Next = 0; Next < Pending.size(); ++Next) {
+    SmallVector<const VarDecl *, 4> Read;
+    forEachNode<DeclRefExpr>(Pending[Next], [&](const DeclRefExpr *Name) {
+      if (const VarDecl *Variable = variableOf(Name);
+          Variable && Variable->isLocalVarDeclOrParm() &&
+          !Variable->getType()->isPointerType())
+        Read.push_back(Variable);
+    });
+    for (const VarDecl *Variable : Read) {
+      // A constant can only have a twin, in front of the launch.
+      for (SourceLocation Unseen : Uses.unseenPlacesOf(*Variable))
+        if (!Variable->getType().isConstQualified() ||
+            (!isa<ParmVarDecl>(Variable) && Unseen < Site.getBeginLoc()))
+          return refuse(Unseen, UnseenCode + Variable->getName() +
+                                    "', so the launch may have another shape "
+                                    "there");
+      if (!isa<ParmVarDecl>(Variable))
+        Pending.insert(Variable->getInit());
+    }
+  }
+  return Error::success();
+}
+
+Error checkReach(const Sweep &Work, const Launch &Form, KernelUses &Uses) {
+  const FunctionDecl &Kernel = *Work.Kernel->Function;
+  const ASTContext &Context = Kernel.getASTContext();
+  const SourceManager &Sources = Context.getSourceManager();
+  const StringRef Advice = "; to gain, this one needs a smaller grid";
+  const CallExpr *Site = launchSite(Form);
+  if (Uses.isShared(Form))
+    return refuse(Form.Location, "other kernels share this launch" + Advice);
+  if (Uses.hasNamesake(Kernel) &&
+      !(Site && choosesOneKernel(*Site, *Form.Trace->Root)))
+    return refuse(Form.Location,
+                  "with other types, this launch starts another kernel of the "
+                  "same name; give each kernel a name of its own");
+  if (!Site)
+    return Error::success();
+  // A launch that is all in a macro is refused as such, when it is printed.
+  const Stmt *Name = findNode(Site, [&](const Stmt *Node) {
+    const auto *Reference = dyn_cast<DeclRefExpr>(Node);
+    return Reference && declaresSameEntity(Reference->getDecl(), Form.Kernel);
+  });
+  if (!Name || directiveIn(Site->getSourceRange(), Context).isValid() ||
+      (Sources.getSpellingLoc(cast<Expr>(Name)->getExprLoc()) !=
+           Sources.getFileLoc(cast<Expr>(Name)->getExprLoc()) &&
+       SourceText(Context).find(Site->getRParenLoc())))
+    return refuse(Site, "a variable or the preprocessor chooses the kernel of "
+                        "this launch; name it here");
+  if (!isa<CUDAKernelCallExpr>(Form.Expression))
+    if (ArrayRef<SourceLocation> Places = Uses.text().placesOf("clusterDim");
+        !Places.empty())
+      return refuse(Places.front(), "a smaller grid may be no multiple of this "
+                                    "cluster");
+  return Work.Iteration ? Error::success() : checkSizesAreSeen(*Site, Uses);
+}
+
+/// Where \p Kernel is tied to a size of cluster or block, in any build.
+static SourceLocation findCluster(const FunctionDecl &Kernel, UnitText &Words) {
+  if (const auto *Cluster = Kernel.getAttr<CUDAClusterDimsAttr>())
+    return Cluster->getLocation();
+  if (ArrayRef<SourceLocation> Places =
+          Words.placesOf("cudaFuncAttributeRequiredClusterWidth");
+      !Places.empty())
+    return Places.front();
+  ASTContext &Context = Kernel.getASTContext();
+  const SourceManager &Sources = Context.getSourceManager();
+  const SourceText Source(Context);
+  for (StringRef Word : {"__cluster_dims__", "cluster_dims", "__block_size__"})
+    for (SourceLocation Place : Words.placesOf(Word))
+      for (const FunctionDecl *Declaration : patternOf(Kernel)->redecls()) {
+        // What this build makes nothing of is no part of the declaration's
+        // range.
+        const Span Head{Sources.getExpansionLoc(Declaration->getBeginLoc()),
+                        Sources.getExpansionLoc(Declaration->getLocation())};
+        const Span Line{
+            Head.Begin.getLocWithOffset(
+                1 - int(Sources.getSpellingColumnNumber(Head.Begin))),
+            Head.End};
+        if (Line.contains(Place) ||
+            llvm::any_of(Source.identifiers(Line).keys(), [&](StringRef Name) {
+              return !Name.starts_with("__") &&
+                     Context.Idents.get(Name).hadMacroDefinition();
+            }))
+          return Place;
+      }
+  return {};
+}
+
+Error checkAnyGridSuits(const Sweep &Work, KernelUses &Uses) {
+  const FunctionDecl &Kernel = *Work.Kernel->Function;
+  const ASTContext &Context = Kernel.getASTContext();
+  for (SourceLocation Unseen : Uses.unseenPlacesOf(Kernel))
+    if (const std::optional<Token> Next = Lexer::findNextToken(
+            Unseen, Context.getSourceManager(), Context.getLangOpts());
+        !Next || Next->isNot(tok::lesslessless))
+      return refuse(Unseen, UnseenCode + Kernel.getName() +
+                                "', which may be another kernel that gets the "
+                                "smaller grid too");
+  if (SourceLocation Cluster = findCluster(Kernel, Uses.text());
+      Cluster.isValid())
+    return refuse(Cluster, "a smaller grid may be no multiple of this cluster");
+  for (size_t Depth = 0; Depth <= Work.Calls.size(); ++Depth)
+    if (SourceLocation Hash =
+            directiveIn(Work.functionAt(Depth)->getSourceRange(), Context);
+        Hash.isValid())
+      return refuse(Hash, "the grid would have to shrink, and other builds may "
+                          "do work here that depends on its size");
+  return Error::success();
+}
+
+} // namespace cudatidy
