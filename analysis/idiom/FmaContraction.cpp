@@ -36,6 +36,8 @@ struct FloatValue {
   /// Up to two of the loads that it is made from.
   llvm::SmallSetVector<size_t, 2> Loads;
   bool MayBeOne = false;
+  /// It has been through the code that moves.
+  bool IsMoved = false;
 
   void addSources(const FloatValue &Other, Axes Shared = ~0U) {
     Changes |= Other.Changes & Shared;
@@ -49,12 +51,13 @@ struct FloatValue {
     Products.insert_range(Other.Products);
     IsMerged |= Other.IsMerged;
     MayBeOne |= Other.MayBeOne;
+    IsMoved |= Other.IsMoved;
   }
 
   /// Grows whenever anything is learnt.
   size_t weight() const {
     return Products.size() + Loads.size() + llvm::popcount(Changes) +
-           llvm::popcount(MayChange) + IsMerged + MayBeOne;
+           llvm::popcount(MayChange) + IsMerged + MayBeOne + IsMoved;
   }
 };
 
@@ -154,6 +157,7 @@ private:
   void describe(const Step &Taken) {
     const StepId Id = Flow.idOf(Taken);
     FloatValue &Found = Known[Id];
+    Found.IsMoved = Code.Steps[Id];
     const std::optional<llvm::APFloat> Constant =
         Taken.Kind == StepKind::Compute ? floatConstant(Taken.Node, Context)
                                         : std::nullopt;
@@ -322,13 +326,14 @@ private:
 
   std::optional<FusionDoubt> doubtOf(StepId Product, StepId Sum,
                                      unsigned Side) const {
-    if ((!Code.Steps[Product] && !Code.Steps[Sum]) ||
+    const FloatValue Own = operand(Sum, Side);
+    if ((!Own.IsMoved && !Code.Steps[Sum]) ||
         roleOf(Product) == FloatRole::Scaling || staysHoisted(Product, Sum))
       return std::nullopt;
     if (roleOf(Product) == FloatRole::Unknown ||
         roleOf(Sum) == FloatRole::Unknown)
       return FusionDoubt::Unknown;
-    const FloatValue Own = operand(Sum, Side), Addend = operand(Sum, 1 - Side);
+    const FloatValue Addend = operand(Sum, 1 - Side);
     // Which of two is fused follows from the order of their loads, and from how
     // far each is from its load. Only with one load is that sure to stay.
     const bool HasOneLoad = Known[Sum].Loads.size() == 1 &&

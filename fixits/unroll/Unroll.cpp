@@ -194,7 +194,7 @@ static Error checkUnrolledRounding(UnrollPlan &Planned) {
     // A product that is stored to the array may meet its sum in a register.
     for (const Step &Taken : Model.Flow->steps())
       if (llvm::any_of(Taken.Targets, IsElement))
-        Code.Steps.set(Taken.First, Model.Flow->idOf(Taken) + 1);
+        Code.Steps.set(Model.Flow->idOf(Taken));
     if (Error Failure = checkFusion(Code))
       return Failure;
   }

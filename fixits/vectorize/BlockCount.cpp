@@ -176,7 +176,18 @@ private:
   Term termOf(const Expr *Value) const {
     Term Known = Form.Trace->Values.lookup(Value);
     const auto *Read = dyn_cast_or_null<ImplicitCastExpr>(Host.parent(Value));
-    return Known || !Read ? Known : Form.Trace->Values.lookup(Read);
+    if (!Known && Read)
+      Known = Form.Trace->Values.lookup(Read);
+    // A variable that is passed by reference is not read here.
+    const Expr *First = Known ? nullptr : onlyValueOf(variableOf(Value));
+    return First ? termOf(First) : Known;
+  }
+
+  /// The initialiser of \p Variable, if that is a local one that never changes.
+  const Expr *onlyValueOf(const VarDecl *Variable) const {
+    return Host.declaration(Variable) && !Host.findChange(Host.body(), Variable)
+               ? Variable->getInit()
+               : nullptr;
   }
 
   bool isOnlyUse(const VarDecl &Variable, const Expr &Name) const {
@@ -216,9 +227,7 @@ private:
     if (const std::optional<int64_t> Fixed = NumberOf(Value))
       return *Fixed > Roomy;
     if (const VarDecl *Variable = variableOf(Value))
-      return !Host.declaration(Variable) || !Variable->hasInit() ||
-             Host.findChange(Host.body(), Variable) ||
-             mayOverflow(Variable->getInit());
+      return !onlyValueOf(Variable) || mayOverflow(Variable->getInit());
     const auto *Binary = dyn_cast<BinaryOperator>(Value);
     if (!Binary || Context.getTypeSize(Binary->getType()) > 32)
       return true;

@@ -6,6 +6,7 @@
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/TypeLoc.h"
 #include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -90,6 +91,12 @@ public:
     return add(Named->getLocation());
   }
 
+  bool VisitCXXConstructorDecl(CXXConstructorDecl *Constructor) override {
+    for (const CXXCtorInitializer *Member : Constructor->inits())
+      add(Member->getMemberLocation());
+    return true;
+  }
+
   bool VisitExpr(Expr *Node) override {
     if (const auto *Lambda = dyn_cast<LambdaExpr>(Node))
       for (const LambdaCapture &Capture : Lambda->explicit_captures())
@@ -161,6 +168,27 @@ bool KernelUses::hasNamesake(const FunctionDecl &Kernel) {
   return written().Kernels.lookup(Kernel.getDeclName()).size() > 1;
 }
 
+bool KernelUses::isSeenByOtherUnit(SourceLocation Place) {
+  const SourceManager &Sources = Unit.context().getSourceManager();
+  const FileID File = Sources.getFileID(Place);
+  if (File == Sources.getMainFileID() || Sources.getIncludeLoc(File).isValid())
+    return false;
+  bool IsOtherUnit = false;
+  for (const FunctionDecl *Kernel : Unit.kernels())
+    for (const Launch *Form : Unit.launchForms(*Kernel)) {
+      if (Form->Location == Place)
+        return true;
+      IsOtherUnit |= Sources.getFileID(Form->Location) == File;
+    }
+  return IsOtherUnit && !isWrittenAsLaunch(Place);
+}
+
+bool KernelUses::isWrittenAsLaunch(SourceLocation Place) const {
+  const std::optional<Token> Next = Lexer::findNextToken(
+      Place, Unit.context().getSourceManager(), Unit.context().getLangOpts());
+  return Next && Next->is(tok::lesslessless);
+}
+
 SmallVector<SourceLocation, 1>
 KernelUses::unseenPlacesOf(const NamedDecl &Named) {
   if (!Named.getIdentifier())
@@ -175,7 +203,7 @@ KernelUses::unseenPlacesOf(const NamedDecl &Named) {
       Words.placesOf(Named.getName()), [&](SourceLocation Place) {
         return (!Function ||
                 (Scope.getBegin() < Place && Place < Scope.getEnd())) &&
-               !written().Places.contains(Place);
+               !written().Places.contains(Place) && !isSeenByOtherUnit(Place);
       });
 }
 

@@ -40,6 +40,9 @@ public:
   /// The first such place for \p Function, or for a template that names it.
   clang::SourceLocation findUnseenUse(const clang::FunctionDecl &Function);
 
+  /// Whether `<<<` follows the name at \p Place.
+  bool isWrittenAsLaunch(clang::SourceLocation Place) const;
+
   /// What the parse has made of the names that are written.
   struct WrittenNames {
     /// For each name that it sees, the templates that hold it.
@@ -54,6 +57,8 @@ public:
 private:
   clang::SourceLocation placeOf(const Launch &Form) const;
   const WrittenNames &written();
+  /// Of a file that another unit parses, only its launches are known.
+  bool isSeenByOtherUnit(clang::SourceLocation Place);
 
   Analysis &Unit;
   UnitText Words;

@@ -4,7 +4,6 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
-#include "clang/Lex/Lexer.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace clang;
@@ -27,8 +26,8 @@ static Error checkLaunchesAreSeen(const FunctionDecl &Kernel, Analysis &Unit,
   if (SourceLocation Escape = Uses.escapeOf(Kernel); Escape.isValid())
     return refuse(Escape, "the kernel's address is taken here" + Advice);
   if (SourceLocation Unseen = Uses.findUnseenUse(Kernel); Unseen.isValid())
-    return refuse(Unseen, "only the host pass or another build sees this way "
-                          "to the name '" +
+    return refuse(Unseen, "only the host pass or another build sees this, "
+                          "which may launch or define '" +
                               Kernel.getName() + "'" + Advice);
   return Error::success();
 }
@@ -43,11 +42,11 @@ Error checkUsesAreSeen(const Sweep &Work, Analysis &Unit, KernelUses &Uses) {
     if (Depth == 0 && !Function.isTemplateInstantiation())
       continue;
     if (SourceLocation Unseen = Uses.findUnseenUse(Function); Unseen.isValid())
-      return refuse(Unseen,
-                    "only the host pass or another build sees this way "
-                    "to '" +
-                        Function.getNameAsString() +
-                        "', and the rewrite may not suit its arguments");
+      return refuse(
+          Unseen,
+          "only the host pass or another build sees this, which may use '" +
+              Function.getNameAsString() +
+              "' with arguments that the rewrite does not suit");
   }
   return Error::success();
 }
@@ -93,7 +92,11 @@ static bool choosesOneKernel(const CallExpr &Site, const FunctionDecl &Host) {
 
 /// The local variables that the shape and the sizes of a launch are made from
 /// have the same values in all builds.
-static Error checkSizesAreSeen(const CallExpr &Site, KernelUses &Uses) {
+static Error checkSizesAreSeen(const Launch &Form, KernelUses &Uses) {
+  const CallExpr &Site = *launchSite(Form);
+  const SourceLocation End =
+      Form.Kernel->getASTContext().getSourceManager().getFileLoc(
+          Site.getEndLoc());
   llvm::SmallSetVector<const Stmt *, 8> Pending;
   Pending.insert(&Site);
   for (size_t Next = 0; Next < Pending.size(); ++Next) {
@@ -107,8 +110,9 @@ static Error checkSizesAreSeen(const CallExpr &Site, KernelUses &Uses) {
     for (const VarDecl *Variable : Read) {
       // A constant can only have a twin, in front of the launch.
       for (SourceLocation Unseen : Uses.unseenPlacesOf(*Variable))
-        if (!Variable->getType().isConstQualified() ||
-            (!isa<ParmVarDecl>(Variable) && Unseen < Site.getBeginLoc()))
+        if (Variable->getType().isConstQualified()
+                ? Unseen < End && !isa<ParmVarDecl>(Variable)
+                : Unseen < End || !Form.Loops.empty())
           return refuse(Unseen, UnseenCode + Variable->getName() +
                                     "', so the launch may have another shape "
                                     "there");
@@ -150,7 +154,7 @@ Error checkReach(const Sweep &Work, const Launch &Form, KernelUses &Uses) {
         !Places.empty())
       return refuse(Places.front(), "a smaller grid may be no multiple of this "
                                     "cluster");
-  return Work.Iteration ? Error::success() : checkSizesAreSeen(*Site, Uses);
+  return Work.Iteration ? Error::success() : checkSizesAreSeen(Form, Uses);
 }
 
 /// Where \p Kernel is tied to a size of cluster or block, in any build.
@@ -189,9 +193,7 @@ Error checkAnyGridSuits(const Sweep &Work, KernelUses &Uses) {
   const FunctionDecl &Kernel = *Work.Kernel->Function;
   const ASTContext &Context = Kernel.getASTContext();
   for (SourceLocation Unseen : Uses.unseenPlacesOf(Kernel))
-    if (const std::optional<Token> Next = Lexer::findNextToken(
-            Unseen, Context.getSourceManager(), Context.getLangOpts());
-        !Next || Next->isNot(tok::lesslessless))
+    if (!Uses.isWrittenAsLaunch(Unseen))
       return refuse(Unseen, UnseenCode + Kernel.getName() +
                                 "', which may be another kernel that gets the "
                                 "smaller grid too");

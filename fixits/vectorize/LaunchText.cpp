@@ -74,6 +74,8 @@ llvm::Expected<Edits> rewriteForeignLaunch(const GridChange &Change,
     return cannotEdit(Form.Location,
                       "this launch cannot be edited from the kernel's file",
                       Rewrite);
+  if (Change.Blocks.is(1))
+    return Edits();
   unsigned Axis = Rewrite.Work->Threads.Axis;
   std::string Old = Source.text({Shape.Begin, Shape.End}).str();
   // An integer is only added to, which binds more loosely than arithmetic.
@@ -112,6 +114,8 @@ public:
                           "be made to pass");
       Changes.push_back(*Length);
     }
+    if (Change.Blocks.is(1))
+      return Changes;
     const Expr *Edited = Change.Written.Value;
     std::string Text;
     // A new length is made from the old shape, which must then stay as it is.

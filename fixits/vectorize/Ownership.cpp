@@ -272,10 +272,10 @@ private:
         orderRounds(Earlier, Later, *Rounds.back()))
       return Error::success();
     StringRef Advice = "end each with a barrier";
-    if (baseOf(Inside.Address.Value) != baseOf(Other.Address.Value))
-      Advice = "mark the arrays '__restrict__' if they are apart";
-    else if (Work.Threads.Scope == TeamScope::Grid)
-      Advice = "give each a row of its own";
+    if (Work.Threads.Scope == TeamScope::Grid)
+      Advice = baseOf(Inside.Address.Value) == baseOf(Other.Address.Value)
+                   ? "give each a row of its own"
+                   : "mark the arrays '__restrict__' if they are apart";
     return refuse(Rounds.back()->Statement,
                   "an element could change threads between the iterations of "
                   "this loop; " +

@@ -76,10 +76,12 @@ private:
     return std::nullopt;
   }
 
+  static bool isInExchange(Share Value, const Step &Taken) {
+    return Value.Awaits && llvm::is_contained(Taken.Loops, *Value.Awaits);
+  }
+
   static bool isPartial(MaybeShare Value, const Step &Taken) {
-    return Value &&
-           (Value->Open ||
-            (Value->Awaits && llvm::is_contained(Taken.Loops, *Value->Awaits)));
+    return Value && (Value->Open || isInExchange(*Value, Taken));
   }
 
   /// Only the whole may be used freely.
@@ -401,8 +403,8 @@ private:
     if (!isPartial(Value, Taken))
       return std::nullopt;
     if (!Total || !Total->Value || Work.Threads.varies(Total->Value) ||
-        isPartial(Share{.Awaits = Value.Awaits}, Taken) ||
-        operationOfCall(Call) != Part.Operation || !takesAll(Taken, Value.Open))
+        isInExchange(Value, Taken) || operationOfCall(Call) != Part.Operation ||
+        !takesAll(Taken, Value.Open))
       return reject(&Call);
     Found.Atomics.push_back(&Call);
     if (const Term Base = baseOf(Total->Value); !isInGlobalMemory(Base))
@@ -439,7 +441,8 @@ private:
   /// those of the index.
   MaybeShare publish(const Step &Taken, MemoryRange Place, Share Value) {
     const Term Base = baseOf(Place.Address);
-    if (Place.Bytes == 0 || !takesAll(Taken, Value.Open))
+    if (Place.Bytes == 0 ||
+        (!isInExchange(Value, Taken) && !takesAll(Taken, Value.Open)))
       return use(Value, Taken);
     TermPool &Pool = Base.pool();
     const Term Index =
