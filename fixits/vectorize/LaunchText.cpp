@@ -2,6 +2,7 @@
 
 #include "analysis/syntax/Repeatable.h"
 #include "fixits/vectorize/Launches.h"
+#include "fixits/vectorize/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/CharInfo.h"
