@@ -553,25 +553,18 @@ __global__ void transform(const In *in, Out *out, size_t n, Op op) {
 
 template <typename In, typename Out> void square(In *in, Out *out, size_t n) {
   const int threads = 128;
-  // A thread of transform takes 16 bytes of each array.
-  const auto blocks = (size_t)((((n + threads - 1) / threads) * (sizeof(*in) > sizeof(*out) ? sizeof(*in) : sizeof(*out)) + 15) / 16);
-  transform<<<blocks, threads>>>(in, out, n, Square());
+  const auto blocks = (n + threads - 1) / threads;
+  transform<<<(blocks * (sizeof(*in) > sizeof(*out) ? sizeof(*in) : sizeof(*out)) + 15) / 16, threads>>>(in, out, n, Square());
 }
 
 void launch(float *f, double *d, __half *h, __nv_bfloat16 *b, __nv_fp8_e4m3 *e,
             signed char *c, int n) {
   const int blocks = (n - 1) / 256 + 1;
-  // A thread of halves takes 16 bytes of each array.
   halves<<<(blocks + 7) / 8, 256>>>(h, h, n);
-  // A thread of mixed takes 16 bytes of each array.
   mixed<<<(blocks + 3) / 4, 256>>>(f, b, e, n);
-  // A thread of hinted takes 16 bytes of each array.
   hinted<<<(blocks + 3) / 4, 256>>>(f, f, n);
-  // A thread of hintedPacks takes 16 bytes of each array.
   hintedPacks<<<(blocks + 3) / 4, 256>>>(f, h, f + n, n);
-  // A thread of references takes 16 bytes of each array.
   references<<<(blocks + 3) / 4, 256>>>(f, f, f + n, n);
-  // A thread of dot takes 16 bytes of each array.
   dot<<<(blocks + 3) / 4, 256>>>(f, f, f + n, n);
   square(d, d, n);
   square(h, f, n);

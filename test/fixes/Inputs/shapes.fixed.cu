@@ -608,29 +608,19 @@ __global__ void sumsInHelper(const short *x, int *sums, int cols) {
 
 void launch(float *a, float *b, int *k, unsigned char *bytes, int n, int rows,
             int cols, size_t pitch) {
-  // A thread of guarded takes 16 bytes of each array.
-  int blocks = ((n + 255) / 256 + 3) / 4;
-  guarded<<<blocks, 256>>>(a, b, b, n);
-  // A thread of returns takes 16 bytes of each array.
+  int blocks = (n + 255) / 256;
+  guarded<<<(blocks + 3) / 4, 256>>>(a, b, b, n);
   returns<<<(n / 256 + 1 + 3) / 4, 256>>>(a, n - 1);
-  // A thread of unbounded takes 16 bytes of each array.
-  unbounded<<<(rows + 3) / 4, 256>>>(k, 1, (size_t)rows * 256);
-  // A thread of chunk takes 16 bytes of each array.
+  unbounded<<<(rows + 3LL) / 4, 256>>>(k, 1, (size_t)rows * 256);
   chunk<<<((n + 255) / 256 + 3) / 4, 256>>>(a, rows, rows + n);
   gridStride<<<1024, 256>>>(a, b, 2, n);
-  // A thread of macroLoop takes 16 bytes of each array.
   macroLoop<<<((n + 511) / 512 + 3) / 4, 512>>>(n, a, b);
   warpRow<<<(rows + 7) / 8, 256>>>(a, b, rows, cols);
-  // A thread of threadPerColumn takes 16 bytes of each array.
-  threadPerColumn<<<rows, (cols + 3) / 4>>>(a, b, cols);
+  threadPerColumn<<<rows, (cols + 3LL) / 4>>>(a, b, cols);
   dim3 block(32, 8);
   dim3 grid((cols + block.x - 1) / block.x, (rows + block.y - 1) / block.y);
-  // A thread of image takes 16 bytes of each array.
   image<<<dim3((grid.x + 15) / 16, grid.y, grid.z), block>>>(bytes, bytes, cols, rows);
-  // A thread of pitched takes 16 bytes of each array.
   pitched<<<dim3((grid.x + 3) / 4, grid.y, grid.z), block>>>(a, pitch, cols, rows);
-  // A thread of rejoined takes 16 bytes of each array.
   rejoined<<<((rows * cols + 255) / 256 + 3) / 4, 256>>>(a, b, rows, cols);
-  // A thread of split takes 16 bytes of each array.
   split<<<((rows * cols + 255) / 256 + 3) / 4, 256>>>(a, b, rows, cols, n);
 }
