@@ -94,12 +94,13 @@ void wrapLongLines(EditedFile &File, const LineFormat &Format) {
         }))
       continue;
     // A lint comment above the line goes above each piece of it.
-    std::string Repeated;
-    for (const LintComment &Comment : Comments)
-      if (Comment.Line.Begin == Line.Begin)
-        Repeated += (New.indentOf(Line) + New.text(Comment.Text) + "\n").str();
     for (TextEdit &Break : Format.wrap(New.text(Line))) {
-      Break.Text.insert(Break.Text.find('\n') + 1, Repeated);
+      const size_t Start = Break.Text.find('\n');
+      const std::string NewLine = Break.Text.substr(
+          Start, Break.Text.find_first_not_of("\n \t", Start) - Start);
+      for (const LintComment &Comment : Comments)
+        if (Comment.Line.Begin == Line.Begin)
+          Break.Text.insert(Start, NewLine + New.text(Comment.Text).str());
       Breaks.push_back(placedOnLine(Break, Line));
     }
   }

@@ -123,6 +123,23 @@ FormatStyle packedStyle(FormatStyle Style, bool Aligned) {
   return Style;
 }
 
+/// Clang is given `<< <` as `<<< `, so the file may have no blank beside them.
+bool touchesChevrons(StringRef Line, ByteRange Where) {
+  const size_t Reach = Where.size() > 0 ? 3 : 2;
+  const StringRef Around =
+      Line.slice(Where.Begin - std::min(Where.Begin, Reach), Where.End + Reach);
+  return Around.contains("<<<") || Around.contains(">>>");
+}
+
+/// The formatter would rather give a launch's name, shape and arguments a line
+/// each than break the shape.
+std::string withLaunchAsCall(StringRef Line) {
+  if (!Line.contains("<<<"))
+    return Line.str();
+  return llvm::join(
+      llvm::split(llvm::join(llvm::split(Line, "<<<"), "((("), ">>>"), ")))");
+}
+
 /// The line breaks among \p Changes of \p Line, at its own indentation rather
 /// than that of the first level. One may close and reopen a string or comment.
 std::vector<TextEdit> lineBreaksAmong(ArrayRef<TextEdit> Changes,
@@ -130,13 +147,9 @@ std::vector<TextEdit> lineBreaksAmong(ArrayRef<TextEdit> Changes,
   const StringRef Indent = Line.drop_back(Line.ltrim().size());
   std::vector<TextEdit> Breaks;
   for (const auto &[Where, Text] : Changes) {
-    // Clang is given `<< <` as `<<< `, so the file may have no blank there.
-    const StringRef Around = Line.slice(
-        Where.Begin - std::min<size_t>(Where.Begin, 3), Where.End + 3);
     if (StringRef(Text).count('\n') != 1 || !Where.in(Line).trim().empty() ||
         Text.find_first_not_of("\n \"/") != std::string::npos ||
-        (Where.size() > 0 &&
-         (Around.contains("<<<") || Around.contains(">>>"))))
+        touchesChevrons(Line, Where))
       continue;
     auto [Closing, Opening] = StringRef(Text).split('\n');
     Opening.consume_front(std::string(IndentWidth, ' '));
@@ -217,20 +230,22 @@ std::vector<TextEdit> LineFormat::wrap(StringRef Line) const {
     return {};
   const size_t Room = Style.ColumnLimit - Indent + Style.IndentWidth;
 
-  std::vector<FormatStyle> Styles;
+  const CompletedLine AsCall(withLaunchAsCall(Line));
+  std::vector<std::pair<const CompletedLine *, FormatStyle>> Attempts;
   if (!Whole.continuesBrackets())
-    Styles = {Style, packedStyle(Style, /*Aligned=*/true)};
-  Styles.push_back(packedStyle(Style, /*Aligned=*/false));
+    Attempts = {{&Whole, Style},
+                {&AsCall, packedStyle(Style, /*Aligned=*/true)}};
+  Attempts.emplace_back(&AsCall, packedStyle(Style, /*Aligned=*/false));
 
   std::vector<TextEdit> Best;
   size_t LeastExcess = excessOf(Line);
-  for (FormatStyle &Each : Styles) {
+  for (auto &[Shown, Each] : Attempts) {
     Each.ReflowComments =
         Whole.isComment() ? FormatStyle::RCS_Always : FormatStyle::RCS_Never;
     for (Each.ColumnLimit = Room + Whole.padding();
          Each.ColumnLimit + MaxMiscount >= Room; --Each.ColumnLimit) {
       std::vector<TextEdit> Breaks =
-          lineBreaksAmong(Whole.format(Each), Line, Style.IndentWidth);
+          lineBreaksAmong(Shown->format(Each), Line, Style.IndentWidth);
       const size_t Excess = excessOf(withLineBreaks(Line.str(), Breaks));
       if (std::pair(Excess, Breaks.size()) <
           std::pair(LeastExcess, Best.size())) {

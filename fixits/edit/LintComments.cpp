@@ -54,8 +54,28 @@ static StringRef codeOnLine(const RawText &File, ByteRange Line) {
                         : File.text({Tokens.front().Begin, Tokens.back().End});
 }
 
-/// The new line that takes the place of \p Line: the one with its words or, if
-/// all of those are replaced, the one most like it. Nothing if it is split.
+/// The one of \p Candidates that \p Code has become. If none is like it, it was
+/// the head of a statement, or a closing brace, and is now that of another.
+static ByteRange likestLine(const RawText &File, StringRef Code,
+                            std::vector<ByteRange> Candidates) {
+  const ByteRange First = Candidates.front();
+  llvm::erase_if(Candidates, [&](ByteRange Each) {
+    return codeOnLine(File, Each).empty();
+  });
+  if (Candidates.empty())
+    return First;
+  auto Distance = [&](ByteRange Each) {
+    return Code.edit_distance(codeOnLine(File, Each));
+  };
+  const ByteRange Best = *std::ranges::min_element(Candidates, {}, Distance);
+  if (2 * Distance(Best) <=
+      std::max(Code.size(), codeOnLine(File, Best).size()))
+    return Best;
+  return Code.starts_with("}") ? Candidates.back() : Candidates.front();
+}
+
+/// The new line that takes the place of \p Line: the one with its words, unless
+/// all of those are replaced. Nothing if it is split.
 static std::optional<ByteRange> heirOfLine(const EditedFile &File,
                                            ByteRange Line) {
   const RawText &New = File.after();
@@ -75,10 +95,7 @@ static std::optional<ByteRange> heirOfLine(const EditedFile &File,
     return std::nullopt;
   if (!Holders.empty())
     return New.lineAt(*Holders.begin());
-  const StringRef Code = codeOnLine(File.before(), Line);
-  return *std::ranges::min_element(Candidates, {}, [&](ByteRange Each) {
-    return Code.edit_distance(codeOnLine(New, Each));
-  });
+  return likestLine(New, codeOnLine(File.before(), Line), Candidates);
 }
 
 /// Where the new text has \p Comment, not before \p From.
@@ -94,16 +111,18 @@ findCommentAgain(const EditedFile &File, ByteRange Comment, size_t From) {
   return ByteRange{Found, Found + Comment.size()};
 }
 
-/// \p Comment with the blanks before it, or with its lines if they hold no
-/// code.
-static ByteRange withItsBlanks(const RawText &File, ByteRange Comment) {
+/// Takes out \p Comment with the blanks before it, or with its lines if they
+/// hold no code.
+static TextEdit removalOfComment(const RawText &File, ByteRange Comment) {
   const size_t Start = File.lineAt(Comment.Begin).Begin;
   const size_t CodeEnd =
       Start + File.text({Start, Comment.Begin}).rtrim().size();
   const size_t Next = File.nextLine(Comment.End);
-  const bool IsAlone =
-      CodeEnd == Start && File.text({Comment.End, Next}).trim().empty();
-  return {CodeEnd, IsAlone ? Next : Comment.End};
+  if (CodeEnd != Start || !File.text({Comment.End, Next}).trim().empty())
+    return {{CodeEnd, Comment.End}, ""};
+  // After a bare removal, Clang would take a blank of the next line too.
+  const size_t From = Start == 0 ? 0 : File.lineAt(Start - 1).End;
+  return {{From, Next}, File.text({From, Start}).str()};
 }
 
 std::optional<size_t> reattachLintComments(EditedFile &File) {
@@ -136,11 +155,11 @@ std::optional<size_t> reattachLintComments(EditedFile &File) {
     if (IsAttached)
       continue;
     const std::string Text = New.text(*Now).str();
-    Moves.push_back({withItsBlanks(New, *Now), ""});
+    Moves.push_back(removalOfComment(New, *Now));
     if (Comment.isAbove())
       Moves.push_back({{Heir->Begin, Heir->Begin},
                        New.indentOf(*Heir).str() + Text + "\n"});
-    else
+    else if (!New.text(*Heir).ends_with(Text))
       Moves.push_back({{Heir->End, Heir->End}, " " + Text});
     LastMoved = Comment.Text.Begin;
   }

@@ -124,6 +124,13 @@ TEST(Layout, WrapsOnlyWhatTheFixMakesTooLong) {
             Helper + "int a;\n");
 }
 
+TEST(Layout, BreaksTheShapeOfALaunch) {
+  EXPECT_EQ(laidOut("  kernel<float><<<blocks, threads>>>(x, y,\n",
+                    {{"blocks", "(blocks + more + 3) / 4"}}, "ColumnLimit: 44"),
+            "  kernel<float><<<(blocks + more + 3) / 4,\n"
+            "                  threads>>>(x, y,\n");
+}
+
 TEST(Layout, BreaksAnAddedMessageOrComment) {
   EXPECT_EQ(
       laidOut("  go();\n",
@@ -150,7 +157,7 @@ TEST(Layout, KeepsALintCommentAboveItsLine) {
   EXPECT_EQ(laidOut("  // NOLINTNEXTLINE\n  call(first, second, n);\n",
                     {{"n)", "n / 1024)"}}, "ColumnLimit: 30"),
             "  // NOLINTNEXTLINE\n  call(first, second,\n"
-            "  // NOLINTNEXTLINE\n       n / 1024);\n");
+            "       // NOLINTNEXTLINE\n       n / 1024);\n");
 }
 
 TEST(Layout, KeepsALintCommentOnItsLine) {
