@@ -84,6 +84,10 @@ void StatementCopier::copy(const Stmt *Statement, const Edits &Changes,
 void StatementCopier::copyComments(const Stmt *Statement, CodeWriter &Out) {
   Span Whole = withComments(Statement);
   Span Code = Source.statementSpan(Statement);
+  // A comment after a guard without braces is that of the guarded statement.
+  if (!Shape.Body.empty() && Shape.Body.back() != Statement &&
+      Source.statementSpan(Shape.Body.back()).End == Code.End)
+    Code.End = Source.afterComment(Code.End);
   for (Span Around : {Span{Whole.Begin, Code.Begin}, Span{Code.End, Whole.End}})
     if (StringRef Comment = Source.text(Around).trim(); !Comment.empty())
       Out.paste(Comment, Source.indentAt(Code.Begin));

@@ -41,7 +41,8 @@ std::vector<Breakage> brokenAmong(const Linter &Source,
     size_t Index = Source.indexOf(*Reader);
     auto Files = make_first_range(Source.resultOf(*Reader).OwnFiles);
     if (std::string Cause = damage(Before[Index], After[Index]); !Cause.empty())
-      Broken.push_back({{Files.begin(), Files.end()},
+      Broken.push_back({Reader,
+                        {Files.begin(), Files.end()},
                         quotedName(*Reader) + " does not parse: " + Cause});
   }
   return Broken;
@@ -197,7 +198,8 @@ void BuildCheck::findBroken(Compiler With, ArrayRef<Build> Builds,
   }
 }
 
-std::vector<Breakage> BuildCheck::check(const FileTexts &Fixed) {
+std::vector<Breakage> BuildCheck::check(const FileTexts &Fixed,
+                                        const std::set<const Unit *> *Only) {
   std::set<std::string> Changed;
   for (const auto &[File, Text] : Fixed)
     if (expectedToOptional(readFile(File)) != Text)
@@ -207,7 +209,8 @@ std::vector<Breakage> BuildCheck::check(const FileTexts &Fixed) {
 
   std::vector<Build> Configurations;
   for (const Unit &Linted : Source.units())
-    if (Source.resultOf(Linted).Covered != Coverage::Skipped &&
+    if ((!Only || Only->contains(&Linted)) &&
+        Source.resultOf(Linted).Covered != Coverage::Skipped &&
         any_of(Changed, [&](const std::string &File) {
           return filesOf(Linted).contains(File);
         }))
@@ -223,7 +226,7 @@ std::vector<Breakage> BuildCheck::check(const FileTexts &Fixed) {
   std::vector<Breakage> Broken;
   Broken.reserve(Causes.size());
   for (auto &[Linted, Cause] : Causes)
-    Broken.push_back({filesOf(*Linted), std::move(Cause)});
+    Broken.push_back({Linted, filesOf(*Linted), std::move(Cause)});
   return Broken;
 }
 

@@ -12,6 +12,7 @@ namespace cudatidy {
 
 /// A unit that has an error with some fixes, and lacks it without them.
 struct Breakage {
+  const Unit *Source;
   /// All that it reads.
   std::set<std::string> Files;
   /// A clause that names the unit and quotes the compiler.
@@ -31,8 +32,10 @@ public:
   BuildCheck(Linter &Source, bool UseNvcc);
 
   /// Builds each unit that reads one of \p Fixed in each way that linting does
-  /// not, with Clang and then with nvcc. No text is built twice.
-  std::vector<Breakage> check(const FileTexts &Fixed);
+  /// not, with Clang and then with nvcc. No text is built twice. \p Only, if
+  /// given, has the units that count.
+  std::vector<Breakage> check(const FileTexts &Fixed,
+                              const std::set<const Unit *> *Only = nullptr);
 
   /// A line for each file that nvcc could not check.
   const std::set<std::string> &notes() const { return Notes; }

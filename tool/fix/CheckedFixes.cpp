@@ -12,15 +12,21 @@ namespace {
 class Finisher {
 public:
   Finisher(Linter &Source, const FixSettings &Given)
-      : Source(Source), Given(Given), Builds(Source, Given.UseNvcc) {}
+      : Source(Source), Given(Given), UseHeader(Given.UseHeader),
+        Builds(Source, Given.UseNvcc) {}
 
   CheckedFixes run(function_ref<bool(const Finding &)> Wanted) {
     // Nearly always all is well, and building the final text once shows it.
+    // Only a unit that fails is built at each step, to find the fix at fault.
     FixPlan Plan = planFixes(Source, Wanted);
-    if (!finish(Plan).empty()) {
-      Plan = planFixes(Source, Wanted, {}, &Builds);
-      while (keepHelperIn(finish(Plan))) {
-      }
+    for (std::vector<Breakage> Broken; !(Broken = finish(Plan)).empty();) {
+      if (watch(Broken))
+        Plan = planFixes(Source, Wanted, {}, [&](const FileTexts &Texts) {
+          return Builds.check(Texts, &Watched);
+        });
+      else if (!keepHelperIn(Broken) && !std::exchange(UseHeader, false))
+        reportFatalInternalError(
+            "a text that the planner built does not build");
     }
     append_range(Notes, Builds.notes());
     return {std::move(Plan), std::move(Notes)};
@@ -30,7 +36,7 @@ private:
   /// Gives \p Plan its final text if that builds, and else leaves it alone.
   std::vector<Breakage> finish(FixPlan &Plan) {
     FixPlan Final = Plan;
-    if (Given.UseHeader)
+    if (UseHeader)
       moveHelperToHeader(Final, Source, Given.Header, Keeping);
     std::vector<Breakage> Broken = Builds.check(Final.texts());
     if (Broken.empty() && Final.Header)
@@ -51,6 +57,14 @@ private:
     return brokenAmong(Source, Readers.getArrayRef(), Before, Plan.Results);
   }
 
+  /// Returns whether any unit of \p Broken was not watched already.
+  bool watch(ArrayRef<Breakage> Broken) {
+    size_t Before = Watched.size();
+    for (const Breakage &Each : Broken)
+      Watched.insert(Each.Source);
+    return Watched.size() > Before;
+  }
+
   /// Returns whether any file of \p Broken did not keep it already.
   bool keepHelperIn(ArrayRef<Breakage> Broken) {
     size_t Before = Keeping.size();
@@ -66,7 +80,9 @@ private:
 
   Linter &Source;
   const FixSettings &Given;
+  bool UseHeader;
   BuildCheck Builds;
+  std::set<const Unit *> Watched;
   /// The files that do not use the header.
   std::set<std::string> Keeping;
   std::vector<std::string> Notes;

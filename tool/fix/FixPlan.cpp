@@ -4,7 +4,6 @@
 
 #include "tool/fix/FixPlan.h"
 
-#include "tool/fix/BuildCheck.h"
 #include "tool/fix/Rewrite.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include <set>
@@ -91,7 +90,7 @@ private:
 class Planner {
 public:
   Planner(Linter &Source, function_ref<bool(const Finding &)> Wanted,
-          BuildCheck *Builds)
+          TextCheck Builds)
       : Source(Source), Wanted(Wanted), Builds(Builds) {}
 
   FixPlan run(FixPlan Earlier) {
@@ -208,7 +207,7 @@ private:
         Readers.insert(Reader);
     }
 
-    if (Builds && narrow(Fixes, Builds->check(Trial)))
+    if (Builds && narrow(Fixes, Builds(Trial)))
       return false;
     std::vector<const Unit *> Affected(Readers.begin(), Readers.end());
     std::vector<UnitResult> After = Source.relint(Results, Affected, Trial);
@@ -248,7 +247,7 @@ private:
 
   Linter &Source;
   function_ref<bool(const Finding &)> Wanted;
-  BuildCheck *Builds;
+  TextCheck Builds;
   std::vector<UnitResult> Results;
   FileTexts Originals;
   FileTexts Texts;
@@ -279,7 +278,7 @@ FileTexts FixPlan::texts() const {
 }
 
 FixPlan planFixes(Linter &Source, function_ref<bool(const Finding &)> Wanted,
-                  FixPlan Earlier, BuildCheck *Builds) {
+                  FixPlan Earlier, TextCheck Builds) {
   return Planner(Source, Wanted, Builds).run(std::move(Earlier));
 }
 

@@ -1,11 +1,9 @@
 #ifndef CUDA_TIDY_TOOL_FIX_FIXPLAN_H
 #define CUDA_TIDY_TOOL_FIX_FIXPLAN_H
 
-#include "tool/lint/Linter.h"
+#include "tool/fix/BuildCheck.h"
 
 namespace cudatidy {
-
-class BuildCheck;
 
 struct FixedFile {
   std::string File;
@@ -40,12 +38,14 @@ struct FixPlan {
   FileTexts texts() const;
 };
 
+using TextCheck = llvm::function_ref<std::vector<Breakage>(const FileTexts &)>;
+
 /// Applies the fixes of the findings that \p Wanted accepts, or of all, and
 /// lints again until none is left. Goes on from \p Earlier, and leaves out what
 /// fails \p Builds. Writes nothing.
 FixPlan planFixes(Linter &Source,
                   llvm::function_ref<bool(const Finding &)> Wanted = nullptr,
-                  FixPlan Earlier = {}, BuildCheck *Builds = nullptr);
+                  FixPlan Earlier = {}, TextCheck Builds = nullptr);
 
 /// Names each fix that is left out, with the reason.
 void printRefused(const FixPlan &Plan, llvm::raw_ostream &Out);

@@ -106,8 +106,11 @@ private:
                Known->second.Variant == Label;
       };
       if (any_of(Source.lint().Findings, IsWanted))
-        Chosen = planFixes(*variantLinter(Source, Label, Tree.All[1].Texts),
-                           IsWanted, std::move(Chosen), &Builds);
+        Chosen =
+            planFixes(*variantLinter(Source, Label, Tree.All[1].Texts),
+                      IsWanted, std::move(Chosen), [&](const FileTexts &Texts) {
+                        return Builds.check(Texts);
+                      });
     }
     return Chosen;
   }
