@@ -17,7 +17,8 @@ CheckFactory createVectorizeAccessCheck;
 static constexpr CheckInfo Checks[] = {
     {"cuda-misaligned-access", CheckKind::Fault, createMisalignedAccessCheck,
      /*HasUnsafeFixes=*/true},
-    {"cuda-missing-remainder", CheckKind::Fault, createMissingRemainderCheck},
+    {"cuda-missing-remainder", CheckKind::Fault, createMissingRemainderCheck,
+     /*HasUnsafeFixes=*/true},
     {"cuda-unproven-alignment", CheckKind::Doubt, createUnprovenAlignmentCheck,
      /*HasUnsafeFixes=*/true},
     {"cuda-unroll-candidate", CheckKind::Optimisation,

@@ -1,9 +1,8 @@
 #include "analysis/judge/Alignment.h"
-#include "checks/CudaCheck.h"
 #include "checks/FixHints.h"
 #include "checks/NoteChain.h"
+#include "checks/RepairingCheck.h"
 #include "checks/Wording.h"
-#include "fixits/repair/Repairs.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;
@@ -12,7 +11,7 @@ namespace cudatidy {
 namespace {
 
 /// See docs/checks/cuda-misaligned-access.md.
-class MisalignedAccessCheck : public CudaCheck {
+class MisalignedAccessCheck : public RepairingCheck {
 public:
   MisalignedAccessCheck(StringRef Name, tidy::ClangTidyContext *Context);
   void storeOptions(tidy::ClangTidyOptions::OptionMap &Stored) override;
@@ -21,7 +20,6 @@ private:
   void checkUnit(Analysis &Unit) override;
   void report(ArrayRef<const Misalignment *> Faults, Analysis &Unit);
 
-  const bool UnsafeFixes;
   /// The shared analysis reads it; this copy is for storeOptions().
   const bool AllInstantiations;
 };
@@ -30,13 +28,12 @@ private:
 
 MisalignedAccessCheck::MisalignedAccessCheck(StringRef Name,
                                              tidy::ClangTidyContext *Context)
-    : CudaCheck(Name, Context),
-      UnsafeFixes(Options.getLocalOrGlobal("UnsafeFixes", false)),
+    : RepairingCheck(Name, Context),
       AllInstantiations(Options.get("AllInstantiations", false)) {}
 
 void MisalignedAccessCheck::storeOptions(
     tidy::ClangTidyOptions::OptionMap &Stored) {
-  Options.store(Stored, "UnsafeFixes", UnsafeFixes);
+  RepairingCheck::storeOptions(Stored);
   Options.store(Stored, "AllInstantiations", AllInstantiations);
 }
 
@@ -92,10 +89,7 @@ void MisalignedAccessCheck::report(ArrayRef<const Misalignment *> Faults,
                                    Analysis &Unit) {
   const Misalignment &First = *Faults.front();
   const SourceLocation Place = placeOfFault(First.Where);
-  std::vector<Occurrence> Accesses;
-  for (const Misalignment *Fault : Faults)
-    Accesses.push_back(Fault->Where);
-  llvm::Expected<Edits> Fix = repairAlignment(Accesses, judge(), UnsafeFixes);
+  llvm::Expected<Edits> Fix = repair(First.Where, Flaw::Misaligned);
   diag(Place, "%0 %1") << describeAccess(First.Where) << describeFault(First)
                        << hintsOf(Fix);
 

@@ -1,9 +1,8 @@
 #include "analysis/judge/Remainder.h"
-#include "checks/CudaCheck.h"
 #include "checks/FixHints.h"
 #include "checks/NoteChain.h"
+#include "checks/RepairingCheck.h"
 #include "checks/Wording.h"
-#include "fixits/repair/Repairs.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;
@@ -12,9 +11,9 @@ namespace cudatidy {
 namespace {
 
 /// See docs/checks/cuda-missing-remainder.md.
-class MissingRemainderCheck : public CudaCheck {
+class MissingRemainderCheck : public RepairingCheck {
 public:
-  using CudaCheck::CudaCheck;
+  using RepairingCheck::RepairingCheck;
 
 private:
   void checkUnit(Analysis &Unit) override;
@@ -70,7 +69,7 @@ void MissingRemainderCheck::report(ArrayRef<RemainderFault> Faults,
                                    Analysis &Unit) {
   const RemainderFault &First = Faults.front();
   const SourceLocation Place = placeOfFault(First.Where);
-  llvm::Expected<Edits> Fix = repairRemainder(Faults, Unit);
+  llvm::Expected<Edits> Fix = repair(First.Where, Flaw::Remainder);
   diag(Place, "%0%1") << describeEffect(First) << describeSize(First)
                       << hintsOf(Fix);
 

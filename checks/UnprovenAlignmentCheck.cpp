@@ -1,9 +1,8 @@
 #include "analysis/judge/Alignment.h"
-#include "checks/CudaCheck.h"
 #include "checks/FixHints.h"
 #include "checks/NoteChain.h"
+#include "checks/RepairingCheck.h"
 #include "checks/Wording.h"
-#include "fixits/repair/Repairs.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -13,7 +12,7 @@ namespace cudatidy {
 namespace {
 
 /// See docs/checks/cuda-unproven-alignment.md.
-class UnprovenAlignmentCheck : public CudaCheck {
+class UnprovenAlignmentCheck : public RepairingCheck {
 public:
   UnprovenAlignmentCheck(StringRef Name, tidy::ClangTidyContext *Context);
   void storeOptions(tidy::ClangTidyOptions::OptionMap &Stored) override;
@@ -23,7 +22,6 @@ private:
   void reportKernel(ArrayRef<const AlignmentDoubt *> Doubts, Analysis &Unit);
   void reportVariable(Term Base, const AlignmentDoubt &Widest, Analysis &Unit);
 
-  const bool UnsafeFixes;
   /// The shared analysis reads it; this copy is for storeOptions().
   const std::string TrustedSources;
 };
@@ -32,22 +30,13 @@ private:
 
 UnprovenAlignmentCheck::UnprovenAlignmentCheck(StringRef Name,
                                                tidy::ClangTidyContext *Context)
-    : CudaCheck(Name, Context),
-      UnsafeFixes(Options.getLocalOrGlobal("UnsafeFixes", false)),
+    : RepairingCheck(Name, Context),
       TrustedSources(Options.get("AlignedSources", "")) {}
 
 void UnprovenAlignmentCheck::storeOptions(
     tidy::ClangTidyOptions::OptionMap &Stored) {
-  Options.store(Stored, "UnsafeFixes", UnsafeFixes);
+  RepairingCheck::storeOptions(Stored);
   Options.store(Stored, "AlignedSources", TrustedSources);
-}
-
-/// The variable that is the memory at \p Base, as opposed to pointing at it.
-static const VarDecl *variableAt(Term Base) {
-  const Symbol &Origin = *Base.symbol();
-  return Origin.Memory.Where >= Storage::Global
-             ? dyn_cast_if_present<VarDecl>(Origin.Declaration)
-             : nullptr;
 }
 
 static bool hasUndeclaredBase(const AlignmentDoubt &Doubt) {
@@ -142,10 +131,7 @@ void UnprovenAlignmentCheck::reportKernel(
     ArrayRef<const AlignmentDoubt *> Doubts, Analysis &Unit) {
   const Occurrence &First = Doubts.front()->Where;
   const SourceLocation Place = useOf(First);
-  std::vector<Occurrence> Accesses;
-  for (const AlignmentDoubt *Doubt : Doubts)
-    Accesses.push_back(Doubt->Where);
-  llvm::Expected<Edits> Fix = repairAlignment(Accesses, judge(), UnsafeFixes);
+  llvm::Expected<Edits> Fix = repair(First, Flaw::Unproven);
   diag(Place, "%0 is not proved aligned: %1")
       << describeAccess(First) << describeNeeds(Doubts) << hintsOf(Fix);
 

@@ -8,6 +8,7 @@
 #include "analysis/domain/Congruence.h"
 
 #include "analysis/domain/Division.h"
+#include "analysis/domain/Inequality.h"
 #include "analysis/domain/Logic.h"
 #include "analysis/domain/Substitution.h"
 #include "analysis/domain/TermNode.h"
@@ -218,6 +219,8 @@ bool Prover::splitOnAlternatives(Goal Current, Term Fact) {
   llvm::erase(Current.Facts, Fact);
   return llvm::all_of(alternativesOf(Fact), [&](Term Alternative) {
     Goal Case = Current;
+    for (Term Follows : consequencesOf(Alternative, Current.Facts))
+      Case.assume(Follows);
     Case.assume(Alternative);
     return prove(std::move(Case));
   });

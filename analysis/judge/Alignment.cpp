@@ -163,6 +163,10 @@ Verdict<Misalignment> AlignmentJudge::judge(const Access &Made,
     return Proved();
   Conditions Facts = Run.launch() ? Run.bind(Made.Guard) : Made.Guard;
   llvm::append_range(Facts, Run.launch() ? Run.guaranteed() : Kernel.Asserted);
+  // A check may let any stride pass where there is only one row.
+  for (Term Index : unalignedPart(Judged, Made.Alignment).symbols())
+    if (const Term Extent = Run.launch() ? Run.extentOf(Index) : Term())
+      Facts.push_back(less(Index, Extent));
   if (proves(Judged, Made.Alignment, Facts))
     return Proved();
 

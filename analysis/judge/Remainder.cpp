@@ -428,8 +428,13 @@ Answers BufferJudge::run() {
 }
 
 RemainderVerdicts judgeRemainders(Analysis &Unit, const KernelModel &Kernel) {
+  return judgeRemaindersUnder(Unit, LaunchContext::ofEvery(Unit, Kernel));
+}
+
+RemainderVerdicts judgeRemaindersUnder(Analysis &Unit,
+                                       std::vector<LaunchContext> Runs) {
   KernelTrials Shared;
-  for (LaunchContext &Run : LaunchContext::ofEvery(Unit, Kernel))
+  for (LaunchContext &Run : Runs)
     if (Run.allowsWitness())
       for (const BufferAccesses &Buffer : BufferAccesses::wideIn(Run))
         for (auto &Given : BufferJudge(Unit, Run, Buffer, Shared).run())

@@ -15,6 +15,7 @@
 namespace cudatidy {
 
 class Analysis;
+class LaunchContext;
 
 enum class RemainderKind : uint8_t { Dropped, Overrun };
 
@@ -39,6 +40,9 @@ using RemainderVerdicts = KernelVerdicts<RemainderFault>;
 /// At most one fault of each kind for the reads and the writes of each buffer.
 /// Only some sizes are tried, so nothing is ever proved.
 RemainderVerdicts judgeRemainders(Analysis &Unit, const KernelModel &Kernel);
+/// The same for some launches of one kernel.
+RemainderVerdicts judgeRemaindersUnder(Analysis &Unit,
+                                       std::vector<LaunchContext> Runs);
 
 } // namespace cudatidy
 

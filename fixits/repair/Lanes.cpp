@@ -1,8 +1,9 @@
 #include "fixits/repair/Lanes.h"
 
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
-#include "llvm/ADT/SmallSet.h"
+#include "analysis/domain/Logic.h"
+#include "analysis/syntax/Syntax.h"
+#include "fixits/repair/WideAccess.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace clang;
 
@@ -10,270 +11,140 @@ namespace cudatidy {
 
 namespace {
 
-class LaneFlow {
+/// Follows some bytes of a stored vector back to the lanes that they come from.
+class LaneSearch {
 public:
-  LaneFlow(const Statements &Region, ArrayRef<PlacedAccess> Accesses,
-           const FunctionSyntax &Syntax);
-  llvm::Error visit(const Stmt *Statement);
+  LaneSearch(const KernelModel &Kernel, const ValueFlow &Flow, int64_t Lanes)
+      : Kernel(Kernel), Flow(Flow), Lanes(Lanes) {}
 
-  std::vector<LaneStatement> Guarded;
+  /// The last lane of any load that the bytes of \p Store's value from \p Begin
+  /// up to \p End depend on; -1 for none.
+  int64_t lastLaneIn(const Step &Store, int64_t Begin, int64_t End);
 
 private:
-  using LaneSet = llvm::SmallSet<int64_t, 4>;
-  /// Stands for several lanes, or for lanes that are not known.
-  static constexpr int64_t Mixed = -1;
+  static constexpr int64_t Whole = INT32_MAX;
 
-  const PlacedAccess *loadBehind(const Expr *Vector) const;
-  std::optional<int64_t> laneOf(const Expr *Value) const;
-  bool isSomeLane(const Expr *Value) const;
-  const Expr *onlyValue(const Expr *Name) const;
-  void collectLanes(const Stmt *Root, LaneSet &Lanes) const;
-  bool vanishes(const Expr *Value, const VarDecl *Sum = nullptr) const;
-  bool addsNothing(const Expr *Effect) const;
-  bool isTemporary(const Expr *LValue) const;
-  bool leavesTrace(const Stmt *Node) const;
+  void follow(const Step &Taken, int64_t Begin = 0, int64_t End = Whole) {
+    Pending.insert({Flow.idOf(Taken), Begin, End});
+  }
+  void followRead(const Step &Read, int64_t Begin, int64_t End);
+  void followOperation(const Step &Taken, int64_t Begin, int64_t End);
 
-  ArrayRef<PlacedAccess> Accesses;
-  const FunctionSyntax &Syntax;
-  llvm::DenseSet<const VarDecl *> Temporaries;
+  const KernelModel &Kernel;
+  const ValueFlow &Flow;
+  const int64_t Lanes;
+  llvm::SetVector<std::tuple<StepId, int64_t, int64_t>> Pending;
+  int64_t Last = -1;
 };
 
 } // namespace
 
-LaneFlow::LaneFlow(const Statements &Region, ArrayRef<PlacedAccess> Accesses,
-                   const FunctionSyntax &Syntax)
-    : Accesses(Accesses), Syntax(Syntax) {
-  for (const Stmt *Statement : Region)
-    forEachNode<DeclStmt>(Statement, [&](const DeclStmt *Declares) {
-      for (const Decl *Declared : Declares->decls())
-        if (const auto *Variable = dyn_cast<VarDecl>(Declared);
-            Variable && Variable->hasLocalStorage() &&
-            !Variable->getType()->isReferenceType())
-          Temporaries.insert(Variable);
-    });
-  // A variable that is only used in the region is as good as declared there.
-  forEachNode<DeclStmt>(Syntax.body(), [&](const DeclStmt *Declares) {
-    for (const Decl *Declared : Declares->decls()) {
-      const auto *Variable = dyn_cast<VarDecl>(Declared);
-      auto IsUseOutside = [&](const Stmt *Node) {
-        return isa<DeclRefExpr>(Node) && variableOf(Node) == Variable &&
-               llvm::none_of(Region, [&](const Stmt *Part) {
-                 return Syntax.encloses(Part, Node);
-               });
-      };
-      if (Variable && Variable->hasLocalStorage() &&
-          !Variable->getType()->isReferenceType() &&
-          !findNode(Syntax.body(), IsUseOutside))
-        Temporaries.insert(Variable);
-    }
-  });
+void LaneSearch::followRead(const Step &Read, int64_t Begin, int64_t End) {
+  const MemoryRange &Source = Read.Source;
+  if (Source.Bytes != 0)
+    End = std::min(End, Source.Bytes);
+  for (const Access &Load : Kernel.Accesses)
+    if (isGlobalVector(Load) &&
+        baseOf(Load.Address.Value) == baseOf(Source.Address))
+      Last = std::max(Last, Load.Address.Value == Source.Address && End != Whole
+                                ? (End - 1) * Lanes / Load.Bytes
+                                : Lanes - 1);
+  for (StepId Id : Read.Inputs) {
+    const Step &Writer = Flow[Id];
+    const MemoryRange &Target = Writer.Targets.front();
+    const std::optional<int64_t> Gap =
+        (Source.Address - Target.Address).constant();
+    if (!Gap || Writer.Targets.size() != 1 || Target.Bytes == 0 || End == Whole)
+      follow(Writer);
+    else if (*Gap + End > 0 && *Gap + Begin < Target.Bytes)
+      follow(Writer, std::max<int64_t>(*Gap + Begin, 0),
+             std::min(*Gap + End, Target.Bytes));
+  }
 }
 
-/// The initialiser of the temporary that \p Name names, if it never changes.
-const Expr *LaneFlow::onlyValue(const Expr *Name) const {
-  const VarDecl *Variable = variableOf(Name);
-  if (!Variable || !Temporaries.contains(Variable) || !Variable->hasInit() ||
-      findMention(Variable->getInit(), Variable) ||
-      Syntax.findChange(Syntax.body(), Variable))
-    return nullptr;
-  return Variable->getInit();
+/// Whether \p Node gives an object the bytes of another, each in its place.
+static bool copiesObject(const Stmt *Node) {
+  if (const auto *New = dyn_cast<CXXConstructExpr>(Node))
+    return New->getConstructor()->isCopyOrMoveConstructor() &&
+           New->getConstructor()->isTrivial();
+  const auto *Call = dyn_cast<CXXOperatorCallExpr>(Node);
+  return Call && Call->getOperator() == OO_Equal && Call->getDirectCallee() &&
+         Call->getDirectCallee()->isTrivial();
 }
 
-const PlacedAccess *LaneFlow::loadBehind(const Expr *Vector) const {
-  const Expr *Loaded = onlyValue(Vector);
-  if (!Loaded)
-    return nullptr;
-  Loaded = Loaded->IgnoreUnlessSpelledInSource()->IgnoreParens();
-  const auto *Found = llvm::find_if(Accesses, [&](const PlacedAccess &Placed) {
-    return Placed.Wide.LValue->IgnoreParens() == Loaded;
-  });
-  return Found == Accesses.end() ? nullptr : Found;
+void LaneSearch::followOperation(const Step &Taken, int64_t Begin,
+                                 int64_t End) {
+  if (End != Whole && copiesObject(Taken.Node) && !Taken.Inputs.empty() &&
+      Flow[Taken.Inputs.back()].Kind == StepKind::Read)
+    return follow(Flow[Taken.Inputs.back()], Begin, End);
+  // `make_float4` and its kin put each argument into its own lane.
+  const auto *Call = dyn_cast<CallExpr>(Taken.Node);
+  const RecordDecl *Record = Call ? Call->getType()->getAsRecordDecl() : nullptr;
+  if (End != Whole && Record && Call->getNumArgs() == Taken.Inputs.size() &&
+      !Taken.Inputs.empty() &&
+      libraryCallee(Call) == ("make_" + Record->getName()).str()) {
+    const int64_t Bytes = Taken.Targets.front().Bytes / Call->getNumArgs();
+    for (int64_t Lane = Begin / Bytes; Lane * Bytes < End; ++Lane)
+      follow(Flow[Taken.Inputs[Lane]]);
+    return;
+  }
+  for (StepId Id : Taken.Inputs)
+    follow(Flow[Id]);
 }
 
-/// The lane that \p Value is, as `v.y` is lane 1.
-std::optional<int64_t> LaneFlow::laneOf(const Expr *Value) const {
-  const auto *Member = dyn_cast<MemberExpr>(Value);
-  const auto *Field =
-      Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
-  const PlacedAccess *Load = Field ? loadBehind(Member->getBase()) : nullptr;
-  if (!Load)
-    return std::nullopt;
-  const ASTContext &Context = Field->getASTContext();
-  const uint64_t Bits = Load->Wide.ElementBytes * Context.getCharWidth();
-  if (Context.getTypeSize(Field->getType()) != Bits)
-    return std::nullopt;
-  return Load->FirstLane +
-         static_cast<int64_t>(Context.getFieldOffset(Field) / Bits);
-}
-
-/// As `pack.values[k]` is, for any `k`.
-bool LaneFlow::isSomeLane(const Expr *Value) const {
-  const auto *Element = dyn_cast<ArraySubscriptExpr>(Value);
-  const auto *Member =
-      Element ? dyn_cast<MemberExpr>(Element->getBase()->IgnoreParenImpCasts())
-              : nullptr;
-  const PlacedAccess *Load = Member && Member->getType()->isArrayType()
-                                 ? loadBehind(Member->getBase())
-                                 : nullptr;
-  return Load && Member->getMemberDecl()
-                         ->getASTContext()
-                         .getTypeSizeInChars(Element->getType())
-                         .getQuantity() == Load->Wide.ElementBytes;
-}
-
-void LaneFlow::collectLanes(const Stmt *Root, LaneSet &Lanes) const {
-  const auto *Value = dyn_cast<Expr>(Root);
-  if (const std::optional<int64_t> Lane =
-          Value ? laneOf(Value) : std::nullopt) {
-    Lanes.insert(*Lane);
-  } else if (isa<DeclRefExpr>(Root) && Temporaries.contains(variableOf(Root))) {
-    if (const Expr *Only = onlyValue(Value))
-      collectLanes(Only, Lanes);
+int64_t LaneSearch::lastLaneIn(const Step &Store, int64_t Begin, int64_t End) {
+  follow(Store, Begin, End);
+  for (size_t Next = 0; Next < Pending.size(); ++Next) {
+    const auto [Id, From, To] = Pending[Next];
+    if (Flow[Id].Kind == StepKind::Read)
+      followRead(Flow[Id], From, To);
     else
-      Lanes.insert(Mixed);
-  } else if (llvm::any_of(Accesses, [&](const PlacedAccess &Placed) {
-               return Placed.Wide.LValue == Root;
-             })) {
-    Lanes.insert(Mixed);
-  } else {
-    for (const Stmt *Child : Root->children())
-      if (Child && !Lanes.contains(Mixed))
-        collectLanes(Child, Lanes);
+      followOperation(Flow[Id], From, To);
   }
+  return Last;
 }
 
-/// Whether \p Value is a sum to which a missing lane adds 0, \p Sum aside.
-bool LaneFlow::vanishes(const Expr *Value, const VarDecl *Sum) const {
-  Value = Value->IgnoreParenCasts();
-  if (laneOf(Value) || isSomeLane(Value) || (Sum && variableOf(Value) == Sum))
-    return true;
-  if (const auto *Call = dyn_cast<CXXMemberCallExpr>(Value);
-      Call && isa_and_present<CXXConversionDecl>(Call->getMethodDecl()) &&
-      isLibrary(*Call->getMethodDecl()))
-    return vanishes(Call->getImplicitObjectArgument());
-
-  if (const Expr *Only = onlyValue(Value))
-    return vanishes(Only);
-  if (llvm::is_contained({"fabsf", "fabs", "abs", "__half2float",
-                          "__bfloat162float", "__popc"},
-                         libraryCallee(Value)))
-    return vanishes(cast<CallExpr>(Value)->getArg(0));
-  const auto *Binary = dyn_cast<BinaryOperator>(Value);
-  if (Binary && Binary->isAdditiveOp())
-    return vanishes(Binary->getLHS(), Sum) && vanishes(Binary->getRHS(), Sum);
-  return Binary && Binary->getOpcode() == BO_Mul &&
-         (vanishes(Binary->getLHS()) || vanishes(Binary->getRHS()));
+static bool dependsOnData(Term Value) {
+  return Value && (mentionsKind(Value, SymbolKind::Data) ||
+                   mentionsKind(Value, SymbolKind::Opaque));
 }
 
-bool LaneFlow::addsNothing(const Expr *Effect) const {
-  auto HasNoLane = [&](const Expr *Target) {
-    LaneSet Lanes;
-    collectLanes(Target, Lanes);
-    return Lanes.empty();
+llvm::Error keepsLanesApart(const KernelModel &Kernel, int64_t Lanes) {
+  auto Refuse = [](const Stmt *Place, const Twine &What) {
+    return refuse(Place, "in a last, partial vector " + What +
+                             "; add a tail for the last elements");
   };
-  if (libraryCallee(Effect) == "atomicAdd") {
-    const auto *Call = cast<CallExpr>(Effect);
-    return HasNoLane(Call->getArg(0)) && vanishes(Call->getArg(1));
+  if (!Kernel.Flow || !Kernel.Incomplete.empty() || !Kernel.Escapes.empty())
+    return Refuse(Kernel.Function->getBody(),
+                  "code that is not followed would get the missing elements");
+  for (const Effect &Does : Kernel.Effects)
+    if (Does.Kind != EffectKind::ThreadIndex)
+      return Refuse(Does.Calls.empty() ? Does.Node : Does.Calls.front(),
+                    "this could act on the missing elements");
+  for (const Step &Taken : Kernel.Flow->steps()) {
+    const Stmt *Place = Taken.siteAt(0);
+    if (dependsOnData(Taken.Source.Address) ||
+        llvm::any_of(Taken.Targets,
+                     [](MemoryRange To) { return dependsOnData(To.Address); }) ||
+        (!Taken.Targets.empty() && llvm::any_of(Taken.Guard, dependsOnData)))
+      return Refuse(Place, "the missing elements could steer this");
+    for (const MemoryRange &Target : Taken.Targets) {
+      if (!localsAt(Target.Address).empty())
+        continue;
+      if (llvm::none_of(Kernel.Accesses, [&](const Access &Made) {
+            return Made.Kind == AccessKind::Store && isGlobalVector(Made) &&
+                   Target == MemoryRange{Made.Address.Value, Made.Bytes};
+          }))
+        return Refuse(Place, "this could store the missing elements");
+      const int64_t Bytes = Target.Bytes / Lanes;
+      for (int64_t Lane = 0; Lane + 1 < Lanes; ++Lane)
+        if (LaneSearch(Kernel, *Kernel.Flow, Lanes)
+                .lastLaneIn(Taken, Lane * Bytes, (Lane + 1) * Bytes) > Lane)
+          return Refuse(Place, "a missing element could reach one that this "
+                               "stores");
+    }
   }
-  const auto *Update = dyn_cast<BinaryOperator>(Effect);
-  if (!Update || !HasNoLane(Update->getLHS()))
-    return false;
-  if (Update->getOpcode() == BO_AddAssign ||
-      Update->getOpcode() == BO_SubAssign)
-    return vanishes(Update->getRHS());
-  const VarDecl *Sum = variableOf(Update->getLHS());
-  return Update->getOpcode() == BO_Assign && Sum &&
-         findMention(Update->getRHS(), Sum) && vanishes(Update->getRHS(), Sum);
-}
-
-bool LaneFlow::isTemporary(const Expr *LValue) const {
-  LValue = LValue->IgnoreParenImpCasts();
-  if (llvm::any_of(Accesses, [&](const PlacedAccess &Placed) {
-        return Placed.Wide.LValue->IgnoreParens() == LValue;
-      }))
-    return true;
-  if (const auto *Member = dyn_cast<MemberExpr>(LValue))
-    return !Member->isArrow() && isTemporary(Member->getBase());
-  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(LValue))
-    return Element->getBase()
-               ->IgnoreParenImpCasts()
-               ->getType()
-               ->isArrayType() &&
-           isTemporary(Element->getBase());
-  return Temporaries.contains(variableOf(LValue));
-}
-
-/// Whether \p Node itself changes something that outlives the region.
-bool LaneFlow::leavesTrace(const Stmt *Node) const {
-  if (const auto *Binary = dyn_cast<BinaryOperator>(Node))
-    return Binary->isAssignmentOp() && !isTemporary(Binary->getLHS());
-  if (const auto *Unary = dyn_cast<UnaryOperator>(Node))
-    return Unary->isIncrementDecrementOp() && !isTemporary(Unary->getSubExpr());
-  const auto *Call = dyn_cast<CallExpr>(Node);
-  if (!Call)
-    return isa<AsmStmt>(Node);
-  if (const auto *Operator = dyn_cast<CXXOperatorCallExpr>(Call);
-      Operator && Operator->isAssignmentOp())
-    return !isTemporary(Call->getArg(0));
-  // Only through an address can a function change the caller's things.
-  const StringRef Name = libraryCallee(Call);
-  return Name.starts_with("__sync") || Name.ends_with("_sync") ||
-         llvm::any_of(Call->arguments(), [&](const Expr *Argument) {
-           if (const QualType Type = Argument->getType(); Type->isPointerType())
-             return !Type->getPointeeType().isConstQualified();
-           return Argument->isLValue() &&
-                  !Argument->getType().isConstQualified() &&
-                  !isTemporary(Argument);
-         });
-}
-
-llvm::Error LaneFlow::visit(const Stmt *Statement) {
-  auto LeavesTrace = [&](const Stmt *Node) { return leavesTrace(Node); };
-  const Stmt *Effect = findNode(Statement, LeavesTrace);
-  if (!Effect)
-    return llvm::Error::success();
-  if (isa<CompoundStmt>(Statement)) {
-    for (const Stmt *Child : Statement->children())
-      if (llvm::Error Refused = visit(Child))
-        return Refused;
-    return llvm::Error::success();
-  }
-  if (const auto *Loop = dyn_cast<ForStmt>(Statement);
-      Loop && llvm::none_of(Loop->children(), [&](const Stmt *Part) {
-        return Part && Part != Loop->getBody() && findNode(Part, LeavesTrace);
-      }))
-    return visit(Loop->getBody());
-  if (const auto *Value = dyn_cast<Expr>(Statement);
-      Value && addsNothing(Value->IgnoreImplicit()))
-    return llvm::Error::success();
-  LaneSet Lanes;
-  collectLanes(Statement, Lanes);
-  if (Lanes.size() != 1 || Lanes.contains(Mixed) ||
-      !isa<Expr, IfStmt>(Statement))
-    return refuse(Effect, "what this does with the missing elements of a last "
-                          "vector is not clear");
-  Guarded.push_back({Statement, *Lanes.begin()});
   return llvm::Error::success();
-}
-
-/// `i += step` at the end of a `while` loop.
-static bool advancesLoop(const Stmt *Statement, const FunctionSyntax &Syntax) {
-  const auto *Step = dyn_cast<CompoundAssignOperator>(Statement);
-  const auto *Loop =
-      dyn_cast_if_present<WhileStmt>(Syntax.parent(Syntax.parent(Statement)));
-  return Step && Loop && variableOf(Step->getLHS()) &&
-         findMention(Loop->getCond(), variableOf(Step->getLHS()));
-}
-
-llvm::Expected<std::vector<LaneStatement>>
-findLaneStatements(const Statements &Region, ArrayRef<PlacedAccess> Accesses,
-                   const FunctionSyntax &Syntax) {
-  LaneFlow Flow(Region, Accesses, Syntax);
-  for (const Stmt *Statement : Region)
-    if (!advancesLoop(Statement, Syntax))
-      if (llvm::Error Refused = Flow.visit(Statement))
-        return Refused;
-  return std::move(Flow.Guarded);
 }
 
 } // namespace cudatidy

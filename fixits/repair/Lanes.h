@@ -1,32 +1,16 @@
-// In a partial vector the missing lanes read as 0 and are not stored. Anything
-// else that the code does with them must be harmless, or be skipped.
-
 #ifndef CUDA_TIDY_FIXITS_REPAIR_LANES_H
 #define CUDA_TIDY_FIXITS_REPAIR_LANES_H
 
-#include "fixits/repair/WideAccess.h"
+#include "analysis/model/KernelModel.h"
+#include "fixits/edit/Fix.h"
 
 namespace cudatidy {
 
-/// A statement that must run only if one element exists.
-struct LaneStatement {
-  const clang::Stmt *Statement = nullptr;
-  /// Counted from the first element of the first vector.
-  int64_t Lane = 0;
-};
-
-/// A wide access, and the place of its first element among the lanes.
-struct PlacedAccess {
-  WideAccess Wide;
-  int64_t FirstLane = 0;
-};
-
-/// The statements of \p Region, which holds \p Accesses, that need a guard. A
-/// refusal if missing lanes could change what it leaves behind.
-llvm::Expected<std::vector<LaneStatement>>
-findLaneStatements(const Statements &Region,
-                   llvm::ArrayRef<PlacedAccess> Accesses,
-                   const FunctionSyntax &Syntax);
+/// Proves that \p Kernel, a model with a flow, does nothing with the later
+/// lanes of its vectors but compute the same or later lanes of those that it
+/// stores. Then what stands in for the missing elements of a last vector
+/// reaches no memory. Each vector has \p Lanes elements.
+llvm::Error keepsLanesApart(const KernelModel &Kernel, int64_t Lanes);
 
 } // namespace cudatidy
 

@@ -4,7 +4,6 @@
 #define CUDA_TIDY_FIXITS_REPAIR_REPAIRS_H
 
 #include "analysis/judge/Judge.h"
-#include "analysis/unit/Analysis.h"
 #include "fixits/edit/Fix.h"
 
 namespace clang {
@@ -13,19 +12,36 @@ class VarDecl;
 
 namespace cudatidy {
 
+enum class RepairForm : uint8_t {
+  Check,  ///< The host refuses the inputs that fail.
+  Scalar, ///< The kernel goes by elements for them.
+};
+
+struct RepairOptions {
+  RepairForm Form = RepairForm::Check;
+  /// A check may refuse an input that worked.
+  bool IsUnsafe = false;
+  /// A repair also covers the accesses that are only not proved aligned.
+  bool CoversDoubts = true;
+  std::string HelperNamespace;
+};
+
+/// What a finding is about.
+enum class Flaw : uint8_t { Misaligned, Unproven, Remainder };
+
+/// The variable that is the memory at \p Base, as opposed to pointing at it.
+const clang::VarDecl *variableAt(Term Base);
+
 /// Adds `alignas` to the declaration of \p Variable.
 llvm::Expected<Edits> alignVariable(const clang::VarDecl &Variable,
                                     unsigned Alignment);
 
-/// Gives \p Accesses, all of one kernel, a run-time test and a scalar path.
-/// Where there is no scalar form, \p MayAssert allows an assert before each
-/// launch.
-llvm::Expected<Edits> repairAlignment(llvm::ArrayRef<Occurrence> Accesses,
-                                      Judge &Verdicts, bool MayAssert);
-
-/// Makes the kernel of \p Faults touch exactly the elements up to its length.
-llvm::Expected<Edits> repairRemainder(llvm::ArrayRef<RemainderFault> Faults,
-                                      Analysis &Unit);
+/// Mends \p Reported in \p Kernel and the other instantiations of its template.
+/// Where it can, it mends their other flaws too, with the same edits for each
+/// finding. The error has a Refusal for each form that was tried.
+llvm::Expected<Edits> repairKernel(const clang::FunctionDecl &Kernel,
+                                   Flaw Reported, Judge &Verdicts,
+                                   const RepairOptions &Options);
 
 } // namespace cudatidy
 

@@ -50,23 +50,27 @@ static bool isPlainData(QualType Type) {
           (Record->hasDefaultConstructor() && Record->hasTrivialDestructor()));
 }
 
-static void nameElement(WideAccess &Wide, const FunctionDecl &Kernel,
-                        bool ElementsAreAligned) {
+static void nameElement(WideAccess &Wide, const FunctionDecl &Kernel) {
   const auto [Written, Actual] = declaredElement(*Wide.Made, Kernel);
   if (Written.isNull() || !packingOf(*Wide.Made) || !isPlainData(Actual))
     return;
-  const Widening *Cast = ElementsAreAligned ? Wide.Made->Address.Casts.back()
-                                            : packingOf(*Wide.Made);
-
+  const Widening *Cast = packingOf(*Wide.Made);
   const ASTContext &Context = Kernel.getASTContext();
   const auto Bytes =
       static_cast<unsigned>(Context.getTypeSizeInChars(Actual).getQuantity());
   // After arithmetic in bytes, not even an element need be aligned.
   if (Bytes != Cast->FromBytes ||
-      (!ElementsAreAligned && Cast != Wide.Made->Address.Casts.front()) ||
+      Cast != Wide.Made->Address.Casts.front() ||
       Wide.Made->Bytes % Bytes != 0)
     return;
-  Wide.Element = Written.getAsString(Context.getPrintingPolicy());
+  const std::string Name = Written.getAsString(Context.getPrintingPolicy());
+  // Something in the kernel may hide the name.
+  if (llvm::any_of(Kernel.decls(), [&](const Decl *Local) {
+        const auto *Named = dyn_cast<NamedDecl>(Local);
+        return Named && Named->getNameAsString() == Name;
+      }))
+    return;
+  Wide.Element = Name;
   Wide.ElementBytes = Bytes;
 }
 
@@ -75,8 +79,10 @@ static bool isStatement(const Expr *Value, const FunctionSyntax &Syntax) {
   const Stmt *Parent = Syntax.parent(Value);
   if (const auto *Cleanups = dyn_cast_if_present<ExprWithCleanups>(Parent))
     return isStatement(Cleanups, Syntax);
-  return isa_and_present<CompoundStmt, IfStmt, ForStmt, WhileStmt, DoStmt,
-                         SwitchCase>(Parent);
+  if (const auto *Branch = dyn_cast_if_present<IfStmt>(Parent))
+    return Branch->getCond() != Value;
+  return isa_and_present<CompoundStmt, SwitchCase>(Parent) ||
+         (Parent && loopBody(Parent) == Value);
 }
 
 static bool findAssignment(WideAccess &Wide, const FunctionSyntax &Syntax) {
@@ -96,8 +102,7 @@ static bool findAssignment(WideAccess &Wide, const FunctionSyntax &Syntax) {
 
 llvm::Expected<WideAccess> WideAccess::of(const Access &Made,
                                           const KernelModel &Kernel,
-                                          const FunctionSyntax &Syntax,
-                                          bool ElementsAreAligned) {
+                                          const FunctionSyntax &Syntax) {
   if (!Made.Calls.empty())
     return refuse(Made.Calls.front(),
                   "the access is made in a function that other code may share");
@@ -119,11 +124,21 @@ llvm::Expected<WideAccess> WideAccess::of(const Access &Made,
                : Syntax.useOf(LValue) != Use::Read))
     return refuse(LValue,
                   "the vector is not simply read or assigned as a whole");
-  nameElement(Wide, *Kernel.Function, ElementsAreAligned);
+  // An assignment evaluates its right side first, and a call need not.
+  if (IsStore && findNode(Wide.Assignment, [&](const Stmt *Node) {
+        const VarDecl *Variable = variableOf(Node);
+        return Variable && findMention(LValue, Variable) &&
+               Variable->getType()->isScalarType() &&
+               Syntax.findChange(Wide.Assignment, Variable);
+      }))
+    return refuse(LValue, "this assignment also changes where it stores");
+  nameElement(Wide, *Kernel.Function);
   return Wide;
 }
 
-std::string absorb(Span Where, Edits &Changes, const SourceText &Source) {
+/// The text of \p Where with \p Changes made. Those that it takes in are
+/// removed.
+static std::string absorb(Span Where, Edits &Changes, const SourceText &Source) {
   std::string Text = Source.text(Where, Changes);
   llvm::erase_if(Changes, [&](const SourceEdit &Change) {
     return Where.contains(Change.Begin);
@@ -140,13 +155,13 @@ static std::string addressOf(const Expr *LValue, Edits &Changes,
   return "&" + absorb(Source.span(LValue), Changes, Source);
 }
 
-Edits callHelpers(std::vector<WideAccess> Accesses,
-                  const VectorHelpers &Helpers, SourceText &Source) {
+Edits callHelpers(std::vector<WideAccess> Accesses, StringRef Count,
+                  const Helper &Shared, SourceText &Source) {
   auto SpanOf = [&](const WideAccess &Wide) {
     return Source.span(Wide.Stored ? Wide.Assignment : Wide.LValue);
   };
   // Inner ones first, so that a store takes in the loads on its right.
-  llvm::sort(Accesses, [&](const WideAccess &Left, const WideAccess &Right) {
+  llvm::stable_sort(Accesses, [&](const WideAccess &Left, const WideAccess &Right) {
     return Source.text(SpanOf(Left)).size() < Source.text(SpanOf(Right)).size();
   });
   Edits Changes;
@@ -155,13 +170,13 @@ Edits callHelpers(std::vector<WideAccess> Accesses,
     const Span Whole = SpanOf(Wide);
     if (!Done.insert({Whole.Begin, Whole.End}).second)
       continue;
-    std::string Call = (Wide.Stored ? Helpers.Store : Helpers.Load) + "<" +
+    std::string Call = Shared.qualified(Wide.Stored ? "store_vector" : "load_vector") + "<" +
                        Wide.Element + ">(" +
                        addressOf(Wide.LValue, Changes, Source);
     if (Wide.Stored)
       Call += ", " + absorb(Source.span(Wide.Stored), Changes, Source);
-    if (!Wide.Count.empty())
-      Call += ", " + Wide.Count;
+    if (!Count.empty())
+      Call += ", " + Count.str();
     Changes.push_back({Whole.Begin, Whole.End, Call + ")"});
   }
   return Changes;

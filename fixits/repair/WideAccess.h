@@ -1,24 +1,25 @@
 #ifndef CUDA_TIDY_FIXITS_REPAIR_WIDEACCESS_H
 #define CUDA_TIDY_FIXITS_REPAIR_WIDEACCESS_H
 
+#include "analysis/model/KernelModel.h"
 #include "analysis/syntax/Syntax.h"
+#include "fixits/edit/Helper.h"
 #include "fixits/edit/SourceText.h"
-#include "fixits/repair/Helpers.h"
 
 namespace cudatidy {
 
 /// The cast that makes \p Made a vector of narrower elements, or null.
 const Widening *packingOf(const Access &Made);
+inline bool isGlobalVector(const Access &Made) {
+  return packingOf(Made) && isInGlobalMemory(Made);
+}
 
 /// A wide load or store that is written out in a kernel's own body.
 struct WideAccess {
   /// A refusal unless \p Made reads or assigns one whole vector.
-  /// \p ElementsAreAligned: even after arithmetic in bytes, as in a pitched
-  /// row.
   static llvm::Expected<WideAccess> of(const Access &Made,
                                        const KernelModel &Kernel,
-                                       const FunctionSyntax &Syntax,
-                                       bool ElementsAreAligned = false);
+                                       const FunctionSyntax &Syntax);
 
   const Access *Made = nullptr;
   const clang::Expr *LValue = nullptr;
@@ -28,17 +29,12 @@ struct WideAccess {
   /// The element type as the kernel spells it; `char` if it does not.
   std::string Element = "char";
   unsigned ElementBytes = 1;
-  /// The number of elements that exist, as source text; empty for all.
-  std::string Count;
 };
 
-/// The edits that turn \p Accesses into calls of \p Helpers.
-Edits callHelpers(std::vector<WideAccess> Accesses,
-                  const VectorHelpers &Helpers, SourceText &Source);
-
-/// The text of \p Where with \p Changes made. Those that it takes in are
-/// removed.
-std::string absorb(Span Where, Edits &Changes, const SourceText &Source);
+/// The edits that turn \p Accesses into calls of the helpers in \p Shared.
+/// \p Count is the text of the number of elements that are left; empty for all.
+Edits callHelpers(std::vector<WideAccess> Accesses, llvm::StringRef Count,
+                  const Helper &Shared, SourceText &Source);
 
 } // namespace cudatidy
 

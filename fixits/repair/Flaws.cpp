@@ -1,0 +1,75 @@
+#include "fixits/repair/Flaws.h"
+
+#include "analysis/judge/LaunchContext.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+llvm::Expected<Edits>
+commonEdits(ArrayRef<Flaws> Instances,
+            llvm::function_ref<llvm::Expected<Edits>(const Flaws &)> Repair) {
+  std::optional<Edits> Common;
+  for (const Flaws &Instance : Instances) {
+    llvm::Expected<Edits> Own = Instance.empty() ? Edits() : Repair(Instance);
+    if (!Own)
+      return Own;
+    if (Common && *Common != *Own)
+      return refuse(
+          Instance.Kernel->Function->getLocation(),
+          "the instantiations of this template need different repairs");
+    Common = std::move(*Own);
+  }
+  return Common.value_or(Edits());
+}
+
+/// Whether \p Other may do to the buffer \p Base what \p Like does.
+static bool mayDoLikewise(const Launch &Other, Term Base, const Access &Like,
+                          Analysis &Unit) {
+  auto Passes = [&](const auto &Argument) {
+    return llvm::any_of(Argument, [&](const auto &Part) {
+      return Part.second.Value.mentions(Base);
+    });
+  };
+  if (llvm::none_of(Other.Arguments, Passes))
+    return false;
+  if (!Other.Kernel->hasBody())
+    return true;
+  const KernelModel &Kernel = Unit.model(*Other.Kernel);
+  LaunchContext Run(Kernel, Other);
+  return !Kernel.Incomplete.empty() || !Kernel.Escapes.empty() ||
+         llvm::any_of(Kernel.Accesses, [&](const Access &Made) {
+           return (Made.Kind == Like.Kind || Made.Kind == AccessKind::Atomic) &&
+                  Run.origins(Run.bind(Made.Address.Value)).contains(Base);
+         });
+}
+
+static bool roundsSize(Term Value) {
+  return static_cast<bool>(findPart(Value, [](Term Part) {
+    return Part.kind() == TermKind::Div || Part.kind() == TermKind::Mod;
+  }));
+}
+
+llvm::Error restIsLeftAlone(const RemainderFault &Fault, Analysis &Unit) {
+  const KernelModel &Kernel = *Fault.Where.Kernel;
+  const Access &Made = *Fault.Where.Made;
+  for (const Launch *Start : Unit.launches(*Kernel.Function)) {
+    const Term Base = baseOf(bindLaunch(Kernel, *Start)(Made.Address.Value));
+    const HostTrace &Host = *Start->Trace;
+    if (!Base || llvm::is_contained(Host.SharedBuffers, Base) ||
+        llvm::any_of(Host.LoopEntries, roundsSize) ||
+        llvm::any_of(Host.Transfers, [&](const HostTransfer &Copy) {
+          return baseOf(Copy.Address) == Base;
+        }))
+      return refuse(Start->Location, "the code around this launch may deal "
+                                     "with the last elements itself");
+    for (const Launch *Other : Unit.launchesBeside(*Start))
+      if (Other->Kernel != Start->Kernel &&
+          mayDoLikewise(*Other, Base, Made, Unit))
+        return refuse(Other->Location,
+                      "this launch may deal with the last elements");
+  }
+  return llvm::Error::success();
+}
+
+} // namespace cudatidy
