@@ -193,8 +193,10 @@ Idiom IdiomFinder::errorReturn() {
   const auto *Last = dyn_cast<ReturnStmt>(statementsOf(Host.getBody()).back());
   auto NumberOf = [&](const ReturnStmt *Return) {
     const Expr *Value = Return ? Return->getRetValue() : nullptr;
-    return Value && !Value->isValueDependent()
-               ? Value->getIntegerConstantExpr(Context)
+    Expr::EvalResult Result;
+    return Value && !Value->isValueDependent() &&
+                   Value->EvaluateAsInt(Result, Context)
+               ? std::optional(Result.Val.getInt())
                : std::nullopt;
   };
   const bool EndsInZero = Host.getReturnType()->isSignedIntegerType() &&

@@ -10,8 +10,10 @@ using namespace clang;
 namespace cudatidy {
 
 Term Demand::condition() const {
-  return logicalOr(logicalNot(allOf(Value.pool(), When)),
-                   Requirement{Value, Modulus}.condition());
+  Term Holds = Requirement{Value, Modulus}.condition();
+  for (Term Condition : When)
+    Holds = logicalOr(logicalNot(Condition), Holds);
+  return Holds;
 }
 
 std::optional<Comparison> Comparison::of(Term Condition) {
@@ -88,7 +90,8 @@ public:
   Demands Found;
 
 private:
-  llvm::Error addRemainder(const RemainderFault &Fault);
+  SmallVector<Extent, 2> extentsOf(const Access &Made, bool WithShape);
+  llvm::Error addRemainder(const RemainderFault &Fault, bool WithShape);
   llvm::Error add(Demand Wanted, const Access &Made);
   void risk(llvm::Error Reason);
   Conditions facts() const;
@@ -286,7 +289,23 @@ llvm::Error DemandFinder::addAlignment(const Access &Made) {
   return llvm::Error::success();
 }
 
-llvm::Error DemandFinder::addRemainder(const RemainderFault &Fault) {
+/// What ends the rows of \p Made: its guard, or else the launch's shape. \p
+/// WithShape adds a shape that is rounded down even to a guard.
+SmallVector<Extent, 2> DemandFinder::extentsOf(const Access &Made,
+                                               bool WithShape) {
+  const Term Address = Form.bind(Made.Address.Value);
+  SmallVector<Extent, 2> Bounds = Extent::in(Form.bind(Made.Guard), Address);
+  const bool IsGuarded = llvm::any_of(
+      Bounds, [](const Extent &Own) { return !Own.Length.constant(); });
+  for (const Extent &Shape : Extent::in(shapeBounds(Form, Address), Address))
+    if (!Shape.Length.constant() &&
+        (!IsGuarded || (WithShape && Shape.Slack >= Shape.Step - 1)))
+      Bounds.push_back(Shape);
+  return Bounds;
+}
+
+llvm::Error DemandFinder::addRemainder(const RemainderFault &Fault,
+                                       bool WithShape) {
   const Access &Culprit = *Fault.Where.Made;
   if (Fault.Failing.Choices.empty())
     return refuse(siteAt(Culprit, 0),
@@ -301,20 +320,13 @@ llvm::Error DemandFinder::addRemainder(const RemainderFault &Fault) {
   Conditions Reaching = Form.reaching(Culprit);
   const Term Base = baseOf(Form.bind(Culprit.Address.Value));
   for (const Access &Made : Kernel.Accesses) {
-    const Term Address = Form.bind(Made.Address.Value);
-    if (Made.Kind != Culprit.Kind || baseOf(Address) != Base)
+    if (Made.Kind != Culprit.Kind ||
+        baseOf(Form.bind(Made.Address.Value)) != Base)
       continue;
-    SmallVector<Extent, 2> Bounds = Extent::in(Form.bind(Made.Guard), Address);
-    llvm::erase_if(Bounds, [](const Extent &Own) { return Own.Length.constant(); });
-    // The launch's shape matters if it ends the row before the guard does.
-    const bool IsGuarded = !Bounds.empty();
-    for (const Extent &Shape : Extent::in(shapeBounds(Form, Address), Address))
-      if (!Shape.Length.constant() &&
-          (!IsGuarded || (Shape.Slack + 1) % Shape.Step == 0))
-        Bounds.push_back(Shape);
-    if (Bounds.empty() || !llvm::all_of(Bounds, [&](const Extent &Each) {
-          return Each.roundsDown(Made.Bytes);
-        }))
+    const SmallVector<Extent, 2> Bounds = extentsOf(Made, WithShape);
+    // Of two bounds, either may be the one that counts.
+    if (Bounds.size() != 1 || !Bounds[0].roundsDown(Made.Bytes) ||
+        (!Granules.empty() && !Granules.contains(Bounds[0].Length)))
       risk(refuse(siteAt(Made, 0),
                   "this access may deal with the last elements"));
     llvm::MapVector<Term, int64_t> Own;
@@ -323,8 +335,8 @@ llvm::Error DemandFinder::addRemainder(const RemainderFault &Fault) {
       llvm::erase(Reaching, Each.Condition);
     }
     for (const auto &[Length, Granule] : Own)
-      if (Granule > 1)
-        Granules[Length] = std::gcd(Granules[Length], Granule);
+      if (Granule > 1 && !Length.constant())
+ Granules[Length] = std::gcd(Granules[Length], Granule);
   }
 
   for (const auto &[Length, Granule] : Granules) {
@@ -351,22 +363,25 @@ llvm::Error DemandFinder::addRemainders(ArrayRef<RemainderFault> OfAnyLaunch) {
       Runs.size() == Unit.launches(*Kernel.Function).size()
           ? OfAnyLaunch.vec()
           : judgeRemaindersUnder(Unit, Runs).Refuted;
-  for (const RemainderFault &Fault : Faults)
-    if (llvm::Error Refused = addRemainder(Fault))
-      return Refused;
   if (Faults.empty())
     return llvm::Error::success();
-
-  // The check must end the finding.
-  Launch Checked = *Form.launch();
-  llvm::append_range(Checked.Guard, facts());
-  if (Found.All.empty() ||
-      !judgeRemaindersUnder(Unit, {LaunchContext(Kernel, Checked)})
-           .Refuted.empty())
-    return refuse(siteAt(*Faults.front().Where.Made, 0),
-                  "no test that a size is a whole number of vectors rules "
-                  "this out");
-  return llvm::Error::success();
+  Conditions Judged;
+  for (const bool WithShape : {false, true}) {
+    for (const RemainderFault &Fault : Faults)
+      if (llvm::Error Refused = addRemainder(Fault, WithShape))
+        return Refused;
+    // The check must end the finding.
+    Launch Checked = *Form.launch();
+    const Conditions Facts = facts();
+    llvm::append_range(Checked.Guard, Facts);
+    if (!Facts.empty() && std::exchange(Judged, Facts) != Facts &&
+        judgeRemaindersUnder(Unit, {LaunchContext(Kernel, Checked)})
+            .Refuted.empty())
+      return llvm::Error::success();
+  }
+  return refuse(siteAt(*Faults.front().Where.Made, 0),
+                "no test that a size is a whole number of vectors rules this "
+                "out");
 }
 
 llvm::Expected<Demands> Demands::of(const Flaws &Found, const Launch &Form,

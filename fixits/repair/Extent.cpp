@@ -49,7 +49,7 @@ llvm::SmallVector<Extent, 2> Extent::in(llvm::ArrayRef<Term> Guard,
 
 bool Extent::roundsDown(unsigned Bytes) const {
   const int64_t Lanes = std::max<int64_t>(Bytes / ElementBytes, 2);
-  return Step > 1 && (Slack + 1) % std::gcd(Step, Lanes) == 0;
+  return Step > 1 && Slack > 0 && (Slack + 1) % std::gcd(Step, Lanes) == 0;
 }
 
 int64_t Extent::granule(unsigned Bytes) const {

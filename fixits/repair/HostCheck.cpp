@@ -306,7 +306,7 @@ static Edits printAtSite(const CheckPlan::Check &Each, UnitText &Words,
                     Source.afterComment(Launch.End)};
     Changes.push_back({Last.Begin, Last.End,
                        Source.text(Last).str() + "\n" +
-                           IndentOf(Before ? Head : Owner->getBeginLoc()) +
+                           IndentOf(Before ? Before->getLocation() : Launch.Begin) +
                            "}"});
   }
   return Changes;

@@ -39,6 +39,17 @@ private:
 
 } // namespace
 
+/// The one object that \p Writer stores to; the log also has its members.
+static std::optional<MemoryRange> targetOf(const Step &Writer) {
+  const auto *Found = llvm::find_if(Writer.Targets, [&](MemoryRange Outer) {
+    return llvm::all_of(Writer.Targets, [&](MemoryRange Inner) {
+      const int64_t Gap = (Inner.Address - Outer.Address).constant().value_or(-1);
+      return Inner.Bytes != 0 && Gap >= 0 && Gap + Inner.Bytes <= Outer.Bytes;
+    });
+  });
+  return Found == Writer.Targets.end() ? std::nullopt : std::optional(*Found);
+}
+
 void LaneSearch::followRead(const Step &Read, int64_t Begin, int64_t End) {
   const MemoryRange &Source = Read.Source;
   if (Source.Bytes != 0)
@@ -51,14 +62,14 @@ void LaneSearch::followRead(const Step &Read, int64_t Begin, int64_t End) {
                                 : Lanes - 1);
   for (StepId Id : Read.Inputs) {
     const Step &Writer = Flow[Id];
-    const MemoryRange &Target = Writer.Targets.front();
+    const std::optional<MemoryRange> Target = targetOf(Writer);
     const std::optional<int64_t> Gap =
-        (Source.Address - Target.Address).constant();
-    if (!Gap || Writer.Targets.size() != 1 || Target.Bytes == 0 || End == Whole)
+        Target ? (Source.Address - Target->Address).constant() : std::nullopt;
+    if (!Target || !Gap || End == Whole)
       follow(Writer);
-    else if (*Gap + End > 0 && *Gap + Begin < Target.Bytes)
+    else if (*Gap + End > 0 && *Gap + Begin < Target->Bytes)
       follow(Writer, std::max<int64_t>(*Gap + Begin, 0),
-             std::min(*Gap + End, Target.Bytes));
+             std::min(*Gap + End, Target->Bytes));
   }
 }
 
@@ -74,16 +85,19 @@ static bool copiesObject(const Stmt *Node) {
 
 void LaneSearch::followOperation(const Step &Taken, int64_t Begin,
                                  int64_t End) {
-  if (End != Whole && copiesObject(Taken.Node) && !Taken.Inputs.empty() &&
-      Flow[Taken.Inputs.back()].Kind == StepKind::Read)
-    return follow(Flow[Taken.Inputs.back()], Begin, End);
+  const int64_t Size =
+      End == Whole ? 0 : targetOf(Taken).value_or(MemoryRange()).Bytes;
+  if (Size != 0 && copiesObject(Taken.Node))
+    for (StepId Id : llvm::reverse(Taken.Inputs))
+      if (Flow[Id].Kind == StepKind::Read && Flow[Id].Source.Bytes == Size)
+        return follow(Flow[Id], Begin, End);
   // `make_float4` and its kin put each argument into its own lane.
   const auto *Call = dyn_cast<CallExpr>(Taken.Node);
   const RecordDecl *Record = Call ? Call->getType()->getAsRecordDecl() : nullptr;
-  if (End != Whole && Record && Call->getNumArgs() == Taken.Inputs.size() &&
+  if (Size != 0 && Record && Call->getNumArgs() == Taken.Inputs.size() &&
       !Taken.Inputs.empty() &&
       libraryCallee(Call) == ("make_" + Record->getName()).str()) {
-    const int64_t Bytes = Taken.Targets.front().Bytes / Call->getNumArgs();
+    const int64_t Bytes = Size / Call->getNumArgs();
     for (int64_t Lane = Begin / Bytes; Lane * Bytes < End; ++Lane)
       follow(Flow[Taken.Inputs[Lane]]);
     return;
@@ -128,21 +142,22 @@ llvm::Error keepsLanesApart(const KernelModel &Kernel, int64_t Lanes) {
                      [](MemoryRange To) { return dependsOnData(To.Address); }) ||
         (!Taken.Targets.empty() && llvm::any_of(Taken.Guard, dependsOnData)))
       return Refuse(Place, "the missing elements could steer this");
-    for (const MemoryRange &Target : Taken.Targets) {
-      if (!localsAt(Target.Address).empty())
-        continue;
-      if (llvm::none_of(Kernel.Accesses, [&](const Access &Made) {
-            return Made.Kind == AccessKind::Store && isGlobalVector(Made) &&
-                   Target == MemoryRange{Made.Address.Value, Made.Bytes};
-          }))
-        return Refuse(Place, "this could store the missing elements");
-      const int64_t Bytes = Target.Bytes / Lanes;
-      for (int64_t Lane = 0; Lane + 1 < Lanes; ++Lane)
-        if (LaneSearch(Kernel, *Kernel.Flow, Lanes)
-                .lastLaneIn(Taken, Lane * Bytes, (Lane + 1) * Bytes) > Lane)
-          return Refuse(Place, "a missing element could reach one that this "
-                               "stores");
-    }
+    if (llvm::all_of(Taken.Targets, [](MemoryRange To) {
+          return !localsAt(To.Address).empty();
+        }))
+      continue;
+    const MemoryRange Target = targetOf(Taken).value_or(MemoryRange());
+    if (llvm::none_of(Kernel.Accesses, [&](const Access &Made) {
+          return Made.Kind == AccessKind::Store && isGlobalVector(Made) &&
+                 Target == MemoryRange{Made.Address.Value, Made.Bytes};
+        }))
+      return Refuse(Place, "this could store the missing elements");
+    const int64_t Bytes = Target.Bytes / Lanes;
+    for (int64_t Lane = 0; Lane + 1 < Lanes; ++Lane)
+      if (LaneSearch(Kernel, *Kernel.Flow, Lanes)
+              .lastLaneIn(Taken, Lane * Bytes, (Lane + 1) * Bytes) > Lane)
+        return Refuse(Place, "a missing element could reach one that this "
+                             "stores");
   }
   return llvm::Error::success();
 }

@@ -113,7 +113,7 @@ bool hasWholeTail(const Access &Wide, const Extent &Bound,
         isBeside(Scalar, Wide) ? elementOf(Scalar, Bound) : Term();
     if (!Element)
       return false;
-    const Term *End = llvm::find_if(Scalar.Guard, [&](Term Condition) {
+    const auto End = llvm::find_if(Scalar.Guard, [&](Term Condition) {
       return Condition.kind() == TermKind::IsNegative &&
              isSameNumber(Condition.operands()[0], Element - Bound.Length,
                           Bound);

@@ -161,7 +161,7 @@ Edits callHelpers(std::vector<WideAccess> Accesses, StringRef Count,
     return Source.span(Wide.Stored ? Wide.Assignment : Wide.LValue);
   };
   // Inner ones first, so that a store takes in the loads on its right.
-  llvm::stable_sort(Accesses, [&](const WideAccess &Left, const WideAccess &Right) {
+  llvm::sort(Accesses, [&](const WideAccess &Left, const WideAccess &Right) {
     return Source.text(SpanOf(Left)).size() < Source.text(SpanOf(Right)).size();
   });
   Edits Changes;

@@ -1,0 +1,164 @@
+// What a check tests. It lets every input pass that worked, such as a misaligned
+// pointer with too few elements for a vector.
+#include <cassert>
+#include <stdexcept>
+#define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
+#define THREADS (gridDim.x * blockDim.x)
+
+#ifndef HELPER_WIDE_PARTIAL
+#define HELPER_WIDE_PARTIAL
+namespace wide {
+// Reads a vector: at once if it is aligned and all its elements are among the
+// `count` that are left, else one by one. The first stands in for missing ones.
+template <typename Element, typename Vector>
+__device__ Vector load_vector(const Vector *from, size_t count = size_t(-1)) {
+  Element parts[sizeof(Vector) / sizeof(Element)];
+  static_assert(sizeof parts == sizeof(Vector), "not a vector of Element");
+  const size_t lanes = sizeof parts / sizeof *parts;
+  if (count >= lanes && size_t(from) % alignof(Vector) == 0)
+    return *from;
+  for (size_t i = 0; i < lanes; ++i)
+    parts[i] = reinterpret_cast<const Element *>(from)[i < count ? i : 0];
+  Vector value;
+  memcpy(static_cast<void *>(&value), parts, sizeof value);
+  return value;
+}
+
+// Writes a vector in the same way, and no more than `count` elements of it.
+template <typename Element, typename Vector>
+__device__ void store_vector(Vector *to, Vector value,
+                             size_t count = size_t(-1)) {
+  Element parts[sizeof(Vector) / sizeof(Element)];
+  static_assert(sizeof parts == sizeof(Vector), "not a vector of Element");
+  const size_t lanes = sizeof parts / sizeof *parts;
+  if (count >= lanes && size_t(to) % alignof(Vector) == 0) {
+    *to = value;
+    return;
+  }
+  memcpy(static_cast<void *>(parts), &value, sizeof value);
+  for (size_t i = 0; i < lanes; ++i)
+    if (i < count)
+      reinterpret_cast<Element *>(to)[i] = parts[i];
+}
+} // namespace wide
+#endif // HELPER_WIDE_PARTIAL
+
+__global__ void least(int *result, const int *x, int n) {
+  for (int q = THREAD; q < n / 4; q += THREADS) {
+    int4 v = reinterpret_cast<const int4 *>(x)[q];
+    atomicMin(result, min(min(v.x, v.y), min(v.z, v.w)));
+  }
+}
+void runLeast(int *result, const int *x, int n) {
+  assert(result);
+  if (n % 4 != 0 || (n >= 4 && size_t(x) % 16 != 0))
+    throw std::invalid_argument("least: unsupported size or alignment");
+  // NOLINTNEXTLINE(readability-magic-numbers)
+  least<<<2, 32>>>(result, x, n);
+}
+
+__global__ void fillRows(float *y, int cols) {
+  float *row = y + blockIdx.x * cols;
+  for (int q = threadIdx.x; q < cols / 4; q += blockDim.x)
+    wide::store_vector<float>(&reinterpret_cast<float4 *>(row)[q], make_float4(1, 1, 1, 1));
+  for (int i = cols / 4 * 4 + threadIdx.x; i < cols; i += blockDim.x)
+    row[i] = 1;
+}
+void runFillRows(float *y, int rows, int cols) {
+  fillRows<<<rows, 32>>>(y, cols);
+}
+
+__global__ void copyQuads(float4 *y, const float4 *x, int quads) {
+  int q = THREAD;
+  if (q < quads)
+    y[q] = x[q];
+}
+void runCopyQuads(float *y, const float *x, int n) {
+  const int quads = n / 4;
+  if (n % 4 != 0 || (n >= 4 && (size_t(x) | size_t(y)) % 16 != 0))
+    throw std::invalid_argument("copyQuads: unsupported size or alignment");
+  copyQuads<<<quads / 32 + 1, 32>>>((float4 *)y, (const float4 *)x, quads);
+}
+
+// A pointer and an offset are aligned together.
+struct Slice {
+  const float *data;
+  int first;
+};
+__device__ float2 loadPair(const float *at) { return *(const float2 *)at; }
+__global__ void addPair(float *sum, Slice from) {
+  float2 v = loadPair(from.data + from.first);
+  *sum = v.x + v.y;
+}
+void runAddPair(float *sum, Slice from) {
+  if ((size_t(from.data) + size_t(from.first) * 4) % 8 != 0)
+    throw std::invalid_argument("addPair: misaligned pointer");
+  addPair<<<1, 1>>>(sum, from);
+}
+
+// An argument with a side effect is evaluated once, and a branch keeps its launch.
+__global__ void mark(int *y, int value) { *(int2 *)y = make_int2(value, value); }
+int tickets;
+int nextTicket() { return ++tickets; }
+void runMark(int *y, int *z, int how) {
+  if (how == 0) {
+    if (size_t(y) % 8 != 0)
+      throw std::invalid_argument("mark: misaligned pointer");
+    mark<<<1, 1>>>(y, nextTicket()); // the first
+    }
+  else if (how == 1) {
+    if (size_t(z) % 8 != 0)
+      throw std::invalid_argument("mark: misaligned pointer");
+    mark<<<1, 1>>>(z, nextTicket());
+  }
+  switch (how) {
+  case 2:
+    if (size_t(y + how) % 8 != 0)
+      throw std::invalid_argument("mark: misaligned pointer");
+    mark<<<1, 1>>>(y + how, 7);
+    break;
+  case 3:
+    if (size_t(z) % 8 != 0)
+      throw std::invalid_argument("mark: misaligned pointer");
+    mark<<<1, 1>>>(z, 8); break;
+  }
+}
+
+// A tail is corrected in place.
+__global__ void lateTail(int *y, int n) {
+  for (int q = THREAD; q < n / 4; q += THREADS)
+    reinterpret_cast<int4 *>(y)[q] = make_int4(1, 1, 1, 1);
+  for (int i = n / 4 * 4 + THREAD; i < n; i += THREADS)
+    y[i] = 1;
+}
+__global__ void shortTail(int *total, const int *x, int n) {
+  int sum = 0;
+  for (int q = threadIdx.x; q < n / 4; q += blockDim.x) {
+    int4 v = reinterpret_cast<const int4 *>(x)[q];
+    sum += v.x + v.y + v.z + v.w;
+  }
+  for (int i = n - n % 4 + threadIdx.x; i < n; i += blockDim.x)
+    sum += x[i];
+  atomicAdd(total, sum);
+}
+int runTails(int n) {
+  int *y, *total, result = 0;
+  cudaMalloc(&y, n * sizeof(int));
+  cudaMalloc(&total, sizeof(int));
+  cudaMemset(y, 0, n * sizeof(int));
+  cudaMemset(total, 0, sizeof(int));
+  lateTail<<<2, 32>>>(y, n);
+  shortTail<<<1, 32>>>(total, y, n);
+  cudaMemcpy(&result, total, sizeof(int), cudaMemcpyDeviceToHost);
+  return result;
+}
+
+// An array gets an alignas.
+__global__ void reversed(int *y) {
+  alignas(16) __shared__ int tile[32];
+  alignas(16) int parts[4];
+  tile[threadIdx.x] = threadIdx.x;
+  __syncthreads();
+  *reinterpret_cast<int4 *>(parts) = reinterpret_cast<int4 *>(tile)[7 - threadIdx.x / 4];
+  y[threadIdx.x] = parts[3 - threadIdx.x % 4];
+}
