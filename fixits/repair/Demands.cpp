@@ -92,7 +92,10 @@ public:
 private:
   SmallVector<Extent, 2> extentsOf(const Access &Made, bool WithShape);
   llvm::Error addRemainder(const RemainderFault &Fault, bool WithShape);
+  llvm::Error addNeed(const Requirement &Needed, const Access &Made,
+ bool IsPlain);
   llvm::Error add(Demand Wanted, const Access &Made);
+  bool isEnsured(const Requirement &Needed, const Access &Made);
   void risk(llvm::Error Reason);
   Conditions facts() const;
   std::optional<Conditions> whenReached(ArrayRef<Term> Reaching,
@@ -128,13 +131,17 @@ Conditions DemandFinder::facts() const {
   return All;
 }
 
+static llvm::Error refuseUntestable(const Access &Made) {
+  return refuse(siteAt(Made, 0),
+                "what this access needs cannot be tested before the launch, "
+                "without side effects, from the launch's arguments");
+}
+
 llvm::Error DemandFinder::add(Demand Wanted, const Access &Made) {
   // A machine integer has its term's value only in the low bits.
   if (!llvm::isPowerOf2_64(Wanted.Modulus) || Wanted.Modulus > UINT16_MAX ||
       !Site.spell(Wanted.Value, Wanted.Modulus))
-    return refuse(siteAt(Made, 0),
-                  "what this access needs cannot be tested before the launch, "
-                  "without side effects, from the launch's arguments");
+    return refuseUntestable(Made);
   llvm::erase_if(Found.All, [&](const Demand &Earlier) {
     return Earlier.Value == Wanted.Value && Earlier.Modulus <= Wanted.Modulus &&
            llvm::all_of(Wanted.When, [&](Term Condition) {
@@ -185,6 +192,9 @@ std::optional<Conditions> DemandFinder::whenReached(ArrayRef<Term> Reaching,
     const std::optional<Comparison> Test = Comparison::of(Part);
     if (!Test || !Site.spell(Test->Value, 0))
       return std::nullopt;
+    // A size is not negative.
+    if (Part == less(Unit.terms().constant(0), Wanted.Value))
+      continue;
     llvm::erase_if(When, [&](Term Known) { return provablyHolds(Known, Part); });
     When.push_back(Part);
   }
@@ -242,51 +252,59 @@ static std::vector<Requirement> needsOf(const Access &Made) {
   return Needs;
 }
 
-llvm::Error DemandFinder::addAlignment(const Access &Made) {
-  auto IsEnsured = [&](const Requirement &Needed) {
-    return llvm::all_of(
-        Runs, [&](LaunchContext &Run) { return isMet(Needed, Made, Run); });
-  };
-  if (IsEnsured(alignmentOf(Made)))
+/// \p IsPlain: demands it whether or not the access is made.
+llvm::Error DemandFinder::addNeed(const Requirement &Needed, const Access &Made,
+                                  bool IsPlain) {
+  if (isMet(Needed, Made, Form, facts()))
     return llvm::Error::success();
-  for (const Requirement &Needed : needsOf(Made)) {
-    if (isMet(Needed, Made, Form, facts()))
-      continue;
-    Demand Wanted{Form.bind(Needed.Value), Needed.Modulus};
-    if (IsEnsured(Needed)) {
-      Wanted.When = Form.bind(Made.Guard);
-      Ensured.push_back(Wanted.condition());
-      continue;
-    }
-    if (llvm::any_of(Runs, [&](LaunchContext &Run) {
-          const Term Value = Run.bind(Needed.Value);
-          const Term Base = baseOf(Value);
-          const Term Offset = Base ? Value - Base : Value;
-          return Offset.constant().value_or(0) % Needed.Modulus != 0;
-        }))
-      return refuse(siteAt(Made, 0),
-                    "a check would always fail, since this access is "
-                    "misaligned by a constant");
-    if (const Term Base = baseOf(Wanted.Value);
-        Base && provablyMultiple(Base, Wanted.Modulus, Form.guaranteed()))
-      if (const auto Offset = requirementsOf(Wanted.Value, Wanted.Modulus);
-          Offset.size() == 1 && Site.spell(Offset[0].Value, Offset[0].Modulus))
-        Wanted = {Offset[0].Value, Offset[0].Modulus};
-
-    // The linter must see the check as proof, or it would be added again.
-    const std::optional<Conditions> When = whenItFaults(Made, Wanted);
-    Wanted.When = When.value_or(Conditions());
-    Conditions Facts = facts();
-    Facts.push_back(Wanted.condition());
-    if (!When || !isMet(Needed, Made, Form, Facts)) {
-      Wanted.When.clear();
-      risk(refuse(siteAt(Made, 0),
-                  "the host cannot tell whether this access is made"));
-    }
-    if (llvm::Error Refused = add(std::move(Wanted), Made))
-      return Refused;
+  Demand Wanted{Form.bind(Needed.Value), Needed.Modulus};
+  if (isEnsured(Needed, Made)) {
+    Wanted.When = Form.bind(Made.Guard);
+    Ensured.push_back(Wanted.condition());
+    return llvm::Error::success();
   }
-  return llvm::Error::success();
+  if (llvm::any_of(Runs, [&](LaunchContext &Run) {
+        const Term Value = Run.bind(Needed.Value);
+        const Term Offset = baseOf(Value) ? Value - baseOf(Value) : Value;
+        return Offset.constant().value_or(0) % Needed.Modulus != 0;
+      }))
+    return refuse(siteAt(Made, 0), "a check would always fail, since this "
+                                   "access is misaligned by a constant");
+  // From an aligned allocation, only the offset matters.
+  if (const Term Base = baseOf(Wanted.Value);
+      Base && provablyMultiple(Base, Wanted.Modulus, Form.guaranteed()))
+    if (const auto Offset = requirementsOf(Wanted.Value, Wanted.Modulus);
+        Offset.size() == 1 && Site.spell(Offset[0].Value, Offset[0].Modulus))
+      Wanted = {Offset[0].Value, Offset[0].Modulus};
+  if (std::optional<Conditions> When =
+          IsPlain ? std::nullopt : whenItFaults(Made, Wanted))
+    Wanted.When = std::move(*When);
+  else
+    risk(refuse(siteAt(Made, 0),
+                "the host cannot tell whether this access is made"));
+  return add(std::move(Wanted), Made);
+}
+
+bool DemandFinder::isEnsured(const Requirement &Needed, const Access &Made) {
+  return llvm::all_of(
+      Runs, [&](LaunchContext &Run) { return isMet(Needed, Made, Run); });
+}
+
+llvm::Error DemandFinder::addAlignment(const Access &Made) {
+  // The linter must see the check as proof, or it would be added again.
+  auto IsProved = [&] {
+    return isMet(alignmentOf(Made), Made, Form, facts());
+  };
+  if (isEnsured(alignmentOf(Made), Made) || IsProved())
+    return llvm::Error::success();
+  for (const bool IsPlain : {false, true}) {
+    for (const Requirement &Needed : needsOf(Made))
+      if (llvm::Error Refused = addNeed(Needed, Made, IsPlain))
+        return Refused;
+    if (IsProved())
+      return llvm::Error::success();
+  }
+  return refuseUntestable(Made);
 }
 
 /// What ends the rows of \p Made: its guard, or else the launch's shape. \p

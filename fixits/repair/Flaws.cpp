@@ -50,21 +50,44 @@ static bool roundsSize(Term Value) {
   }));
 }
 
+/// Whether \p Value is made of `n % Lanes` or of `n / Lanes * Lanes`.
+static bool locatesRest(Term Value, int64_t Lanes) {
+  return llvm::any_of(Value.summands(), [&](const Summand &Part) {
+    const TermKind Kind = Part.Monomial.kind();
+    return (Kind == TermKind::Mod ||
+            (Kind == TermKind::Div && Part.Coefficient % Lanes == 0)) &&
+           Part.Monomial.operands()[1].is(Lanes) &&
+           Part.Monomial.operands()[0].constantPart() == 0 &&
+           !mentionsKind(Part.Monomial, SymbolKind::Base) &&
+           !mentionsIndex(Part.Monomial);
+  });
+}
+
 llvm::Error restIsLeftAlone(const RemainderFault &Fault, Analysis &Unit) {
   const KernelModel &Kernel = *Fault.Where.Kernel;
   const Access &Made = *Fault.Where.Made;
+  auto StartOf = [&](const Launch &Start) {
+    const Term Pointer = baseOf(Made.Address.Value);
+    return Pointer ? bindLaunch(Kernel, Start)(Pointer) : Term();
+  };
+  const int64_t Lanes = Fault.VectorBytes / Fault.ElementBytes;
+  for (const Launch *Form : Unit.launchForms(*Kernel.Function))
+    if (llvm::any_of(llvm::make_second_range(Form->Trace->Values),
+                     [&](Term Value) { return locatesRest(Value, Lanes); }))
+      return refuse(Form->Location, "the function of this launch works out "
+                                    "the last elements, and may deal with them");
   for (const Launch *Start : Unit.launches(*Kernel.Function)) {
     const Term Base = baseOf(bindLaunch(Kernel, *Start)(Made.Address.Value));
     const HostTrace &Host = *Start->Trace;
     if (!Base || llvm::is_contained(Host.SharedBuffers, Base) ||
         llvm::any_of(Host.LoopEntries, roundsSize) ||
         llvm::any_of(Host.Transfers, [&](const HostTransfer &Copy) {
-          return baseOf(Copy.Address) == Base;
+          return baseOf(Copy.Address) == Base && Copy.Kind == Made.Kind;
         }))
       return refuse(Start->Location, "the code around this launch may deal "
                                      "with the last elements itself");
     for (const Launch *Other : Unit.launchesBeside(*Start))
-      if (Other->Kernel != Start->Kernel &&
+      if ((Other->Kernel != Start->Kernel || StartOf(*Other) != StartOf(*Start)) &&
           mayDoLikewise(*Other, Base, Made, Unit))
         return refuse(Other->Location,
                       "this launch may deal with the last elements");

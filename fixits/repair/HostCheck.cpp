@@ -13,6 +13,9 @@ using namespace clang;
 
 namespace cudatidy {
 
+/// The length that a line is broken at, where that is easy.
+constexpr size_t ShortLine = 80;
+
 namespace {
 
 struct CheckPlan {
@@ -136,7 +139,15 @@ static std::vector<std::string> printTests(const CheckPlan::Check &Each,
                                            bool ForGood) {
   // Pointers that need the same are tested at once.
   std::vector<std::pair<const Demand *, std::vector<std::string>>> Groups;
-  for (const Demand &Wanted : Each.Tested.All) {
+  std::vector<Demand> Sorted = Each.Tested.All;
+  auto Rank = [](const Demand &Wanted) {
+    return std::tuple(baseOf(Wanted.Value) ? 1 : 0, Wanted.When.size(),
+                      Wanted.Value.id(), Wanted.Modulus);
+  };
+  llvm::sort(Sorted, [&](const Demand &Left, const Demand &Right) {
+    return Rank(Left) < Rank(Right);
+  });
+  for (const Demand &Wanted : Sorted) {
     auto Same = llvm::find_if(Groups, [&](const auto &Group) {
       return baseOf(Wanted.Value) && baseOf(Group.first->Value) &&
              Group.first->Modulus == Wanted.Modulus &&
@@ -164,15 +175,19 @@ static std::vector<std::string> printTests(const CheckPlan::Check &Each,
   return Tests;
 }
 
-static std::string printMessage(const CheckPlan::Check &Each) {
+/// It names the kernel if that fits a line of which \p Used columns are taken.
+static std::string printMessage(const CheckPlan::Check &Each, size_t Used) {
   const size_t Pointers =
       llvm::count_if(Each.Tested.All, [](const Demand &Wanted) {
         return static_cast<bool>(baseOf(Wanted.Value));
       });
-  return "\"" + Each.Found->Kernel->Function->getNameAsString() + ": " +
-         (Pointers == 0                        ? "unsupported size"
-          : Pointers == Each.Tested.All.size() ? "misaligned pointer"
-                                               : "unsupported size or alignment");
+  const std::string What = Pointers == 0 ? "unsupported size"
+                           : Pointers == Each.Tested.All.size()
+                               ? "misaligned pointer"
+                               : "bad size or alignment";
+  const std::string Named =
+      Each.Found->Kernel->Function->getNameAsString() + ": " + What;
+  return Used + Named.size() <= ShortLine ? Named : What;
 }
 
 /// The lines of the check, each with \p Indent before it and its end after it.
@@ -180,9 +195,10 @@ static std::string printCheck(const CheckPlan::Check &Each,
                               const CheckIdiom &Idiom, const std::string &Indent,
                               const std::string &Step) {
   using enum CheckIdiom::Kind;
-  const std::string Message = printMessage(Each);
+  const std::string Message =
+      "\"" + printMessage(Each, Indent.size() + Step.size() + Idiom.Name.size() +
+                                    StringRef("throw (\"\");").size());
   if (Idiom.Form == Macro || Idiom.Form == MacroWithMessage) {
-    constexpr size_t ShortLine = 80;
     std::string Line = Indent + Idiom.Name + "(" +
                        llvm::join(printTests(Each, true), " && ");
     if (Idiom.Form == MacroWithMessage)

@@ -126,7 +126,7 @@ void LaunchSite::addWritten(Term Value, const Expr *Written,
   Written = withoutRetyping(Written);
   const SourceText Source(Syntax->function().getASTContext());
   const QualType Type = Member ? Member->getType() : Written->getType();
-  if (!Value || Value.constant() || isa<CXXDefaultArgExpr>(Written) ||
+  if (!Value || Value.constant() || isa<CXXDefaultArgExpr, ImplicitCastExpr>(Written) ||
       !Source.find(Written->getSourceRange()) || !isPure(Written) ||
       !(Type->isIntegerType() || Type->isPointerType() || Type->isArrayType() ||
         Type->isDependentType()))

@@ -135,6 +135,8 @@ struct Case {
   std::vector<KernelCall> Calls;
   /// No warning names it, and the kernel may not be meant for it.
   bool Speculative = false;
+  /// Set if the new version's host turns the input down, and launches nothing.
+  std::optional<bool> Refused;
 
   template <typename Visitor> void fields(Visitor Field) {
     Field("label", Label);
@@ -143,6 +145,7 @@ struct Case {
     Field("buffers", Buffers);
     Field("calls", Calls);
     Field("speculative", Speculative);
+    Field("refused", Refused);
   }
 };
 

@@ -105,7 +105,16 @@ private:
   /// On a witness, the original's result is no reference. The candidate only
   /// has to run cleanly.
   Reply tryWitness(const Case &Input) {
-    if (Faults >= MaxOriginalFaults || (Shown && Observed)) {
+    const bool IsShown = Faults >= MaxOriginalFaults || (Shown && Observed);
+    // A check on the host leaves the candidate nothing to run.
+    if (Input.Refused.value_or(false)) {
+      Reply Alone = IsShown ? Reply::of(Outcome::Clean)
+                            : probe(Input, OriginalVersion);
+      if (Alone.Found == Outcome::OriginalFaults && !Alone.TimedOut)
+        return noteRepair(Input, Alone);
+      return agrees(Alone.Found) ? Reply::of(Outcome::Clean) : Alone;
+    }
+    if (IsShown) {
       Reply Alone = probe(Input, Candidate);
       return agrees(Alone.Found) ? Reply::of(Outcome::Clean) : Alone;
     }

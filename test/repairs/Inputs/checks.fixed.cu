@@ -5,44 +5,6 @@
 #define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
 #define THREADS (gridDim.x * blockDim.x)
 
-#ifndef HELPER_WIDE_PARTIAL
-#define HELPER_WIDE_PARTIAL
-namespace wide {
-// Reads a vector: at once if it is aligned and all its elements are among the
-// `count` that are left, else one by one. The first stands in for missing ones.
-template <typename Element, typename Vector>
-__device__ Vector load_vector(const Vector *from, size_t count = size_t(-1)) {
-  Element parts[sizeof(Vector) / sizeof(Element)];
-  static_assert(sizeof parts == sizeof(Vector), "not a vector of Element");
-  const size_t lanes = sizeof parts / sizeof *parts;
-  if (count >= lanes && size_t(from) % alignof(Vector) == 0)
-    return *from;
-  for (size_t i = 0; i < lanes; ++i)
-    parts[i] = reinterpret_cast<const Element *>(from)[i < count ? i : 0];
-  Vector value;
-  memcpy(static_cast<void *>(&value), parts, sizeof value);
-  return value;
-}
-
-// Writes a vector in the same way, and no more than `count` elements of it.
-template <typename Element, typename Vector>
-__device__ void store_vector(Vector *to, Vector value,
-                             size_t count = size_t(-1)) {
-  Element parts[sizeof(Vector) / sizeof(Element)];
-  static_assert(sizeof parts == sizeof(Vector), "not a vector of Element");
-  const size_t lanes = sizeof parts / sizeof *parts;
-  if (count >= lanes && size_t(to) % alignof(Vector) == 0) {
-    *to = value;
-    return;
-  }
-  memcpy(static_cast<void *>(parts), &value, sizeof value);
-  for (size_t i = 0; i < lanes; ++i)
-    if (i < count)
-      reinterpret_cast<Element *>(to)[i] = parts[i];
-}
-} // namespace wide
-#endif // HELPER_WIDE_PARTIAL
-
 __global__ void least(int *result, const int *x, int n) {
   for (int q = THREAD; q < n / 4; q += THREADS) {
     int4 v = reinterpret_cast<const int4 *>(x)[q];
@@ -52,7 +14,7 @@ __global__ void least(int *result, const int *x, int n) {
 void runLeast(int *result, const int *x, int n) {
   assert(result);
   if (n % 4 != 0 || (n >= 4 && size_t(x) % 16 != 0))
-    throw std::invalid_argument("least: unsupported size or alignment");
+    throw std::invalid_argument("least: bad size or alignment");
   // NOLINTNEXTLINE(readability-magic-numbers)
   least<<<2, 32>>>(result, x, n);
 }
@@ -60,11 +22,13 @@ void runLeast(int *result, const int *x, int n) {
 __global__ void fillRows(float *y, int cols) {
   float *row = y + blockIdx.x * cols;
   for (int q = threadIdx.x; q < cols / 4; q += blockDim.x)
-    wide::store_vector<float>(&reinterpret_cast<float4 *>(row)[q], make_float4(1, 1, 1, 1));
+    reinterpret_cast<float4 *>(row)[q] = make_float4(1, 1, 1, 1);
   for (int i = cols / 4 * 4 + threadIdx.x; i < cols; i += blockDim.x)
     row[i] = 1;
 }
 void runFillRows(float *y, int rows, int cols) {
+  if ((cols >= 4 && rows > 1 && cols % 4 != 0) || (cols >= 4 && size_t(y) % 16 != 0))
+    throw std::invalid_argument("fillRows: bad size or alignment");
   fillRows<<<rows, 32>>>(y, cols);
 }
 
@@ -75,8 +39,8 @@ __global__ void copyQuads(float4 *y, const float4 *x, int quads) {
 }
 void runCopyQuads(float *y, const float *x, int n) {
   const int quads = n / 4;
-  if (n % 4 != 0 || (n >= 4 && (size_t(x) | size_t(y)) % 16 != 0))
-    throw std::invalid_argument("copyQuads: unsupported size or alignment");
+  if (n % 4 != 0 || (n >= 4 && (size_t(y) | size_t(x)) % 16 != 0))
+    throw std::invalid_argument("copyQuads: bad size or alignment");
   copyQuads<<<quads / 32 + 1, 32>>>((float4 *)y, (const float4 *)x, quads);
 }
 
@@ -105,7 +69,7 @@ void runMark(int *y, int *z, int how) {
     if (size_t(y) % 8 != 0)
       throw std::invalid_argument("mark: misaligned pointer");
     mark<<<1, 1>>>(y, nextTicket()); // the first
-    }
+  }
   else if (how == 1) {
     if (size_t(z) % 8 != 0)
       throw std::invalid_argument("mark: misaligned pointer");

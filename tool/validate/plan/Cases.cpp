@@ -262,6 +262,8 @@ private:
         (Fails || any_of(Space.sizes(), [&](const std::string &Key) {
            return Values->at(Key) % LeastRoundSize != 0;
          }));
+    if (IsRefused)
+      Input.Refused = true;
     Placement Pointers = place(*Before, Meant, Input);
     for (auto [Each, Span, Touched] :
          zip_equal(Memory.arrays(), Meant, *Reached))
