@@ -80,6 +80,17 @@ template <bool Wide> __global__ void eitherWay(float *y) {
 template <bool Wide> void startEitherWay(float *y) { eitherWay<Wide><<<1, 1>>>(y); }
 void runEitherWay(float *y) { startEitherWay<true>(y), startEitherWay<false>(y); }
 
+__global__ void fromBoth(float *y) { put(y); }
+// CHECK-DAG: :[[@LINE+1]]:{{.*}} no fix: this launch is not made by a host function
+__host__ __device__ void runFromBoth(float *y) { fromBoth<<<1, 1>>>(y); }
+
+// The index is divided, so that no bound is one on the address.
+__global__ void halved(float *y, int n) {
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} no fix: no test that a size is a whole number of vectors rules this out
+  if (THREAD < n / 4 * 2) put(y + 4 * (THREAD / 2));
+}
+void runHalved(int n) { halved<<<n / 64 + 1, 32>>>(floats(n), n); }
+
 // The rest are unsafe.
 
 __global__ void onlyIfSet(float *y, const int *flag) {

@@ -1,5 +1,5 @@
 // Where no change to the kernel is proved right, there is a reason instead.
-// RUN: %exits 1 cuda-tidy '--checks=-*,cuda-mis*' '--config={CheckOptions: {Repair: Scalar}}' %s 2>&1 \
+// RUN: %exits 2 cuda-tidy '--checks=-*,cuda-mis*' '--config={CheckOptions: {Repair: Scalar}}' %s 2>&1 \
 // RUN:   | FileCheck --implicit-check-not='no fix' %s
 #define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
 #define THREADS (gridDim.x * blockDim.x)
@@ -39,11 +39,6 @@ __global__ void narrowTail(float *y, long n) {
 }
 
 // Partial vectors.
-
-// CHECK: :[[@LINE+1]]:17: note: no fix: the kernel is given vectors, not elements; launch a second kernel for the rest
-__global__ void takesVectors(float4 *y, int quads) {
-  if (THREAD < quads) y[THREAD] = float4{};
-}
 
 __global__ void unbounded(float *y) {
   // CHECK: :[[@LINE+1]]:{{.*}} no fix: this vector is not under one comparison of its index with a length in elements
@@ -160,6 +155,19 @@ __global__ void movesOn(float *y, int cols) {
   int row = blockIdx.x;
   // CHECK: :[[@LINE+1]]:{{.*}} no fix: this assignment also changes where it stores
   *(float4 *)(y + row * cols) = make_float4(row++, 0, 0, 0);
+}
+
+__device__ int depth(int n) { return n ? depth(n - 1) : 0; }
+// CHECK: :[[@LINE+1]]:17: note: no fix: the kernel is not followed to its end
+__global__ void recurses(float *y, int cols) {
+  *(float4 *)(y + blockIdx.x * cols) = make_float4(depth(cols), 0, 0, 0);
+}
+
+// These are found at their launches.
+
+// CHECK: :[[@LINE+1]]:17: note: no fix: the kernel is given vectors, not elements; launch a second kernel for the rest
+__global__ void takesVectors(float4 *y, int quads) {
+  if (THREAD < quads) y[THREAD] = float4{};
 }
 
 static float *floats(int n) {

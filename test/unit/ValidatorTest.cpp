@@ -38,7 +38,7 @@ CaseRole roleOf(const Job &Work) {
 
 KernelResult judge(Purpose Goal, size_t Versions,
                    const std::function<Reply(const Job &)> &Script,
-                   bool Speculative = false) {
+                   bool Speculative = false, bool Refused = false) {
   KernelPlan Kernel;
   Kernel.Goal = Goal;
   std::vector<Program> Programs;
@@ -54,7 +54,8 @@ KernelResult judge(Purpose Goal, size_t Versions,
            0,
            {},
            std::vector(Versions, KernelCall{{static_cast<uint32_t>(Role)}}),
-           Speculative});
+           Speculative,
+           Refused});
   ScriptedWorker Gpu(Script);
   KernelResult Found;
   Found.Variant = std::to_string(tryKernel({Gpu}, Kernel, Programs, Found));
@@ -126,6 +127,18 @@ TEST(Trial, ShowsTheOriginalFailingAndTheRepairNot) {
   auto Clean = [](const Job &) { return equalAt(1); };
   EXPECT_EQ(judge(Purpose::Repair, 2, Clean).Judged, Verdict::NoGain);
   EXPECT_EQ(judge(Purpose::Warning, 1, Clean).Judged, Verdict::Inconclusive);
+}
+
+TEST(Trial, RunsNoRepairOnAnInputThatItsHostRefuses) {
+  auto Script = [](const Job &Work) {
+    if (roleOf(Work) != CaseRole::Witness)
+      return equalAt(1);
+    return Reply::of(Work.Programs.back().IsOriginal ? Outcome::OriginalFaults
+                                                     : Outcome::Faults);
+  };
+  EXPECT_EQ(judge(Purpose::Repair, 2, Script, false, true).Judged,
+            Verdict::Repaired);
+  EXPECT_EQ(judge(Purpose::Repair, 2, Script).Judged, Verdict::Wrong);
 }
 
 TEST(Trial, ExcusesOnlyAnOldCrashThatNoWarningNames) {

@@ -93,6 +93,6 @@ __global__ void total(int *sum, const int *x, int n) {
 }
 void runTotal(int *sum, const int *x, int n) {
   REQUIRE(n % 2 == 0 && (n <= 0 || size_t(x) % 8 == 0),
-          "total: unsupported size or alignment");
+          "total: bad size or alignment");
   total<<<n / 64 + 1, 32>>>(sum, x, n);
 }
