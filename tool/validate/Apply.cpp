@@ -1,6 +1,7 @@
 #include "tool/validate/Apply.h"
 
 #include "runtime-validate/gpu/Statistics.h"
+#include "tool/fix/BuildCheck.h"
 #include "tool/report/Formats.h"
 #include "tool/validate/Planning.h"
 
@@ -42,7 +43,8 @@ struct Decision {
 class Chooser {
 public:
   Chooser(Linter &Source, const Revisions &Tree, const runtime::Results &Found)
-      : Source(Source), Tree(Tree), Found(Found) {}
+      : Source(Source), Tree(Tree), Found(Found),
+        Builds(Source, /*UseNvcc=*/true) {}
 
   Expected<FixPlan> choose(ArrayRef<UnitPlan> Plans) {
     for (const UnitPlan &Plan : Plans)
@@ -104,8 +106,11 @@ private:
                Known->second.Variant == Label;
       };
       if (any_of(Source.lint().Findings, IsWanted))
-        Chosen = planFixes(*variantLinter(Source, Label, Tree.All[1].Texts),
-                           IsWanted, std::move(Chosen));
+        Chosen =
+            planFixes(*variantLinter(Source, Label, Tree.All[1].Texts),
+                      IsWanted, std::move(Chosen), [&](const FileTexts &Texts) {
+                        return Builds.check(Texts);
+                      });
     }
     return Chosen;
   }
@@ -144,6 +149,7 @@ private:
   Linter &Source;
   const Revisions &Tree;
   const runtime::Results &Found;
+  BuildCheck Builds;
   std::map<FixSite, Decision> Decisions;
 };
 
@@ -158,6 +164,7 @@ Error applyWinners(Linter &Source, const Revisions &Tree,
   if (Error Failure = writeFixes(*Chosen))
     return Failure;
   Choice.printLeftOut();
+  printRefused(*Chosen, errs());
   errs() << "applied " << counted(Chosen->Applied.size(), "fix") << " to "
          << counted(Chosen->Files.size(), "file") << "\n";
   return Error::success();
