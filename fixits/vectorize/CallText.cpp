@@ -179,26 +179,32 @@ std::string CallText::address(const StreamPlan &Array) {
                      Array.Root->getASTContext(), Source);
 }
 
-Strings CallText::reach(const Exclusion &Read) {
+std::string CallText::lengthOf(const Exclusion &Read) {
   switch (Read.Extent) {
-  case Exclusion::One: {
-    const Expr *Element = Read.Where.front().Value;
-    const auto *Target = dyn_cast<UnaryOperator>(Element);
-    return {Target ? Source.text(Target->getSubExpr())
-                   : "&" + Source.text(Element),
-            "1"};
-  }
+  case Exclusion::One:
+    return "1";
   case Exclusion::Divisor:
-    return {spellSum(Read.Where, Source), Source.text(Read.By)};
+    return Source.text(Read.By);
   case Exclusion::Rows:
     // The original divides only if there are elements.
-    return {spellSum(Read.Where, Source),
-            grouped(end()) + " / (" + Source.factor(Read.By) + " ? " +
-                Source.factor(Read.By) + " : 1) + 1"};
+    return grouped(end()) + " / (" + Source.factor(Read.By) + " ? " +
+           Source.factor(Read.By) + " : 1) + 1";
   case Exclusion::All:
-    return {spellSum(Read.Where, Source), end()};
+    return end();
   }
   llvm_unreachable("every extent is spelled");
+}
+
+std::string CallText::exclusion(const Exclusion &Read) {
+  Strings Arguments{Source.text(Read.Where.front().Value), lengthOf(Read)};
+  const ArrayRef<Addend> Offset = ArrayRef(Read.Where).drop_front();
+  if (!Offset.empty())
+    Arguments.push_back(Offset.size() == 1 && !Offset.front().Negated
+                            ? Source.text(Offset.front().Value)
+                            : "0LL" + spellAddends(Offset, Source));
+  if (Arguments.size() == 3 && Arguments.back() == "0")
+    Arguments.pop_back();
+  return member("apart", Arguments);
 }
 
 std::string CallText::argument(const StreamPlan &Array, StringRef Locator) {
@@ -214,7 +220,7 @@ std::string CallText::argument(const StreamPlan &Array, StringRef Locator) {
                      angled(Hints, {Plain, Plain}) +
                      listed({Array.Wraps ? Locator.str() : address(Array)});
   for (const Exclusion &Read : Array.Exclusions)
-    if (const std::string Test = member("apart", reach(Read));
+    if (const std::string Test = exclusion(Read);
         !StringRef(Text).contains(Test))
       Text += Test;
   return Text;

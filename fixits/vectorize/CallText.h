@@ -32,7 +32,8 @@ private:
   std::string conditions();
   unsigned unrollCount() const;
   std::string address(const StreamPlan &Array);
-  Strings reach(const Exclusion &Read);
+  std::string lengthOf(const Exclusion &Read);
+  std::string exclusion(const Exclusion &Read);
 
   const Plan &Rewrite;
   const Sweep &Work;

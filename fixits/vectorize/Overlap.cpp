@@ -166,12 +166,16 @@ private:
     const auto *Target = dyn_cast<UnaryOperator>(Use);
     if (Operand.Calls != Work.Calls || !Rewrite.Source.hasText(Use))
       return std::nullopt;
-    if (Target && isInvariant(Target->getSubExpr(), Shape, Syntax))
-      return Exclusion{Exclusion::One, {{Use}}};
+    if (Target && Target->getOpcode() == UO_Deref &&
+        isInvariant(Target->getSubExpr(), Shape, Syntax))
+      return Exclusion{Exclusion::One,
+                       {{Target->getSubExpr()->IgnoreParenImpCasts()}}};
     if (!Element || !isInvariant(Element->getBase(), Shape, Syntax))
       return std::nullopt;
+    const Addends Table{{Element->getBase()->IgnoreParenImpCasts()}};
     if (isInvariant(Element->getIdx(), Shape, Syntax))
-      return Exclusion{Exclusion::One, {{Use}}};
+      return Exclusion{Exclusion::One,
+                       {Table.front(), {Element->getIdx()->IgnoreImpCasts()}}};
     if (Rewrite.isRun())
       return std::nullopt;
     if (std::optional<IndexSum> Sum = splitOffIndex(Use, Shape, Syntax);
@@ -181,7 +185,6 @@ private:
         definitionOf(Element->getIdx(), Shape, Syntax)->IgnoreParenImpCasts());
     if (!Division || !isInvariant(Division->getRHS(), Shape, Syntax))
       return std::nullopt;
-    const Addends Table{{Element->getBase()->IgnoreParenImpCasts()}};
     if (Division->getOpcode() == BO_Rem && isNeverNegative(Division->getLHS()))
       return Exclusion{Exclusion::Divisor, Table, Division->getRHS()};
     if (Division->getOpcode() == BO_Div &&

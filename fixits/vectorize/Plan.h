@@ -17,12 +17,13 @@ namespace cudatidy {
 /// Memory that the body reads, and that a written stream must lie outside of.
 struct Exclusion {
   enum Reach : uint8_t {
-    One,     ///< The element Where.front().
+    One,     ///< `*Where`
     Divisor, ///< `Where[e % By]`
     Rows,    ///< `Where[index / By]`
     All,     ///< `Where[index]`
   };
   Reach Extent = One;
+  /// A pointer, which may be null, and its offsets.
   Addends Where;
   const clang::Expr *By = nullptr;
 };

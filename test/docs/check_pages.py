@@ -14,6 +14,7 @@ from pathlib import Path
 
 OUTLINE = ["What it finds", "Why it matters", "Before", "After", "Options", "Limits"]
 BLOCK = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+HELPER = re.compile(r"^#ifndef HELPER_.*?^#endif // HELPER_\w+\n\n", re.MULTILINE | re.DOTALL)
 EXAMPLE = "example.cu"
 
 
@@ -67,13 +68,15 @@ def example_faults(page: Page) -> Iterator[str]:
         if line.rstrip() not in map(str.rstrip, report.splitlines()):
             yield f"the report lacks {line!r}:\n{report}"
 
+    after = page.after
     if not page.block("After", "cuda by-hand"):
         lint(folder, page.before, "--fix", f"--checks=-*,{page.check}")
-        fixed = (folder / EXAMPLE).read_text()
-        if fixed != page.after:
+        after = (folder / EXAMPLE).read_text()
+        # A page need not show the helper.
+        if page.after not in (after, shown := HELPER.sub("", after)):
             yield "After is not what --fix gives:\n" + "".join(difflib.unified_diff(
-                page.after.splitlines(True), fixed.splitlines(True), "After", "--fix"))
-    status, report = lint(folder, page.after, f"--checks=-*,{page.check}")
+                page.after.splitlines(True), shown.splitlines(True), "After", "--fix"))
+    status, report = lint(folder, after, f"--checks=-*,{page.check}")
     if status != 0:
         yield f"After is not clean:\n{report}"
     status, report = run("nvcc", "-ptx", "-o", "after.ptx", EXAMPLE, folder=folder)

@@ -99,9 +99,11 @@ template <class Place, class Load, class Store> struct Array {
   size_t lowest, highest;
   typedef typename Bare<decltype(at(0))>::Type Element;
 
-  // Allows packs only if they stay clear of `count` elements at `other`.
-  template <class T> __device__ Array apart(const T *other, Count count) const {
-    const size_t begin = size_t(other), end = begin + count * sizeof(T);
+  // Allows packs only if they stay clear of `count` elements at `other[skip]`.
+  template <class T>
+  __device__ Array apart(const T *other, Count count, Count skip = 0) const {
+    const size_t begin = size_t(other) + skip * sizeof(T);
+    const size_t end = begin + count * sizeof(T);
     const bool below = begin <= end && end <= size_t(at(0));
     return {at, below && end > lowest ? end : lowest,
             !below && begin < highest ? begin : highest};
