@@ -9,6 +9,7 @@ the current folder.
 """
 
 import itertools
+import json
 import re
 import subprocess
 import sys
@@ -141,25 +142,35 @@ def holds(helper: str, theorems: list[tuple[Case, str]], int_bits: int) -> list[
     code = subprocess.check_output(
         ["opt", "-S", "-inline-threshold=100000", "-enable-noalias-to-md-conversion=false",
          "-passes=function(sroa),cgscc(inline,function(sroa,instsimplify,dce)),"
-         "function(instnamer)", "theorems.bc"],
+         "strip,function(instnamer)", "theorems.bc"],
         text=True)
     queries = {int(number): Query(parameters, body, int_bits).text()
                for number, parameters, body in
                re.findall(r"^define .*@theorem(\d+)\((.*)\).*\n((?:[^}].*\n|\n)+)", code, re.M)}
-    answers = subprocess.check_output(
-        ["z3", "-in"], input="".join(queries[k] for k in range(len(theorems))), text=True).split()
-    if answers[::2] != ["sat"] * len(theorems) or "unknown" in answers:
-        sys.exit(f"the theorems are not all decided: {answers}")
+    Path("theorems.smt2").write_text("".join(queries[k] for k in range(len(theorems))))
+    answers = subprocess.run(["z3", "theorems.smt2"], stdout=subprocess.PIPE, text=True,
+                             check=False).stdout.splitlines()
+    if answers[::2] != ["sat"] * len(theorems) or set(answers) - {"sat", "unsat"}:
+        sys.exit(f"the theorems are not all decided: {set(answers)}")
     return [answer == "unsat" for answer in answers[1::2]]
+
+
+def fix(source: str) -> str:
+    """Quicker than --fix, which would also build the result and lint it again."""
+    Path("kernels.cu").write_text(source)
+    Path(".clang-format").write_text("DisableFormat: true\n")
+    report = subprocess.run("cuda-tidy --checks=-*,cuda-vectorize-access --format=json "
+                            "kernels.cu".split(), capture_output=True, check=False).stdout
+    edits = {(edit["offset"], edit["length"], edit["text"])
+             for finding in json.loads(report)["findings"] for edit in finding.get("fix") or []}
+    for offset, length, text in sorted(edits, reverse=True):
+        source = source[:offset] + text + source[offset + length:]
+    return source
 
 
 def main() -> int:
     cases = all_cases()
-    file = Path("kernels.cu")
-    file.write_text("".join(case.kernel(f"k{number}") for number, case in enumerate(cases)))
-    subprocess.run(["cuda-tidy", "--checks=-*,cuda-vectorize-access", "--fix", file],
-                   stdout=subprocess.DEVNULL, check=False)
-    fixed = file.read_text()
+    fixed = fix("".join(case.kernel(f"k{number}") for number, case in enumerate(cases)))
     helper = fixed[:fixed.index("__global__")]
     bodies = re.findall(r"^__global__ [^{]*\{\n(.*?)^\}", fixed, re.MULTILINE | re.DOTALL)
     theorems = [(case, re.sub(r"wide::each(<\d+>)?", "probe", body))
