@@ -2,6 +2,7 @@
 
 #include "analysis/idiom/FloatOperation.h"
 #include "clang/AST/ASTContext.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace clang;
@@ -289,13 +290,33 @@ private:
            (!Code.Steps[Product] || !(Known[Product].MayChange & Inner));
   }
 
+  /// A power of two rounds only a product that is too small or too large to
+  /// matter beside a constant of ordinary size.
+  bool isAbsorbed(StepId Product, StepId Sum) const {
+    constexpr int OrdinaryExponent = 64;
+    return roleOf(Product) == FloatRole::Scaling &&
+           llvm::any_of(Operations[Sum].Operands, [&](const Expr *Addend) {
+             const std::optional<llvm::APFloat> Value =
+                 floatConstant(Addend, Context);
+             return Value && Value->isNormal() &&
+                    std::abs(ilogb(*Value)) < OrdinaryExponent;
+           });
+  }
+
+  /// A choice between constants or variables takes no branch.
   bool isStraightLine(StepId Product, StepId Sum) const {
+    const Conditions &Guard = Flow[Sum].Guard;
     return Product < Sum && Flow[Product].Loops == Flow[Sum].Loops &&
-           Flow[Product].Guard == Flow[Sum].Guard &&
-           llvm::none_of(
-               Flow.steps().slice(Product, Sum - Product),
-               [](const Step &Between) {
-                 return Between.Kind == StepKind::Test;
+           Flow[Product].Guard == Guard &&
+           llvm::all_of(
+               llvm::seq(Product, Sum),
+               [&](StepId Id) {
+                 const Step &Between = Flow[Id];
+                 return Between.Guard == Guard ||
+                        (handsOn(Id) && Between.Targets.empty() &&
+                         Between.Loops == Flow[Sum].Loops &&
+                         (Between.Kind != StepKind::Read ||
+                          !localsAt(Between.Source.Address).empty()));
                });
   }
 
@@ -327,8 +348,8 @@ private:
   std::optional<FusionDoubt> doubtOf(StepId Product, StepId Sum,
                                      unsigned Side) const {
     const FloatValue Own = operand(Sum, Side);
-    if ((!Own.IsMoved && !Code.Steps[Sum]) ||
-        roleOf(Product) == FloatRole::Scaling || staysHoisted(Product, Sum))
+    if ((!Own.IsMoved && !Code.Steps[Sum]) || isAbsorbed(Product, Sum) ||
+        staysHoisted(Product, Sum))
       return std::nullopt;
     if (roleOf(Product) == FloatRole::Unknown ||
         roleOf(Sum) == FloatRole::Unknown)

@@ -461,9 +461,12 @@ private:
       return reject(Taken.Node);
     }
     // There are no more threads than elements.
-    if (const Term Bytes = Base.symbol()->Memory.Bytes;
-        Bytes && Bytes.constant())
-      Open &= rankBits(*Bytes.constant() / Place.Bytes, Work.target());
+    if (const ValueDecl *Array = Base.symbol()->Declaration;
+        Array && Array->getType()->isConstantArrayType())
+      Open &=
+          rankBits(Context.getTypeSizeInChars(Array->getType()).getQuantity() /
+                       Place.Bytes,
+                   Work.target());
     return Share{.Open = Open | (Value.Open & BlocksBit),
                  .Awaits = Value.Awaits};
   }

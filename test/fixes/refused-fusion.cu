@@ -70,6 +70,12 @@ __global__ void rivalHalves(const __half *x, __half *y, __half a, int n) {
   GRID_LOOP y[i] = __hadd(a * x[i], __hmul(a, y[i]));
 }
 
+// Halving rounds a denormal number.
+__global__ void rivalHalving(const float *x, float *y, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: nvcc may fuse the other product
+  GRID_LOOP y[i] = x[i] / 2 + 0.5f * y[i];
+}
+
 __global__ void unlisted(const float *x, float *y, int n) {
   // CHECK: :[[@LINE+1]]:{{.*}} no fix: a product or a sum inside a function may be fused here
   GRID_LOOP y[i] += asinhf(x[i]);
