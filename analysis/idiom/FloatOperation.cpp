@@ -23,14 +23,15 @@ std::optional<llvm::APFloat> floatConstant(const Stmt *Node,
 static FloatRole roleOfFunction(StringRef Name) {
   static constexpr std::pair<FloatRole, llvm::StringLiteral> Functions[] = {
       {FloatRole::Sum, "__hadd __hsub __hadd2 __hsub2 __hadd_sat __hsub_sat"},
-      {FloatRole::Product, "__hmul __hmul2 log log10 tan normcdf fdivide __log "
-                           "__log10 __tan __fdivide"},
+      {FloatRole::Product,
+       "__hmul __hmul2 log log10 pow tan normcdf fdivide __log "
+       "__log10 __tan __fdivide"},
       {FloatRole::Scaling, "exp exp10"},
       {FloatRole::Passes, "__hneg __hneg2 move forward"},
       {FloatRole::Sealed,
        "abs acos asin atan atan2 cbrt ceil copysign cos cosh erf erfc exp2 "
        "expm1 fabs floor fma fmax fmin fmod hypot isfinite isinf isnan log1p "
-       "log2 max min nearbyint pow rint round rsqrt signbit sin sinh sqrt tanh "
+       "log2 max min nearbyint rint round rsqrt signbit sin sinh sqrt tanh "
        "trunc __cos __exp __exp10 __log2 __pow __saturate __sin __habs __hdiv "
        "__heq __hfma __hfma2 __hge __hgt __hle __hlt __hmax __hmin __hne hexp "
        "__shfl_sync __shfl_down_sync __shfl_up_sync __shfl_xor_sync"}};
@@ -81,6 +82,26 @@ static FloatOperation readArithmetic(BinaryOperatorKind Kind, const Expr *Left,
   return Found;
 }
 
+/// Whether \p Value is made of several numbers that its operators may mix, as a
+/// complex one is.
+static bool isCompound(const Expr *Value) {
+  const RecordDecl *Record = Value->getType()->getAsRecordDecl();
+  return Record && !llvm::hasSingleElement(Record->fields()) &&
+         Record->getName() != "__half2" &&
+         Record->getName() != "__nv_bfloat162";
+}
+
+bool mayMixOperands(const Stmt &Node) {
+  unsigned Numbers = 0;
+  for (const Stmt *Child : Node.children())
+    if (const auto *Operand = dyn_cast_or_null<Expr>(Child);
+        Operand && !(isa<AsmStmt>(Node) && Operand->isGLValue()) &&
+        (Operand->getType()->isRealFloatingType() ||
+         Operand->getType()->isRecordType()))
+      Numbers += isCompound(Operand) ? 2 : 1;
+  return Numbers > 1;
+}
+
 static FloatOperation readCall(const CallExpr &Call,
                                const ASTContext &Context) {
   const FunctionDecl *Callee = Call.getDirectCallee();
@@ -93,6 +114,9 @@ static FloatOperation readCall(const CallExpr &Call,
         !ASTContext::hasSameUnqualifiedType(Call.getArg(0)->getType(),
                                             Call.getArg(1)->getType()))
       return {FloatRole::Sealed, "convert", {Call.getArg(1)}};
+    if (Operator->getOperator() != OO_Equal &&
+        llvm::any_of(Call.arguments(), isCompound))
+      return {FloatRole::Unknown};
     if (Operator->isInfixBinaryOp())
       return readArithmetic(
           BinaryOperator::getOverloadedOpcode(Operator->getOperator()),
@@ -102,10 +126,6 @@ static FloatOperation readCall(const CallExpr &Call,
   }
   const StringRef Name = libraryCallee(&Call);
   FloatOperation Found{roleOfFunction(Name), Name};
-  // nvcc makes a product of a small power.
-  if ((Name == "pow" || Name == "powf") &&
-      Call.getArg(1)->isEvaluatable(Context))
-    Found.Role = FloatRole::Product;
   if (Found.Role == FloatRole::Sum)
     Found.Operands.assign({Call.getArg(0), Call.getArg(1)});
   return Found;

@@ -37,6 +37,10 @@ struct FloatOperation {
 FloatOperation readFloatOperation(const clang::Stmt &Node,
                                   const clang::ASTContext &Context);
 
+/// Whether the call or assembly \p Node takes several floating-point numbers,
+/// and so may have a choice of products to fuse.
+bool mayMixOperands(const clang::Stmt &Node);
+
 /// The value of \p Node, if it is a floating-point constant.
 std::optional<llvm::APFloat> floatConstant(const clang::Stmt *Node,
                                            const clang::ASTContext &Context);

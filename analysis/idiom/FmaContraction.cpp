@@ -87,6 +87,9 @@ public:
     for (StepId Sum = 0; Sum < Known.size(); ++Sum) {
       if (roleOf(Sum) != FloatRole::Sum && roleOf(Sum) != FloatRole::Unknown)
         continue;
+      if (roleOf(Sum) == FloatRole::Unknown && Code.Steps[Sum] &&
+          mayMixOperands(*Flow[Sum].Node))
+        return UnsettledProduct{FusionDoubt::Unknown, Flow[Sum].Node};
       for (unsigned Side : {0U, 1U})
         for (StepId Product : operand(Sum, Side).Products)
           if (std::optional<FusionDoubt> Doubt = doubtOf(Product, Sum, Side))

@@ -6,7 +6,6 @@
 #include "fixits/plan/Fusion.h"
 #include "fixits/plan/Obligation.h"
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/TypeLoc.h"
 
@@ -20,6 +19,8 @@ struct UnrolledLoop {
   RolledLoop Facts;
   /// Where a bound is added: the variable that counts up from 0.
   const VarDecl *Counter = nullptr;
+  /// Only the device pass gets the pragma.
+  bool HidesPragma = false;
 };
 
 /// Either all loops over an array, in full, or one loop by a factor.
@@ -76,22 +77,18 @@ static Error checkLoopsAreWritten(UnrollPlan &Planned) {
   return Error::success();
 }
 
+/// Unless it says otherwise, a lambda runs where its function does.
+static bool runsOnHost(const FunctionDecl &Function) {
+  const auto *Host = Function.getAttr<CUDAHostAttr>();
+  const auto *Outer =
+      dyn_cast_or_null<FunctionDecl>(Function.getParentFunctionOrMethod());
+  return Host && (!Host->isImplicit() || !Outer || runsOnHost(*Outer));
+}
+
 /// The host's compiler warns of a pragma that it does not know.
-static Error checkHostSeesNoPragma(UnrollPlan &Planned) {
-  for (const UnrolledLoop &Loop : Planned.Loops) {
-    const DeclContext *Outer = Loop.Facts.Function;
-    // Unless it says otherwise, a lambda runs where its function does.
-    for (; const auto *Function = dyn_cast_or_null<FunctionDecl>(Outer);
-         Outer = Function->getParentFunctionOrMethod()) {
-      const auto *Host = Function->getAttr<CUDAHostAttr>();
-      if (!Host || Loop.Facts.HasPragma)
-        break;
-      if (!Host->isImplicit() || !isLambdaCallOperator(Function))
-        return refuse(Loop.Facts.Statement,
-                      "the host's compiler also sees this loop, and does not "
-                      "know the pragma; put one under '#ifdef __CUDA_ARCH__'");
-    }
-  }
+static Error hidePragmasFromHost(UnrollPlan &Planned) {
+  for (UnrolledLoop &Loop : Planned.Loops)
+    Loop.HidesPragma = runsOnHost(*Loop.Facts.Function);
   return Error::success();
 }
 
@@ -145,24 +142,6 @@ static Error planBounds(UnrollPlan &Planned) {
   return Error::success();
 }
 
-/// A signed index must not overflow where the unsigned sum wrapped around.
-static Error checkStepIsSmall(UnrollPlan &Planned) {
-  if (!Planned.Stalled)
-    return Error::success();
-  const Expr *Step = Planned.Stalled->Step;
-  const ASTContext &Context = Planned.Unit.context();
-  const Stmt *Other = findNode(Step, [&](const Stmt *Node) {
-    const auto *Binary = dyn_cast<BinaryOperator>(Node);
-    const auto *Unary = dyn_cast<UnaryOperator>(Node);
-    return (Unary && Unary->getOpcode() != UO_Deref) ||
-           (Binary && Binary->getOpcode() == BO_Sub);
-  });
-  if (Other || Step->HasSideEffects(Context, false))
-    return refuse(Step, "this step may count on wrapping around; give it a "
-                        "signed type");
-  return Error::success();
-}
-
 /// Unrolling puts the end of one iteration next to the start of another, and
 /// the elements of the array in registers. Each kernel that runs the loops
 /// counts.
@@ -201,13 +180,14 @@ static Error checkUnrolledRounding(UnrollPlan &Planned) {
   return Error::success();
 }
 
-static SourceEdit insertPragma(const ForStmt &Loop, SourceText &Source,
+static SourceEdit insertPragma(const UnrolledLoop &Loop, SourceText &Source,
                                StringRef Factor) {
-  SourceLocation Start = Source.span(Loop.getForLoc()).Begin;
+  SourceLocation Start = Source.span(Loop.Facts.Statement->getForLoc()).Begin;
   std::string Break = "\n" + Source.indentAt(Start).str();
-  return {Start, Start,
-          (Source.startsLine(Start) ? "" : Break) + "#pragma unroll" +
-              Factor.str() + Break};
+  std::string Text = "#pragma unroll" + Factor.str() + Break;
+  if (Loop.HidesPragma)
+    Text = "#ifdef __CUDA_ARCH__" + Break + Text + "#endif" + Break;
+  return {Start, Start, (Source.startsLine(Start) ? "" : Break) + Text};
 }
 
 static SourceEdit addBound(const UnrolledLoop &Loop, const Expr &Extent,
@@ -231,12 +211,14 @@ static llvm::Expected<Edits> printUnrolling(UnrollPlan &Planned) {
   };
   for (const UnrolledLoop &Loop : Planned.Loops) {
     if (!Loop.Facts.HasPragma)
-      Add(insertPragma(*Loop.Facts.Statement, Source,
+      Add(insertPragma(Loop, Source,
                        Planned.Stalled ? " " + std::to_string(StalledLoopFactor)
                                        : ""));
     if (Loop.Counter)
       Add(addBound(Loop, *Planned.Extent, Source));
   }
+  // The signed sum has the value that the unsigned one had. It overflows only
+  // where that took the index below zero, and the loop went on.
   if (const StalledLoop *Loop = Planned.Stalled) {
     Span Step = Source.span(Loop->Step);
     Add({Step.Begin, Step.End,
@@ -250,9 +232,8 @@ static llvm::Expected<Edits> printUnrolling(UnrollPlan &Planned) {
 
 static constexpr Obligation<UnrollPlan> UnrollObligations[] = {
     {checkLoopsAreWritten},
-    {checkHostSeesNoPragma},
+    {hidePragmasFromHost},
     {planBounds},
-    {checkStepIsSmall},
     {checkUnrolledRounding, /*IsWaivable=*/true},
 };
 

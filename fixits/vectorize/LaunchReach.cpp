@@ -1,18 +1,18 @@
 #include "fixits/vectorize/LaunchReach.h"
 
+#include "analysis/syntax/Repeatable.h"
 #include "fixits/vectorize/Launches.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace clang;
 using llvm::Error;
 
 namespace cudatidy {
-
-static constexpr llvm::StringLiteral UnseenCode =
-    "only the host pass or another build sees this use of '";
 
 static Error checkLaunchesAreSeen(const FunctionDecl &Kernel, Analysis &Unit,
                                   KernelUses &Uses) {
@@ -90,36 +90,99 @@ static bool choosesOneKernel(const CallExpr &Site, const FunctionDecl &Host) {
          });
 }
 
-/// The local variables that the shape and the sizes of a launch are made from
-/// have the same values in all builds.
-static Error checkSizesAreSeen(const Launch &Form, KernelUses &Uses) {
-  const CallExpr &Site = *launchSite(Form);
-  const SourceLocation End =
-      Form.Kernel->getASTContext().getSourceManager().getFileLoc(
-          Site.getEndLoc());
-  llvm::SmallSetVector<const Stmt *, 8> Pending;
-  Pending.insert(&Site);
-  for (size_t Next = 0; Next < Pending.size(); ++Next) {
-    SmallVector<const VarDecl *, 4> Read;
-    forEachNode<DeclRefExpr>(Pending[Next], [&](const DeclRefExpr *Name) {
-      if (const VarDecl *Variable = variableOf(Name);
-          Variable && Variable->isLocalVarDeclOrParm() &&
-          !Variable->getType()->isPointerType())
-        Read.push_back(Variable);
-    });
-    for (const VarDecl *Variable : Read) {
-      // A constant can only have a twin, in front of the launch.
-      for (SourceLocation Unseen : Uses.unseenPlacesOf(*Variable))
-        if (Variable->getType().isConstQualified()
-                ? Unseen < End && !isa<ParmVarDecl>(Variable)
-                : Unseen < End || !Form.Loops.empty())
-          return refuse(Unseen, UnseenCode + Variable->getName() +
-                                    "', so the launch may have another shape "
-                                    "there");
-      if (!isa<ParmVarDecl>(Variable))
-        Pending.insert(Variable->getInit());
-    }
+/// The identifier or keyword in front of \p Place, if any.
+static StringRef wordBefore(SourceLocation Place, const ASTContext &Context) {
+  const std::optional<Token> Before = Lexer::findPreviousToken(
+      Place, Context.getSourceManager(), Context.getLangOpts(),
+      /*IncludeComments=*/false);
+  return Before && Before->is(tok::raw_identifier) ? Before->getRawIdentifier()
+                                                   : "";
+}
+
+/// A second definition of a macro that \p Place comes from, if any.
+static SourceLocation findMacroTwin(SourceLocation Place,
+                                    const ASTContext &Context,
+                                    UnitText &Words) {
+  const SourceManager &Sources = Context.getSourceManager();
+  for (; Place.isMacroID(); Place = Sources.getImmediateMacroCallerLoc(Place)) {
+    if (Sources.isMacroArgExpansion(Place))
+      continue;
+    const auto Definitions =
+        llvm::filter_to_vector(Words.placesOf(Lexer::getImmediateMacroName(
+                                   Place, Sources, Context.getLangOpts())),
+                               [&](SourceLocation Name) {
+                                 return wordBefore(Name, Context) == "define";
+                               });
+    if (Definitions.size() > 1)
+      return Definitions.back();
   }
+  return {};
+}
+
+/// Code that this parse leaves out, and that may give \p Named another value at
+/// \p Form.
+static SourceLocation findOtherValue(const ValueDecl &Named, const Launch &Form,
+                                     KernelUses &Uses) {
+  const ASTContext &Context = Named.getASTContext();
+  const SourceLocation End =
+      Context.getSourceManager().getFileLoc(launchSite(Form)->getEndLoc());
+  const auto *Variable = dyn_cast<VarDecl>(&Named);
+  const bool MayChange = Variable && Variable->isLocalVarDeclOrParm() &&
+                         !Variable->getType().isConstQualified();
+  for (SourceLocation Unseen : Uses.unseenPlacesOf(Named)) {
+    // Only in a declaration does a type stand in front of the name.
+    const StringRef Before = wordBefore(Unseen, Context);
+    if (MayChange ? Unseen < End || !Form.Loops.empty()
+                  : !Before.empty() && Before != "return")
+      return Unseen;
+  }
+  const auto *Function = dyn_cast<FunctionDecl>(&Named);
+  return Function && Function->getBody()
+             ? directiveIn(Function->getBody()->getSourceRange(), Context)
+             : SourceLocation();
+}
+
+/// All that the shape and the sizes of \p Form are made from is the same in
+/// each build.
+static Error checkSizesAreSeen(const Launch &Form, KernelUses &Uses) {
+  const ASTContext &Context = Form.Kernel->getASTContext();
+  llvm::SmallSetVector<const Stmt *, 8> Pending;
+  const CallExpr &Site = *launchSite(Form);
+  auto IsSize = [](QualType Type) {
+    return Type->isIntegerType() || Type.getNonReferenceType()->isRecordType();
+  };
+  if (const auto *Direct = dyn_cast<CUDAKernelCallExpr>(&Site))
+    Pending.insert_range(configurationOf(*Direct).take_front(2));
+  for (const Expr *Argument : Site.arguments())
+    if (IsSize(Argument->getType()))
+      Pending.insert(Argument);
+  SourceLocation Other;
+  auto Differs = [&](const Stmt *Node) {
+    Other = findMacroTwin(Node->getBeginLoc(), Context, Uses.text());
+    const auto *Name = dyn_cast<DeclRefExpr>(Node);
+    if (Other.isValid() || !Name)
+      return Other.isValid();
+    const ValueDecl *Named = Name->getDecl();
+    const auto *Function = dyn_cast<FunctionDecl>(Named);
+    const auto *Variable = dyn_cast<VarDecl>(Named);
+    if (Function ? isLibrary(*Function) ||
+                       !(Function->getReturnType()->isIntegerType() ||
+                         isDim3(Function->getReturnType()))
+                 : Named->getType()->isPointerType())
+      return false;
+    if (Function)
+      Pending.insert(Function->getBody());
+    else if (Variable && !isa<ParmVarDecl>(Variable))
+      Pending.insert(Variable->getAnyInitializer());
+    Other = findOtherValue(*Named, Form, Uses);
+    return Other.isValid();
+  };
+  for (size_t Next = 0; Next < Pending.size(); ++Next)
+    if (findNode(Pending[Next], Differs))
+      return refuse(
+          Other,
+          "in the host pass or another build, this may give a launch of '" +
+              Form.Kernel->getName() + "' fewer threads than elements");
   return Error::success();
 }
 
@@ -194,9 +257,11 @@ Error checkAnyGridSuits(const Sweep &Work, KernelUses &Uses) {
   const ASTContext &Context = Kernel.getASTContext();
   for (SourceLocation Unseen : Uses.unseenPlacesOf(Kernel))
     if (!Uses.isWrittenAsLaunch(Unseen))
-      return refuse(Unseen, UnseenCode + Kernel.getName() +
-                                "', which may be another kernel that gets the "
-                                "smaller grid too");
+      return refuse(Unseen,
+                    "only the host pass or another build sees this use of '" +
+                        Kernel.getName() +
+                        "', which may be another kernel that gets the "
+                        "smaller grid too");
   if (SourceLocation Cluster = findCluster(Kernel, Uses.text());
       Cluster.isValid())
     return refuse(Cluster, "a smaller grid may be no multiple of this cluster");

@@ -174,10 +174,13 @@ llvm::Expected<std::vector<GridChange>> planLaunches(const Plan &Rewrite,
       return Blocks.takeError();
     if (Work.Iteration && (!*Blocks || Blocks->is(1)))
       continue;
+    const BlockCount Written = findBlockCount(Work, *Form, *Blocks, Uses);
+    // A large array reaches the limit of a grid that has one, divided or not.
+    if (!Written.Value && *Blocks != extentOf(Work, *Form))
+      continue;
     if (Error Failure = checkReach(Work, *Form, Uses))
       return Failure;
-    Changes.push_back(
-        {Form, *Blocks, findBlockCount(Work, *Form, *Blocks, Uses)});
+    Changes.push_back({Form, *Blocks, Written});
   }
   if (Changes.empty())
     return Changes;

@@ -126,12 +126,16 @@ private:
           Work.Threads.isWithinWarp(Work.target())))
       return false;
     // An exchange has as many steps as the block's size calls for.
+    auto CountsSteps = [&](Term Symbol) {
+      return isKind(Symbol, SymbolKind::BlockDim) ||
+             isKind(Symbol, SymbolKind::Counter) ||
+             llvm::any_of(Kernel.Loops, [&](const Loop &Any) {
+               return llvm::is_contained(Any.Drifts, Symbol);
+             });
+    };
     return llvm::all_of(Done.Guard, [&](Term Holds) {
       return llvm::is_contained(First.Guard, Holds) ||
-             (!Holds.is(0) && !mentionsKind(Holds, SymbolKind::Input) &&
-              !mentionsKind(Holds, SymbolKind::Data) &&
-              !mentionsKind(Holds, SymbolKind::BlockIdx) &&
-              !mentionsKind(Holds, SymbolKind::ThreadIdx));
+             (!Holds.is(0) && llvm::all_of(Holds.symbols(), CountsSteps));
     });
   }
 
@@ -214,7 +218,7 @@ private:
     const Siblings Pair = siblingsOf(Earlier, Later, nullptr);
     // A team takes one branch as a whole, since all of it reaches the sweep.
     if (const auto *If = dyn_cast_or_null<IfStmt>(Pair.Block))
-      return !findNode(If->getCond(), [&](const Stmt *Node) {
+      return findNode(If->getThen(), [&](const Stmt *Node) {
         return Node == siteAt(Earlier, Pair.Depth);
       });
     if (Pair.Earlier >= Pair.Later)

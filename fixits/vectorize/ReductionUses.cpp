@@ -1,7 +1,6 @@
 #include "fixits/vectorize/ReductionUses.h"
-#include "analysis/domain/Substitution.h"
-#include "analysis/idiom/Exchanges.h"
 #include "analysis/idiom/Spread.h"
+#include "fixits/vectorize/PartMemory.h"
 #include "clang/AST/ASTContext.h"
 
 using namespace clang;
@@ -9,30 +8,31 @@ using namespace clang;
 namespace cudatidy {
 namespace {
 
-/// Stands with the bits of the rank for the block's place in the grid.
-constexpr RankBits BlocksBit = 1U << 31;
-
-/// A value that is made from parts of the reduction.
-struct Share {
-  /// The bits whose threads are still to be combined. None in the whole.
-  RankBits Open = 0;
-  /// It is the value of a partner, with which these bits are combined.
-  RankBits Partner = 0;
-  /// It is each element of an array in turn.
-  bool IsEach = false;
-  /// The loop that has to end before all that is so.
-  std::optional<unsigned> Awaits;
-};
-
-/// Nothing for a value that has no part in it.
-using MaybeShare = std::optional<Share>;
-
-MaybeShare either(MaybeShare Left, MaybeShare Right) {
-  if (!Left || !Right)
-    return Left ? Left : Right;
-  return Share{Left->Open | Right->Open, Left->Partner & Right->Partner,
-               Left->IsEach && Right->IsEach,
-               Left->Awaits ? Left->Awaits : Right->Awaits};
+/// Whether \p If is `if (part != 0) atomicAdd(total, part);` or its like.
+bool skipsZero(const IfStmt &If, const Reduction &Part) {
+  Statements Then = statementsOf(If.getThen());
+  if (If.getElse() || Then.size() != 1 ||
+      !libraryCallee(Then.front()).starts_with("atomic") ||
+      !llvm::is_contained({"+", "|", "^"}, Part.Operation))
+    return false;
+  const Expr *Tested = If.getCond();
+  if (const auto *Compare = dyn_cast<BinaryOperator>(Tested->IgnoreParens())) {
+    bool IsNonZero = true;
+    bool Counts = isa<UnaryOperator>(Part.Update) &&
+                  cast<UnaryOperator>(Part.Update)->isIncrementOp();
+    bool NeverNegative =
+        Counts || Part.Variable->getType()->isUnsignedIntegerType();
+    if ((Compare->getOpcode() != BO_NE &&
+         (Compare->getOpcode() != BO_GT || !NeverNegative)) ||
+        !Compare->getRHS()->EvaluateAsBooleanCondition(
+            IsNonZero, Part.Variable->getASTContext()) ||
+        IsNonZero)
+      return false;
+    Tested = Compare->getLHS();
+  }
+  return variableOf(Tested) &&
+         variableOf(Tested) ==
+             variableOf(cast<CallExpr>(Then.front())->getArg(1));
 }
 
 /// Goes through the steps after the loop, in order.
@@ -40,48 +40,37 @@ class PartFollower {
 public:
   PartFollower(const Reduction &Part, const Sweep &Work)
       : Part(Part), Work(Work), Kernel(*Work.Kernel), Flow(*Kernel.Flow),
-        Context(Part.Variable->getASTContext()), Known(Flow.steps().size()) {}
+        Context(Part.Variable->getASTContext()), Known(Flow.steps().size()),
+        Loop(Flow.stepsIn(Work.Iteration->Statement, Work.Calls)),
+        Held(Work, Flow[Loop.find_first()].Guard) {}
 
   PartUses run() {
-    const llvm::BitVector Loop =
-        Flow.stepsIn(Work.Iteration->Statement, Work.Calls);
+
     const Share Own{rankBits(Work.Threads.Size.constant(), Work.target()) |
                     (Work.Threads.Scope == TeamScope::Grid ? BlocksBit : 0)};
-    Entry = Flow[Loop.find_first()].Guard;
+
     for (StepId Id : Loop.set_bits())
       for (MemoryRange Place : Flow[Id].Targets)
         if (Term Base = baseOf(Place.Address);
             Base && Base.symbol()->Declaration == Part.Variable)
-          Held[Base] = {{&Entry, Own}};
+          Held.set(Base, Own);
     for (const Step &Taken : Flow.steps().take_front(Loop.find_first()))
       checkEarlier(Taken);
     findZeroTests();
     for (const Step &Taken : Flow.steps().drop_front(Loop.find_last() + 1)) {
       const MaybeShare Value = Known[Flow.idOf(Taken)] = classify(Taken);
       for (MemoryRange Place : Taken.Targets)
-        if (!llvm::is_contained(Found.Atomics, Taken.Node))
-          store(Taken, Place, Value);
+        if (!llvm::is_contained(Found.Atomics, Taken.Node) &&
+            !Held.store(Taken, Place, Value))
+          reject(Taken.Node);
     }
     return Found;
   }
 
 private:
-  struct Write {
-    const Conditions *Guard;
-    MaybeShare Value;
-  };
-
   MaybeShare reject(const Stmt *Place) {
     Found.Misuse = Found.Misuse ? Found.Misuse : Place;
     return std::nullopt;
-  }
-
-  static bool isInExchange(Share Value, const Step &Taken) {
-    return Value.Awaits && llvm::is_contained(Taken.Loops, *Value.Awaits);
-  }
-
-  static bool isPartial(MaybeShare Value, const Step &Taken) {
-    return Value && (Value->Open || isInExchange(*Value, Taken));
   }
 
   /// Only the whole may be used freely.
@@ -105,13 +94,14 @@ private:
   /// A step in front of the loop may set the seed, or see the part that an
   /// earlier round has left.
   void checkEarlier(const Step &Taken) {
-    const StepId Id = Flow.idOf(Taken);
+    const StepId First = Loop.find_first();
     if (Taken.Kind == StepKind::Read &&
-        Held.contains(baseOf(Taken.Source.Address)) &&
-        llvm::any_of(Taken.Inputs, [&](StepId Input) { return Input > Id; }))
+        Held.has(baseOf(Taken.Source.Address)) &&
+        llvm::any_of(Taken.Inputs,
+                     [&](StepId Input) { return Input >= First; }))
       reject(Taken.Node);
     if (llvm::none_of(Taken.Targets, [&](MemoryRange Place) {
-          return Held.contains(baseOf(Place.Address));
+          return Held.has(baseOf(Place.Address));
         }))
       return;
     const auto *Set = dyn_cast<BinaryOperator>(Taken.Node);
@@ -121,79 +111,6 @@ private:
       addSeed(Taken.Kind == StepKind::Copy && Taken.Inputs.size() == 1
                   ? Flow[Taken.Inputs.front()].Node
                   : Taken.Node);
-  }
-
-  /// Whether each thread that holds one of the \p Open parts gets to \p Taken.
-  bool takesAll(const Step &Taken, RankBits Open) const {
-    ArrayRef<Term> Guard = Taken.Guard;
-    TermPool &Pool = Work.Threads.Rank.pool();
-    return llvm::all_of(
-        Guard.drop_back(ZeroSkips.contains(Taken.Node) && !Guard.empty()),
-        [&](Term Holds) {
-          if (llvm::is_contained(Entry, Holds) || !Work.Threads.varies(Holds))
-            return true;
-          if (mentionsKind(Holds, SymbolKind::BlockIdx) && (Open & BlocksBit))
-            return false;
-          for (RankBits Rank = 1; Rank != BlocksBit; Rank *= 2) {
-            Substitution Thread;
-            for (unsigned Axis : {0U, 1U, 2U})
-              Thread.bind(Pool.builtin(SymbolKind::ThreadIdx, Axis),
-                          Pool.constant(Axis == 0 ? Rank : 0));
-            if ((Open & Rank) && !Thread(Holds).is(1))
-              return false;
-          }
-          return true;
-        });
-  }
-
-  MaybeShare heldAt(Term Address, const Step &Read) const {
-    if (auto Choice = Chosen.find(Address); Choice != Chosen.end())
-      return Choice->second;
-    MaybeShare Content;
-    for (Term Base : Address ? Address.symbols() : ArrayRef<Term>()) {
-      auto Writes = Held.find(Base);
-      if (Writes == Held.end())
-        continue;
-      const bool IsLocal = Base.symbol()->Memory.Where == Storage::Local;
-      for (const Write &Last : llvm::reverse(Writes->second)) {
-        Content = either(Content, Last.Value);
-        // Which threads and iterations take a step is part of the exchange.
-        if (llvm::all_of(*Last.Guard, [&](Term Holds) {
-              return llvm::is_contained(Read.Guard, Holds) ||
-                     ((Last.Value || !IsLocal) &&
-                      (dependsOnThread(Holds) ||
-                       !mentionsKind(Holds, SymbolKind::Input)));
-            }))
-          break;
-      }
-    }
-    return Content;
-  }
-
-  /// Finds whose element of a shared array \p Read takes.
-  MaybeShare load(const Step &Read) const {
-    MaybeShare Value = heldAt(Read.Source.Address, Read);
-    const Term Base = baseOf(Read.Source.Address);
-    if (!Value || !Base || Base.symbol()->Memory.Where == Storage::Local ||
-        Read.Source.Bytes == 0)
-      return Value;
-    TermPool &Pool = Base.pool();
-    const Term Offset = Substitution(Pool.builtin(SymbolKind::ThreadIdx, 0),
-                                     Pool.constant(0))(
-        floorDiv(Read.Source.Address - Base, Pool.constant(Read.Source.Bytes)));
-    Value->Partner = partnerBits(Offset, Read, Kernel);
-    if (!Read.Loops.empty() && !dependsOnThread(Read.Source.Address)) {
-      const Term Counter = Kernel.Loops[Read.Loops.back()].Counter;
-      Value->IsEach =
-          !dependsOn(Offset - Counter, Counter) && Offset.constantPart() <= 1;
-    }
-    if (Value->IsEach)
-      Value->Partner = rankBits({}, Work.target());
-    if (Value->Partner && !Offset.constant())
-      Value->Awaits = Read.Loops.back();
-    // What an exchange leaves in the other elements is not the whole.
-    Value->Open |= Offset.constant().value_or(0) & rankBits({}, Work.target());
-    return Value;
   }
 
   /// Of an lvalue, what it holds.
@@ -209,7 +126,7 @@ private:
                    Context.getTypeSizeInCharsIfKnown(Written->getType())
                        .value_or(CharUnits())
                        .getQuantity()};
-    return Taken->Value ? load(Read) : std::nullopt;
+    return Taken->Value ? Held.load(Read) : std::nullopt;
   }
 
   MaybeShare classify(const Step &Taken) {
@@ -218,7 +135,7 @@ private:
         }))
       return std::nullopt;
     if (Taken.Kind == StepKind::Read)
-      return load(Taken);
+      return Held.load(Taken);
     MaybeShare Value;
     for (StepId Input : Taken.Inputs)
       Value = either(Value, Known[Input]);
@@ -248,36 +165,9 @@ private:
                : use(Value, Taken);
   }
 
-  /// Whether \p If is `if (part != 0) atomicAdd(total, part);` or its like.
-  bool skipsZero(const IfStmt &If) const {
-    Statements Then = statementsOf(If.getThen());
-    if (If.getElse() || Then.size() != 1 ||
-        !libraryCallee(Then.front()).starts_with("atomic") ||
-        !llvm::is_contained({"+", "|", "^"}, Part.Operation))
-      return false;
-    const Expr *Tested = If.getCond();
-    if (const auto *Compare =
-            dyn_cast<BinaryOperator>(Tested->IgnoreParens())) {
-      bool IsNonZero = true;
-      bool Counts = isa<UnaryOperator>(Part.Update) &&
-                    cast<UnaryOperator>(Part.Update)->isIncrementOp();
-      bool NeverNegative =
-          Counts || Part.Variable->getType()->isUnsignedIntegerType();
-      if ((Compare->getOpcode() != BO_NE &&
-           (Compare->getOpcode() != BO_GT || !NeverNegative)) ||
-          !Compare->getRHS()->EvaluateAsBooleanCondition(IsNonZero, Context) ||
-          IsNonZero)
-        return false;
-      Tested = Compare->getLHS();
-    }
-    return variableOf(Tested) &&
-           variableOf(Tested) ==
-               variableOf(cast<CallExpr>(Then.front())->getArg(1));
-  }
-
   void findZeroTests() {
     findCalledNode(Kernel.Function->getBody(), [&](const Stmt *Node) {
-      if (const auto *If = dyn_cast<IfStmt>(Node); If && skipsZero(*If)) {
+      if (const auto *If = dyn_cast<IfStmt>(Node); If && skipsZero(*If, Part)) {
         ZeroSkips.insert(statementsOf(If->getThen()).front());
         forEachNode<Expr>(If->getCond(),
                           [&](const Expr *Part) { ZeroTests.insert(Part); });
@@ -319,7 +209,8 @@ private:
     for (const MaybeShare &Side : {Left, Right})
       if (Side && (Side->IsEach || (Left && Right)))
         Both->Open &= ~Side->Partner;
-    return Share{.Open = Both->Open, .Awaits = Both->Awaits};
+    return Share{
+        .Open = Both->Open, .IsLoaded = Both->IsLoaded, .Awaits = Both->Awaits};
   }
 
   MaybeShare operate(const BinaryOperator &Binary, const Step &Taken) {
@@ -365,14 +256,15 @@ private:
       Value = std::exchange(Compared, std::nullopt);
     } else if (Value && !(Left && Right)) {
       // Only the lanes beyond the end of an array may be left out.
-      const Expr *Taking = Left ? Choice.getTrueExpr() : Choice.getFalseExpr();
-      if (!isa<ArraySubscriptExpr>(Taking->IgnoreParenImpCasts()) &&
+      const auto *Test =
+          dyn_cast<BinaryOperator>(Choice.getCond()->IgnoreParens());
+      if (!(Value->IsLoaded && Test && Test->isRelationalOp()) &&
           !isUniform(Choice.getCond(), Taken))
         return use(Value, Taken);
       addSeed(Left ? Choice.getFalseExpr() : Choice.getTrueExpr());
     }
     if (Choice.isGLValue())
-      Chosen[Taken.Value] = Value;
+      Held.choose(Taken.Value, Value);
     return Value;
   }
 
@@ -404,11 +296,15 @@ private:
       return std::nullopt;
     if (!Total || !Total->Value || Work.Threads.varies(Total->Value) ||
         isInExchange(Value, Taken) || operationOfCall(Call) != Part.Operation ||
-        !takesAll(Taken, Value.Open))
+        (Value.Open & SiftedBit) ||
+        !Held.takesAll(ArrayRef(Taken.Guard)
+                           .drop_back(ZeroSkips.contains(Taken.Node) &&
+                                      !Taken.Guard.empty()),
+                       Value.Open))
       return reject(&Call);
     Found.Atomics.push_back(&Call);
     if (const Term Base = baseOf(Total->Value); !isInGlobalMemory(Base))
-      Held[Base].push_back({&Entry, Share{Value.Open & BlocksBit}});
+      Held.set(Base, Share{Value.Open & BlocksBit});
     // What it returns is the sum of the parts that came first.
     return Share{rankBits({}, Work.target()) | BlocksBit};
   }
@@ -420,7 +316,7 @@ private:
           combine(operationOfCall(Call), Call.getArg(0), Call.getArg(1), Taken);
       // `std::max` gives a reference to one of them.
       if (Call.isGLValue())
-        Chosen[Taken.Value] = Value;
+        Held.choose(Taken.Value, Value);
       return Value;
     }
     if (!Value)
@@ -434,64 +330,7 @@ private:
     const RankBits Reduced = reducedBits(Call, Work.target());
     if (!Reduced || operationOfCall(Call) != Part.Operation)
       return use(Value, Taken);
-    return Share{Value->Open & ~Reduced};
-  }
-
-  /// \p Value as the elements of a shared array hold it, where the bits are
-  /// those of the index.
-  MaybeShare publish(const Step &Taken, MemoryRange Place, Share Value) {
-    const Term Base = baseOf(Place.Address);
-    if (Place.Bytes == 0 ||
-        (!isInExchange(Value, Taken) && !takesAll(Taken, Value.Open)))
-      return use(Value, Taken);
-    TermPool &Pool = Base.pool();
-    const Term Index =
-        floorDiv(Place.Address - Base, Pool.constant(Place.Bytes));
-    const Term Lanes = Pool.constant(Work.target().WarpSize);
-    const RankBits Ranks = Value.Open & ~BlocksBit;
-    RankBits Open = Ranks;
-    if (llvm::any_of(threadNumbers(Pool), [&](Term Thread) {
-          return !dependsOnThread(Index - floorDiv(Thread, Lanes));
-        })) {
-      if (Ranks & rankBits(Lanes.constant(), Work.target()))
-        return reject(Taken.Node);
-      Open = Ranks / Work.target().WarpSize;
-    } else if (Ranks && Work.Threads.varies(Index - Work.Threads.Rank) &&
-               !llvm::is_contained(threadNumbers(Pool), Index)) {
-      return reject(Taken.Node);
-    }
-    // There are no more threads than elements.
-    if (const ValueDecl *Array = Base.symbol()->Declaration;
-        Array && Array->getType()->isConstantArrayType())
-      Open &=
-          rankBits(Context.getTypeSizeInChars(Array->getType()).getQuantity() /
-                       Place.Bytes,
-                   Work.target());
-    return Share{.Open = Open | (Value.Open & BlocksBit),
-                 .Awaits = Value.Awaits};
-  }
-
-  void store(const Step &Taken, MemoryRange Place, MaybeShare Value) {
-    const Term Base = baseOf(Place.Address);
-    if (!Base || isInGlobalMemory(Base)) {
-      use(Value, Taken);
-      return;
-    }
-    const ValueDecl *Variable = Base.symbol()->Declaration;
-    const auto *Set = dyn_cast<BinaryOperator>(Taken.Node);
-    if (Base.symbol()->Memory.Where == Storage::Local) {
-      // The elements of a thread's array or struct are not told apart.
-      if (Place.Bytes == 0 ||
-          (Variable && !Variable->getType()->isScalarType()))
-        Value = either(Value, heldAt(Base, Taken));
-    } else if (Value) {
-      Value = publish(Taken, Place, *Value);
-    } else if (!Set || Set->getOpcode() != BO_Assign ||
-               Set->getRHS()->isEvaluatable(Context)) {
-      // Padding, rather than the start of the array's next reduction.
-      return;
-    }
-    Held[Base].push_back({&Taken.Guard, Value});
+    return Share{.Open = Value->Open & ~Reduced, .IsLoaded = Value->IsLoaded};
   }
 
   const Reduction &Part;
@@ -501,13 +340,8 @@ private:
   const ASTContext &Context;
   std::vector<MaybeShare> Known;
   PartUses Found;
-  /// The conditions under which the loop is reached.
-  Conditions Entry;
-  /// By base, what was stored. Threads read each other's shared memory, which
-  /// the flow does not follow.
-  llvm::DenseMap<Term, SmallVector<Write, 2>> Held;
-  /// By address, the results that are references to one of two operands.
-  llvm::DenseMap<Term, MaybeShare> Chosen;
+  const llvm::BitVector Loop;
+  PartMemory Held;
   /// The greater or lesser of two that were just compared.
   MaybeShare Compared;
   llvm::DenseSet<const Stmt *> ZeroTests, ZeroSkips;

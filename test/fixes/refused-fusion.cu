@@ -4,6 +4,7 @@
 // RUN:   | FileCheck --implicit-check-not='no fix' %s
 // RUN: FileCheck --check-prefix=SUMMARY %s <%t.summary
 // SUMMARY: findings (8 with a fix);
+#include <cuComplex.h>
 #include <cuda_fp16.h>
 
 #define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
@@ -79,6 +80,11 @@ __global__ void rivalHalving(const float *x, float *y, int n) {
 __global__ void unlisted(const float *x, float *y, int n) {
   // CHECK: :[[@LINE+1]]:{{.*}} no fix: a product or a sum inside a function may be fused here
   GRID_LOOP y[i] += asinhf(x[i]);
+}
+
+__global__ void complexProduct(const float *x, float *y, cuComplex turn, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: a product or a sum inside a function
+  GRID_LOOP y[i] = cuCmulf(make_cuComplex(x[i], y[i]), turn).x;
 }
 
 __global__ void acrossChoice(float *x, float a, bool scales, int n) {

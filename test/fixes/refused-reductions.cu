@@ -122,6 +122,22 @@ __global__ void everyOther(const int *x, int *total, int n) {
   if (threadIdx.x % 2 == 0) atomicAdd(total, sum);
 }
 
+__global__ void cleared(const int *x, int *total, int n) {
+  int sum = 0;
+  ROW_LOOP sum += x[i];
+  if (threadIdx.x >= 64) sum = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: each thread's part of 'sum'
+  atomicAdd(total, sum);
+}
+
+__global__ void copiedBySome(const int *x, int *total, int n) {
+  int sum = 0, mine = 0;
+  ROW_LOOP sum += x[i];
+  if (threadIdx.x & 1) mine = sum;
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: each thread's part of 'sum'
+  atomicAdd(total, mine);
+}
+
 __global__ void evenAndOdd(const int *x, int *difference, int n) {
   __shared__ int parts[256];
   int sum = 0;

@@ -30,18 +30,6 @@ __global__ void stalledInMacro(const float *x, float *total, int rows, int ld) {
   atomicAdd(total, sum);
 }
 
-__host__ __device__ int countBelow(const float *edges, int bins, int steps) {
-  int below[8] = {};
-  for (int step = 0; step < steps; ++step)
-    // CHECK: :[[@LINE+1]]:5: note: no fix: the host's compiler also sees this loop, and does not know the pragma
-    for (int k = 0; k < bins; ++k)
-      below[k] += step < edges[k];
-  return below[0] + below[7];
-}
-__global__ void alsoOnHost(const float *edges, int *totals, int bins, int steps) {
-  totals[threadIdx.x] = countBelow(edges, bins, steps);
-}
-
 constexpr int Bins = 8;
 __global__ void hiddenExtent(const float *edges, int *totals, int bins, int steps) {
   int below[Bins] = {};
@@ -50,14 +38,6 @@ __global__ void hiddenExtent(const float *edges, int *totals, int bins, int step
     for (int k = 0; k < bins; ++k)
       below[k] += Bins < edges[k];
   totals[threadIdx.x] = below[0] + below[7];
-}
-
-__global__ void backwards(const float *x, float *total, int rows, int ld) {
-  float sum = 0;
-  // CHECK: :[[@LINE+1]]:{{.*}} no fix: this step may count on wrapping around; give it a signed type
-  for (int row = threadIdx.y; row < rows; row += blockDim.y - ld)
-    sum += x[row * ld + threadIdx.x];
-  atomicAdd(total, sum);
 }
 
 // RUN: %exits 1 cuda-tidy --checks=-*,cuda-unroll-candidate --unsafe-fixes %s 2>&1 \

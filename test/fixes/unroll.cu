@@ -55,3 +55,19 @@ __global__ void stalled(const float *x, float *total, int rows, int ld) {
     sum += x[row * ld + threadIdx.x];
   atomicAdd(total, sum);
 }
+
+// The host's compiler must not see the pragma.
+__host__ __device__ int countBelow(const float *edges, int bins, int steps) {
+  int below[8] = {};
+  for (int step = 0; step < steps; ++step)
+    // CHECK-FOUND: :[[@LINE+1]]:5: warning: this loop stays rolled because its count is not a constant
+    for (int k = 0; k < bins; ++k)
+      below[k] += step < edges[k];
+  return below[0] + below[7];
+}
+// CHECK-BEFORE-LABEL: .entry {{.*}}alsoOnHost
+// CHECK-BEFORE: ld.local
+// CHECK-LABEL: .entry {{.*}}alsoOnHost
+__global__ void alsoOnHost(const float *edges, int *totals, int bins, int steps) {
+  totals[threadIdx.x] = countBelow(edges, bins, steps);
+}

@@ -39,3 +39,18 @@ __global__ void stalled(const float *x, float *total, int rows, int ld) {
     sum += x[row * ld + threadIdx.x];
   atomicAdd(total, sum);
 }
+
+// The host's compiler must not see the pragma.
+__host__ __device__ int countBelow(const float *edges, int bins, int steps) {
+  int below[8] = {};
+  for (int step = 0; step < steps; ++step)
+    #ifdef __CUDA_ARCH__
+    #pragma unroll
+    #endif
+    for (int k = 0; k < 8 && k < bins; ++k)
+      below[k] += step < edges[k];
+  return below[0] + below[7];
+}
+__global__ void alsoOnHost(const float *edges, int *totals, int bins, int steps) {
+  totals[threadIdx.x] = countBelow(edges, bins, steps);
+}
