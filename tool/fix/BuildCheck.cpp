@@ -191,10 +191,13 @@ void BuildCheck::findBroken(Compiler With, ArrayRef<Build> Builds,
                    ": not checked with nvcc, which rejects the original: " +
                    Old.front());
     else if (std::string Cause = firstNewError(Old, New); !Cause.empty())
-      Causes.try_emplace(Each->Linted,
-                         (With == Compiler::Nvcc ? "nvcc rejects " + Name
-                                                 : Name + " does not parse") +
-                             Each->Label + ": " + Cause);
+      Causes.try_emplace(
+          Each->Linted,
+          With == Compiler::Nvcc
+              ? formatv("nvcc rejects {0}{1}: {2}", Name, Each->Label, Cause)
+                    .str()
+              : formatv("{0} does not parse{1}: {2}", Name, Each->Label, Cause)
+                    .str());
   }
 }
 
