@@ -126,7 +126,7 @@ def odd_guard(s: Subject) -> Shape:
                      number("int", "group", "n % 2 ? 3 : 8"), "n", "n"),
         "real-bound": (f"int i = {THREAD}", "i < n * share", "i",
                        number("float", "share", "0.7f"), "n", "n")})
-    return Shape(f"{start};\n{guarded(s, test, f'!({test})', s.element(at))}", parameters,
+    return Shape(f"{start};\n{braced(f'if ({test})', s.element(at))}", parameters,
                  items=items, length=length)
 
 
