@@ -66,7 +66,7 @@ def reduction(s: Subject) -> Shape:
     start = f"{part} part = {seed};\n"
     if s.chance(0.5):
         code = f"{start}{stride_loop(s, step)}\n{finish(s, part, combine, atomic, True)}"
-        shape = Shape(code, [size()], items="n", grid=s.pick("", "3"), takes_any_grid=True)
+        shape = Shape(code, [size()], items="n", grid=s.pick("", "3"))
     else:
         row, loop, grid = row_loop(s, step)
         shape = table_of(s, f"{row}{start}{loop}\n"

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 import bodies
+import dependence
 import launches
 import names
 import shapes
@@ -96,7 +97,7 @@ def new_subject(number: int, rng: random.Random, dialect: Dialect) -> Subject:
 
 
 def write_subject(s: Subject) -> Written:
-    weights = shapes.SHAPES | IRREGULAR | LOOPS
+    weights = shapes.SHAPES | IRREGULAR | dependence.DEPENDENT | LOOPS
     draw = s.rng.choices(list(weights), list(weights.values()))[0]
     if s.work == bodies.DAMPED:
         draw = s.pick(shapes.grid_stride, shapes.grid_stride, own_chunk)
@@ -135,7 +136,7 @@ def write_subject(s: Subject) -> Written:
 def prelude(dialect: Dialect, rng: random.Random) -> str:
     headers = ["cuda_bf16.h", "cuda_fp16.h", "cuda_fp8.h"] * dialect.has_halves
     text = "".join(f"#include <{header}>\n" for header in headers) + "typedef float real;\n"
-    text += "\n".join([shapes.MACROS, bodies.HELPERS, launches.HELPERS])
+    text += "\n".join([shapes.MACROS, bodies.HELPERS, dependence.HELPERS, launches.HELPERS])
     for name in dialect.macros:
         test = rng.choice(["#if 1", "#ifndef __CUDA_ARCH__", "#ifdef NDEBUG", "#ifndef __clang__"])
         text += f"{test}\n#define {name} 3\n#endif\n"

@@ -51,10 +51,10 @@ def stride_loop(s: Subject, work: str = "") -> str:
 
 def grid_stride(s: Subject) -> Shape:
     if s.chance(0.5):
-        return Shape(stride_loop(s), [size(integer(s))], items="n", takes_any_grid=True)
+        return Shape(stride_loop(s), [size(integer(s))], items="n")
     blocks, threads = s.pick((3, s.threads), (1, s.threads), (1, 1), (2, 3))
     return Shape(stride_loop(s), [size(integer(s))], grid=str(blocks), block=str(threads),
-                 takes_any_grid=True, own_step=str(blocks * threads))
+                 own_step=str(blocks * threads))
 
 
 def leaving_loop(s: Subject) -> Shape:
@@ -69,7 +69,7 @@ def leaving_loop(s: Subject) -> Shape:
         "outer-lambda": ("auto scale = [=](float x) { return x * alpha; };\n",
                          "@c <- scale($a);"),
         "thread-value": ("const float own = threadIdx.x % 7;\n", "@c <- $a + own;")})
-    return Shape(before + stride_loop(s, work), [size()], items="n", takes_any_grid=True)
+    return Shape(before + stride_loop(s, work), [size()], items="n")
 
 
 def far_origin(s: Subject) -> Shape:

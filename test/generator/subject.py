@@ -53,7 +53,6 @@ class Shape:
     block: str = ""
     # Of each array, as a case spells it.
     length: str = "n"
-    takes_any_grid: bool = False
     # A thread that takes element i takes i + own_step too, if that is given.
     own_step: str = ""
     # Whether c[i] belongs to the thread that reads a[i], so that they can be one array.
