@@ -76,12 +76,14 @@ def own_value(s: Subject) -> Shape:
         before, work = f"{before}\nb += {value} * 4;", "@c <- $b;"
     else:
         entry = f"if ({value} == 1) return;\n"
-    code = s.pick(
-        f"int i = {THREAD};\n" + braced(f"if (i < {bound})", s.element("i", work)),
-        braced(f"for (int i = {THREAD}; i < {bound}; i += gridDim.x * blockDim.x)",
-               s.element("i", work)))
-    return Shape(f"{before}\n{entry}{code}", [size()], items="n", length="n + 8",
-                 grid=s.pick("", "2") if code.startswith("for") else "", is_element_wise=False)
+    if s.chance(0.5):
+        before, bound = f"{before}\nconst int most = {bound};", "most"
+    head, grid = s.pick(
+        (f"int i = {THREAD};\nif (i < {bound})", ""),
+        (f"for (int i = {THREAD}; i < {bound}; i += gridDim.x * blockDim.x)", s.pick("", "2")),
+        (f"for (int i = threadIdx.x; i < {bound}; i += blockDim.x)", "1"))
+    return Shape(f"{before}\n{entry}{braced(head, s.element('i', work))}", [size()], items="n",
+                 length="n + 8", grid=grid, is_element_wise=False)
 
 
 def own_state(s: Subject) -> Shape:
