@@ -1,6 +1,7 @@
 #include "fixits/vectorize/ReductionUses.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace clang;
 using llvm::Error;
@@ -189,6 +190,54 @@ Error checkResultsAreShared(const Sweep &Work) {
   return Error::success();
 }
 
+bool isDeclaredIn(const Statements &Body, const VarDecl *Variable,
+                  const FunctionSyntax &Syntax) {
+  const Stmt *Declaration = Syntax.declaration(Variable);
+  return Declaration && llvm::any_of(Body, [&](const Stmt *Outer) {
+           return Syntax.encloses(Outer, Declaration);
+         });
+}
+
+/// Whether a pointer, a reference or a lambda may stand for \p Variable.
+bool hasAlias(const VarDecl *Variable, const FunctionSyntax &Syntax) {
+  return findNode(Syntax.body(), [&](const Stmt *Node) {
+    if (isa<LambdaExpr>(Node))
+      return findMention(Node, Variable) != nullptr;
+    return isa<DeclRefExpr>(Node) && variableOf(Node) == Variable &&
+           Syntax.useOf(cast<Expr>(Node)) == Use::Escape;
+  });
+}
+
+/// A store of the body to an object of the thread that outlives the element,
+/// other than to the variables \p Named. It may be behind a pointer, a capture
+/// or a `mutable` member.
+const Stmt *findHiddenState(const Sweep &Work, const SweepSyntax &Shape,
+                            const FunctionSyntax &Syntax,
+                            ArrayRef<const VarDecl *> Named) {
+  const ValueFlow &Flow = *Work.Kernel->Flow;
+  const llvm::BitVector Body = Flow.stepsIn(Shape.Body, Work.Calls);
+  auto Outlives = [&](Term Base) {
+    const auto *Variable =
+        dyn_cast_or_null<VarDecl>(Base.symbol()->Declaration);
+    if (!Variable) {
+      const Step *Origin = Flow.originOf(Base);
+      return Origin && !Body[Flow.idOf(*Origin)];
+    }
+    return !llvm::is_contained(Named, Variable) &&
+           !isDeclaredIn(Shape.Body, Variable, Syntax) &&
+           llvm::any_of(llvm::seq_inclusive<size_t>(0, Work.Calls.size()),
+                        [&](size_t Depth) {
+                          return Variable->getDeclContext() ==
+                                 Work.functionAt(Depth);
+                        });
+  };
+  for (StepId Id : Body.set_bits())
+    for (MemoryRange Place : Flow[Id].Targets)
+      if (llvm::any_of(localsAt(Place.Address), Outlives))
+        return Flow[Id].siteAt(Work.Calls.size());
+  return nullptr;
+}
+
 } // namespace
 
 llvm::Expected<Reductions> findReductions(const Sweep &Work,
@@ -198,12 +247,9 @@ llvm::Expected<Reductions> findReductions(const Sweep &Work,
   for (const Stmt *Statement : Shape.Body)
     forEachNode<DeclRefExpr>(Statement, [&](const DeclRefExpr *Name) {
       const VarDecl *Variable = variableOf(Name);
-      const Stmt *Declaration = Syntax.declaration(Variable);
       if (Variable && Variable->hasLocalStorage() &&
           Syntax.useOf(Name) != Use::Read &&
-          !(Declaration && llvm::any_of(Shape.Body, [&](const Stmt *Outer) {
-              return Syntax.encloses(Outer, Declaration);
-            })))
+          !isDeclaredIn(Shape.Body, Variable, Syntax))
         Carried.insert({Variable, Name});
     });
 
@@ -213,7 +259,8 @@ llvm::Expected<Reductions> findReductions(const Sweep &Work,
       continue;
     std::optional<Reduction> Part =
         Shape.Loop && !Variable->getType()->isReferenceType() &&
-                !Variable->getType()->isBooleanType()
+                !Variable->getType()->isBooleanType() &&
+                !hasAlias(Variable, Syntax)
             ? asReduction(*Variable, Shape.Body, Syntax)
             : std::nullopt;
     if (!Part)
@@ -222,6 +269,10 @@ llvm::Expected<Reductions> findReductions(const Sweep &Work,
                                 "another thread's");
     Found.push_back(*Part);
   }
+  if (const Stmt *Store =
+          findHiddenState(Work, Shape, Syntax, llvm::to_vector(Carried.keys())))
+    return refuse(Store, "what this changes would carry a value from one "
+                         "element to another thread's");
   if (!Found.empty())
     if (Error Failure = checkResultsAreShared(Work))
       return std::move(Failure);

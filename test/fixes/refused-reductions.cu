@@ -210,6 +210,39 @@ __global__ void ownSeed(const int *x, int *peak, int n) {
   atomicMax(peak, most);
 }
 
+__global__ void peeksAtPart(const int *x, int *y, int *total, int n) {
+  int sum = 0;
+  auto peek = [&] { return sum; };
+  GRID_LOOP {
+    // CHECK: :[[@LINE+1]]:{{.*}} no fix: 'sum' would carry a value
+    sum += x[i];
+    y[i] = peek();
+  }
+  atomicAdd(total, sum);
+}
+
+__global__ void stateInClosure(int *x, int n) {
+  int calls = 0;
+  auto next = [=]() mutable { return ++calls; };
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: {{.*}} would carry a value from one element to another thread's
+  GRID_LOOP x[i] += next();
+}
+
+__global__ void stateBehindPointer(int *x, int n) {
+  int calls = 0, *const counter = &calls;
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: what this changes would carry a value
+  GRID_LOOP x[i] += ++*counter;
+}
+
+struct Ticker {
+  mutable int ticks;
+  __device__ int next() const { return ++ticks; }
+};
+__global__ void stateInMember(int *x, Ticker ticker, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: what this changes would carry a value
+  GRID_LOOP x[i] += ticker.next();
+}
+
 void run(int *x, int *total, int n) {
   const int blocks = (n + 255) / 256;
   eachWarp<<<blocks, 256>>>(x, total, n);
