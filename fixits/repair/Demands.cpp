@@ -41,6 +41,9 @@ launchesAt(const Launch &Form, const KernelModel &Kernel, Analysis &Unit) {
   for (const Launch *Start : Unit.launches(*Kernel.Function))
     if (Start->Expression == Form.Expression)
       Runs.emplace_back(Kernel, *Start);
+  // The trace of the program may end before it gets there.
+  if (Unit.launches(*Kernel.Function).empty())
+    Runs.emplace_back(Kernel, Form);
   return Runs;
 }
 
@@ -93,7 +96,7 @@ private:
   SmallVector<Extent, 2> extentsOf(const Access &Made, bool WithShape);
   llvm::Error addRemainder(const RemainderFault &Fault, bool WithShape);
   llvm::Error addNeed(const Requirement &Needed, const Access &Made,
- bool IsPlain);
+                      bool IsPlain);
   llvm::Error add(Demand Wanted, const Access &Made);
   bool isEnsured(const Requirement &Needed, const Access &Made);
   void risk(llvm::Error Reason);
@@ -186,7 +189,8 @@ std::optional<Conditions> DemandFinder::whenReached(ArrayRef<Term> Reaching,
           const Term Zero = Unit.terms().constant(0);
           return Whole.When.empty() &&
                  provablyHolds(less(Zero, Whole.Value), Accepted) &&
-                 provablyHolds(Part, less(Zero + Whole.Modulus - 1, Whole.Value));
+                 provablyHolds(Part,
+                               less(Zero + Whole.Modulus - 1, Whole.Value));
         }))
       continue;
     const std::optional<Comparison> Test = Comparison::of(Part);
@@ -195,7 +199,8 @@ std::optional<Conditions> DemandFinder::whenReached(ArrayRef<Term> Reaching,
     // A size is not negative.
     if (Part == less(Unit.terms().constant(0), Wanted.Value))
       continue;
-    llvm::erase_if(When, [&](Term Known) { return provablyHolds(Known, Part); });
+    llvm::erase_if(When,
+                   [&](Term Known) { return provablyHolds(Known, Part); });
     When.push_back(Part);
   }
   return When;
@@ -207,7 +212,9 @@ std::optional<Conditions> DemandFinder::whenItFaults(const Access &Made,
                                                      const Demand &Wanted) {
   // reaching() is exact only for the first iterations.
   constexpr int64_t LastIteration = 2;
-  if (Made.Kind == AccessKind::Promise || !Kernel.Incomplete.empty())
+  // A promise, or a read of one member of a vector, need not fault.
+  if (Made.Kind == AccessKind::Promise || Made.Bytes < Made.Alignment ||
+      !Kernel.Incomplete.empty())
     return std::nullopt;
   const Term Address = Form.bind(afterAlignas(Made.Address.Value));
   const Term Aligned = Requirement{Address, Made.Alignment}.condition();
@@ -281,7 +288,7 @@ llvm::Error DemandFinder::addNeed(const Requirement &Needed, const Access &Made,
     Wanted.When = std::move(*When);
   else
     risk(refuse(siteAt(Made, 0),
-                "the host cannot tell whether this access is made"));
+                "no simple test tells whether this access is made"));
   return add(std::move(Wanted), Made);
 }
 
@@ -292,9 +299,7 @@ bool DemandFinder::isEnsured(const Requirement &Needed, const Access &Made) {
 
 llvm::Error DemandFinder::addAlignment(const Access &Made) {
   // The linter must see the check as proof, or it would be added again.
-  auto IsProved = [&] {
-    return isMet(alignmentOf(Made), Made, Form, facts());
-  };
+  auto IsProved = [&] { return isMet(alignmentOf(Made), Made, Form, facts()); };
   if (isEnsured(alignmentOf(Made), Made) || IsProved())
     return llvm::Error::success();
   for (const bool IsPlain : {false, true}) {
@@ -354,20 +359,21 @@ llvm::Error DemandFinder::addRemainder(const RemainderFault &Fault,
     }
     for (const auto &[Length, Granule] : Own)
       if (Granule > 1 && !Length.constant())
- Granules[Length] = std::gcd(Granules[Length], Granule);
+        Granules[Length] = std::gcd(Granules[Length], Granule);
   }
 
   for (const auto &[Length, Granule] : Granules) {
     Demand Wanted{Length, Granule};
     Conditions Facts = facts();
     llvm::append_range(Facts, Form.guaranteed());
-    if (llvm::isPowerOf2_32(Granule) && provablyMultiple(Length, Granule, Facts))
+    if (llvm::isPowerOf2_32(Granule) &&
+        provablyMultiple(Length, Granule, Facts))
       continue;
     if (std::optional<Conditions> When = whenReached(atIndex(Reaching), Wanted))
       Wanted.When = std::move(*When);
     else
       risk(refuse(siteAt(Culprit, 0),
-                  "the host cannot tell whether this access is made"));
+                  "no simple test tells whether this access is made"));
     if (llvm::Error Refused = add(std::move(Wanted), Culprit))
       return Refused;
   }

@@ -68,9 +68,6 @@ static llvm::Error everyLaunchTakesCheck(CheckPlan &Plan) {
                                         : Kernel.Function->getLocation(),
                       "the kernel is launched in another file or function "
                       "than names it here; add a check there");
-    if (!Found.empty() && Placed.empty())
-      return refuse(Kernel.Function->getLocation(),
-                    "no launch is seen that a check could stand before");
   }
   return llvm::Error::success();
 }
@@ -88,7 +85,7 @@ static llvm::Error demandsRuleOutFlaws(CheckPlan &Plan) {
   });
   if (Plan.Checks.empty())
     return refuse(Plan.Task.Instances.front().Kernel->Function->getLocation(),
-                  "what the kernel needs does not depend on its arguments");
+                  "no launch is seen that needs a check");
   return llvm::Error::success();
 }
 
@@ -164,13 +161,12 @@ static std::vector<std::string> printTests(const CheckPlan::Check &Each,
     for (Term Condition : Wanted->When)
       Test += printComparison(Condition, ForGood, Each.Site) +
               (ForGood ? " || " : " && ");
-    Test += Values.size() == 1 ? Values[0]
-                               : "(" + llvm::join(Values, " | ") + ")";
-    Test += " % " + std::to_string(Wanted->Modulus) +
-            (ForGood ? " == 0" : " != 0");
-    Tests.push_back(Groups.size() > 1 && !Wanted->When.empty()
-                        ? "(" + Test + ")"
-                        : Test);
+    Test +=
+        Values.size() == 1 ? Values[0] : "(" + llvm::join(Values, " | ") + ")";
+    Test +=
+        " % " + std::to_string(Wanted->Modulus) + (ForGood ? " == 0" : " != 0");
+    Tests.push_back(
+        Groups.size() > 1 && !Wanted->When.empty() ? "(" + Test + ")" : Test);
   }
   return Tests;
 }
@@ -192,15 +188,17 @@ static std::string printMessage(const CheckPlan::Check &Each, size_t Used) {
 
 /// The lines of the check, each with \p Indent before it and its end after it.
 static std::string printCheck(const CheckPlan::Check &Each,
-                              const CheckIdiom &Idiom, const std::string &Indent,
+                              const CheckIdiom &Idiom,
+                              const std::string &Indent,
                               const std::string &Step) {
   using enum CheckIdiom::Kind;
   const std::string Message =
-      "\"" + printMessage(Each, Indent.size() + Step.size() + Idiom.Name.size() +
-                                    StringRef("throw (\"\");").size());
+      "\"" +
+      printMessage(Each, Indent.size() + Step.size() + Idiom.Name.size() +
+                             StringRef("throw (\"\");").size());
   if (Idiom.Form == Macro || Idiom.Form == MacroWithMessage) {
-    std::string Line = Indent + Idiom.Name + "(" +
-                       llvm::join(printTests(Each, true), " && ");
+    std::string Line =
+        Indent + Idiom.Name + "(" + llvm::join(printTests(Each, true), " && ");
     if (Idiom.Form == MacroWithMessage)
       Line += (Line.size() + Message.size() + 5 <= ShortLine
                    ? ", "
@@ -278,7 +276,8 @@ static Edits printAtSite(const CheckPlan::Check &Each, UnitText &Words,
   const CheckIdiom Idiom = CheckIdiom::at(Each.Site, Words);
   const Span Launch = Source.statementSpan(Each.Site.Statement);
   auto IndentOf = [&](SourceLocation Place) {
-    return Lexer::getIndentationForLine(Sources.getFileLoc(Place), Sources).str();
+    return Lexer::getIndentationForLine(Sources.getFileLoc(Place), Sources)
+        .str();
   };
   const std::string Outermost = IndentOf(Syntax.body()->getEndLoc());
   std::string Step = IndentOf(statementsOf(Syntax.body())[0]->getBeginLoc());
@@ -320,10 +319,10 @@ static Edits printAtSite(const CheckPlan::Check &Each, UnitText &Words,
   if (!IsInBlock) {
     const Span Last{Launch.End.getLocWithOffset(-1),
                     Source.afterComment(Launch.End)};
-    Changes.push_back({Last.Begin, Last.End,
-                       Source.text(Last).str() + "\n" +
-                           IndentOf(Before ? Before->getLocation() : Launch.Begin) +
-                           "}"});
+    Changes.push_back(
+        {Last.Begin, Last.End,
+         Source.text(Last).str() + "\n" +
+             IndentOf(Before ? Before->getLocation() : Launch.Begin) + "}"});
   }
   return Changes;
 }

@@ -6,6 +6,7 @@
 #include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -84,12 +85,11 @@ static bool isPure(const Stmt *Root, unsigned Depth) {
 }
 
 bool LaunchSite::isSteady(const VarDecl *Variable) const {
-  return Variable &&
-         (Variable->getType().isConstQualified() ||
-          (Variable->hasLocalStorage() &&
-           !Variable->getType()->isReferenceType() &&
-           Variable->getDeclContext() == &Syntax->function() &&
-           !Syntax->findChange(Syntax->body(), Variable)));
+  return Variable && (Variable->getType().isConstQualified() ||
+                      (Variable->hasLocalStorage() &&
+                       !Variable->getType()->isReferenceType() &&
+                       Variable->getDeclContext() == &Syntax->function() &&
+                       !Syntax->findChange(Syntax->body(), Variable)));
 }
 
 /// Whether the name of \p Variable, a local one, means it at the launch.
@@ -126,7 +126,8 @@ void LaunchSite::addWritten(Term Value, const Expr *Written,
   Written = withoutRetyping(Written);
   const SourceText Source(Syntax->function().getASTContext());
   const QualType Type = Member ? Member->getType() : Written->getType();
-  if (!Value || Value.constant() || isa<CXXDefaultArgExpr, ImplicitCastExpr>(Written) ||
+  if (!Value || Value.constant() ||
+      isa<CXXDefaultArgExpr, ImplicitCastExpr>(Written) ||
       !Source.find(Written->getSourceRange()) || !isPure(Written) ||
       !(Type->isIntegerType() || Type->isPointerType() || Type->isArrayType() ||
         Type->isDependentType()))
@@ -204,6 +205,36 @@ void LaunchSite::findOperands(const Launch &Form, const KernelModel &Kernel) {
       });
 }
 
+/// Whether the text from the statement before \p Statement in \p Block up to
+/// \p Begin leaves it a statement of that block in every build.
+static bool standsFree(const Stmt *Statement, const CompoundStmt &Block,
+                       SourceLocation Begin, const ASTContext &Context) {
+  const SourceManager &Sources = Context.getSourceManager();
+  const auto *Own = llvm::find(Block.body(), Statement);
+  SourceLocation Last =
+      Own == Block.body_begin() ? Block.getLBracLoc() : Own[-1]->getEndLoc();
+  while (Last.isMacroID())
+    Last = Sources.isMacroArgExpansion(Last) &&
+                   Statement->getBeginLoc().isMacroID()
+               ? Sources.getImmediateSpellingLoc(Last)
+               : Sources.getImmediateExpansionRange(Last).getEnd();
+  bool IsFree = true;
+  bool InDirective = false;
+  for (std::optional<Token> Next;
+       (Next = Lexer::findNextToken(Last, Sources, Context.getLangOpts())) &&
+       Next->isNot(tok::eof) && Next->getLocation() < Begin;
+       Last = Next->getLocation()) {
+    if (SourceText(Context).startsLine(Next->getLocation()))
+      InDirective = Next->is(tok::hash);
+    if (!InDirective)
+      IsFree = Next->isOneOf(tok::semi, tok::l_brace, tok::r_brace);
+    else if (Next->is(tok::raw_identifier) &&
+             Next->getRawIdentifier() == "pragma")
+      IsFree = false;
+  }
+  return IsFree;
+}
+
 /// Whether the launch names its kernel, and so starts no other.
 static bool namesKernel(const CUDAKernelCallExpr &Call) {
   const Expr *Callee = Call.getCallee()->IgnoreImpCasts()->IgnoreParens();
@@ -222,9 +253,9 @@ llvm::Expected<LaunchSite> LaunchSite::of(const Launch &Form,
   const FunctionDecl &Root = *Form.Trace->Root;
   for (const FunctionDecl *Host :
        {&Root, Form.Calls.empty() ? nullptr : calleeOf(Form.Calls.back())})
-    if (Host && !Site.Syntax && findNode(Host->getBody(), [&](const Stmt *Node) {
-          return Node == Site.Call;
-        }))
+    if (Host && !Site.Syntax &&
+        findNode(Host->getBody(),
+                 [&](const Stmt *Node) { return Node == Site.Call; }))
       Site.Syntax = std::make_shared<FunctionSyntax>(*Host);
   const auto *OnDevice = Root.getAttr<CUDADeviceAttr>();
   if (!Site.Syntax || Root.hasAttr<CUDAGlobalAttr>() ||
@@ -256,6 +287,11 @@ llvm::Expected<LaunchSite> LaunchSite::of(const Launch &Form,
   if (const SourceLocation Directive = Source.findDirective({From, Text->End});
       Directive.isValid())
     return refuse(Directive, "this directive lies within the launch");
+  if (const auto *Block = dyn_cast<CompoundStmt>(Owner);
+      Block &&
+      !standsFree(Site.Statement, *Block, Text->Begin, Root.getASTContext()))
+    return refuse(Site.Call, "a pragma, a macro or another build's code in "
+                             "front of the launch may govern it");
   Site.findOperands(Form, Kernel);
   return Site;
 }

@@ -9,9 +9,8 @@ namespace cudatidy {
 
 /// An `alignas` settles a doubt that is only about where a variable starts.
 static bool needsKernelRepair(const AlignmentDoubt &Doubt) {
-  return !Doubt.Offsets.empty() || llvm::any_of(Doubt.Bases, [](Term Base) {
-    return !variableAt(Base);
-  });
+  return !Doubt.Offsets.empty() ||
+         llvm::any_of(Doubt.Bases, [](Term Base) { return !variableAt(Base); });
 }
 
 const VarDecl *variableAt(Term Base) {
@@ -71,31 +70,29 @@ llvm::Expected<Edits> repairKernel(const FunctionDecl &Kernel, Flaw Reported,
                       flawsOf(Instances, Kinds, Verdicts)};
   };
 
+  // A tail that only starts or ends in the wrong place needs no more than that.
+  const RepairTask Remainders = TaskFor(Flaw::Remainder);
+  Edits Tail =
+      llvm::expectedToOptional(correctTail(Remainders)).value_or(Edits());
+  if (!Tail.empty() && Reported == Flaw::Remainder)
+    return Tail;
   SmallVector<Flaw, 3> Kinds{Flaw::Misaligned};
   if (Options.CoversDoubts)
     Kinds.push_back(Flaw::Unproven);
-  // A tail that only starts or ends in the wrong place needs no more than that.
-  const RepairTask Remainders = TaskFor(Flaw::Remainder);
-  llvm::Expected<Edits> Tail = correctTail(Remainders);
-  if (Tail && !Tail->empty() && Reported == Flaw::Remainder)
-    return Tail;
-  const bool HasTail = !Tail || !Tail->empty();
-  if (!Tail || !HasTail)
+  if (Tail.empty())
     Kinds.push_back(Flaw::Remainder);
-  if (Reported != Flaw::Remainder)
-    llvm::consumeError(Tail.takeError());
 
   const RepairTask Whole = TaskFor(Kinds);
   auto InKernel = [&]() -> llvm::Expected<Edits> {
-    if (HasTail && Reported == Flaw::Remainder)
-      return Tail.takeError();
+    // What stands against correcting a tail tells most about such a kernel.
+    if (llvm::Error Refused = correctTail(Remainders).takeError())
+      return Refused;
     return addScalarPath(Whole);
   };
-  llvm::Expected<Edits> Changes = Options.Form == RepairForm::Scalar
-                                      ? InKernel()
-                                      : either(checkOnHost(Whole), InKernel);
-  llvm::consumeError(Tail.takeError());
-  if (Changes || Options.Form == RepairForm::Scalar)
+  if (Options.Form == RepairForm::Scalar)
+    return InKernel();
+  llvm::Expected<Edits> Changes = either(checkOnHost(Whole), InKernel);
+  if (Changes)
     return Changes;
   // What hinders a check of the other flaws need not hinder one of this.
   llvm::Expected<Edits> Own = checkOnHost(TaskFor(Reported));

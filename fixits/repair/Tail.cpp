@@ -17,7 +17,8 @@ namespace cudatidy {
 
 static Conditions without(Conditions Guard, Term Condition) {
   llvm::erase(Guard, Condition);
-  llvm::sort(Guard, [](Term Left, Term Right) { return Left.id() < Right.id(); });
+  llvm::sort(Guard,
+             [](Term Left, Term Right) { return Left.id() < Right.id(); });
   return Guard;
 }
 
@@ -79,7 +80,8 @@ static Term endOfVectors(const Extent &Bound) {
          Bound.Step;
 }
 
-/// The element of its row that \p Scalar takes, if it is in the row of \p Bound.
+/// The element of its row that \p Scalar takes, if it is in the row of \p
+/// Bound.
 static Term elementOf(const Access &Scalar, const Extent &Bound) {
   const Term Bytes = Scalar.Address.Value - Bound.Row;
   const Term Element =
@@ -133,7 +135,8 @@ bool hasWholeTail(const Access &Wide, const Extent &Bound,
            isSameNumber(Element - Index, endOfVectors(Bound), Bound) &&
            isSharedAlike(Index, Bound, Kernel, Unit);
   };
-  return takesWholeVectors(Wide, Bound) && llvm::any_of(Kernel.Accesses, IsTail);
+  return takesWholeVectors(Wide, Bound) &&
+         llvm::any_of(Kernel.Accesses, IsTail);
 }
 
 namespace {
@@ -160,7 +163,8 @@ static llvm::Error refuseTail(const TailPlan &Plan, const Twine &Reason) {
                 "this tail " + Reason + "; correct its range by hand");
 }
 
-/// The part of \p Start that all threads share, if the rest is a thread's index.
+/// The part of \p Start that all threads share, if the rest is a thread's
+/// index.
 static const Expr *sharedPart(const Expr *Start, const KernelModel &Kernel) {
   const Term Value = valueOf(Kernel, Start);
   if (!Value || !mentionsIndex(Value))
@@ -200,7 +204,8 @@ static llvm::Error tailIsCountedLoop(TailPlan &Plan) {
     return refuseTail(Plan, "is not a plain 'for' loop in the kernel");
   // More iterations must not mean more barriers for some threads.
   const Effects Does(Plan.Kernel, For);
-  if (Does.where(EffectKind::Barrier) || Does.where(EffectKind::WarpOperation) ||
+  if (Does.where(EffectKind::Barrier) ||
+      Does.where(EffectKind::WarpOperation) ||
       Does.where(EffectKind::Assembly) || Does.where(EffectKind::OpaqueCall))
     return refuseTail(Plan, "does more than compute elements");
   return llvm::Error::success();
@@ -229,10 +234,10 @@ static llvm::Error tailContinuesVectors(TailPlan &Plan) {
   };
   for (const Access &Made : Kernel.Accesses) {
     const bool IsInTail = Made.Address.Value.mentions(Plan.Around->Counter);
-    if (!IsInTail && llvm::none_of(Plan.Found.Remainders,
-                                   [&](const RemainderFault &Fault) {
-                                     return isBeside(Made, *Fault.Where.Made);
-                                   }))
+    if (!IsInTail &&
+        llvm::none_of(Plan.Found.Remainders, [&](const RemainderFault &Fault) {
+          return isBeside(Made, *Fault.Where.Made);
+        }))
       continue;
     if (llvm::none_of(Kernel.Accesses, [&](const Access &Other) {
           return IsInTail ? Continues(Made, Other) : Continues(Other, Made);
@@ -272,7 +277,8 @@ static llvm::Expected<Edits> printTail(TailPlan &Plan) {
   const int64_t Lanes = Plan.Bound.Step;
   Edits Changes;
   auto Replace = [&](const Expr *Old, const Twine &New) {
-    Changes.push_back({Source.span(Old).Begin, Source.span(Old).End, New.str()});
+    Changes.push_back(
+        {Source.span(Old).Begin, Source.span(Old).End, New.str()});
   };
   if (!isSameNumber(valueOf(Plan.Kernel, Plan.Start), endOfVectors(Plan.Bound),
                     Plan.Bound))
@@ -282,9 +288,6 @@ static llvm::Expected<Edits> printTail(TailPlan &Plan) {
     Replace(Plan.End, Plan.Counter->getName() + " < " + Length);
   if (llvm::Error InMacro = Source.takeError())
     return InMacro;
-  if (Changes.empty())
-    return refuse(Plan.Kernel.Function->getLocation(),
-                  "the tail is right; the launch must give it the length");
   return Changes;
 }
 

@@ -14,7 +14,7 @@ static float *floats(int n) {
   return y;
 }
 
-// CHECK-DAG: :[[@LINE+1]]:17: note: no fix: no launch is seen that a check could stand before
+// CHECK-DAG: :[[@LINE+1]]:17: note: no fix: no launch is seen that needs a check
 __global__ void neverLaunched(float *y) { put(y); }
 
 __global__ void byApi(float *y) { put(y); }
@@ -80,6 +80,22 @@ template <bool Wide> __global__ void eitherWay(float *y) {
 template <bool Wide> void startEitherWay(float *y) { eitherWay<Wide><<<1, 1>>>(y); }
 void runEitherWay(float *y) { startEitherWay<true>(y), startEitherWay<false>(y); }
 
+__global__ void governed(float *y) { put(y); }
+void runGoverned(float *y, bool wanted) {
+#ifdef OPTIONAL
+  if (wanted)
+#endif
+    // CHECK-DAG: :[[@LINE+1]]:5: note: no fix: a pragma, a macro or another build's code in front of the launch may govern it
+    governed<<<1, 1>>>(y);
+}
+
+__global__ void critical(float *y) { put(y); }
+void runCritical(float *y) {
+#pragma omp critical
+  // CHECK-DAG: :[[@LINE+1]]:3: note: no fix: a pragma, a macro or another build's code
+  critical<<<1, 1>>>(y);
+}
+
 __global__ void fromBoth(float *y) { put(y); }
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} no fix: this launch is not made by a host function
 __host__ __device__ void runFromBoth(float *y) { fromBoth<<<1, 1>>>(y); }
@@ -94,7 +110,7 @@ void runHalved(int n) { halved<<<n / 64 + 1, 32>>>(floats(n), n); }
 // The rest are unsafe.
 
 __global__ void onlyIfSet(float *y, const int *flag) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} no fix: a check may refuse an input that worked: the host cannot tell whether this access is made; --unsafe-fixes allows that
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} no fix: a check may refuse an input that worked: no simple test tells whether this access is made; --unsafe-fixes allows that
   if (*flag) put(y);
 }
 void runOnlyIfSet(float *y, const int *flag) { onlyIfSet<<<1, 1>>>(y, flag); }
