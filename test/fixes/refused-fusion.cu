@@ -4,6 +4,7 @@
 // RUN:   | FileCheck --implicit-check-not='no fix' %s
 // RUN: FileCheck --check-prefix=SUMMARY %s <%t.summary
 // SUMMARY: findings (8 with a fix);
+#include <cuComplex.h>
 #include <cuda_fp16.h>
 
 #define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
@@ -70,9 +71,20 @@ __global__ void rivalHalves(const __half *x, __half *y, __half a, int n) {
   GRID_LOOP y[i] = __hadd(a * x[i], __hmul(a, y[i]));
 }
 
+// Halving rounds a denormal number.
+__global__ void rivalHalving(const float *x, float *y, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: nvcc may fuse the other product
+  GRID_LOOP y[i] = x[i] / 2 + 0.5f * y[i];
+}
+
 __global__ void unlisted(const float *x, float *y, int n) {
   // CHECK: :[[@LINE+1]]:{{.*}} no fix: a product or a sum inside a function may be fused here
   GRID_LOOP y[i] += asinhf(x[i]);
+}
+
+__global__ void complexProduct(const float *x, float *y, cuComplex turn, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: a product or a sum inside a function
+  GRID_LOOP y[i] = cuCmulf(make_cuComplex(x[i], y[i]), turn).x;
 }
 
 __global__ void acrossChoice(float *x, float a, bool scales, int n) {

@@ -122,6 +122,22 @@ __global__ void everyOther(const int *x, int *total, int n) {
   if (threadIdx.x % 2 == 0) atomicAdd(total, sum);
 }
 
+__global__ void cleared(const int *x, int *total, int n) {
+  int sum = 0;
+  ROW_LOOP sum += x[i];
+  if (threadIdx.x >= 64) sum = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: each thread's part of 'sum'
+  atomicAdd(total, sum);
+}
+
+__global__ void copiedBySome(const int *x, int *total, int n) {
+  int sum = 0, mine = 0;
+  ROW_LOOP sum += x[i];
+  if (threadIdx.x & 1) mine = sum;
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: each thread's part of 'sum'
+  atomicAdd(total, mine);
+}
+
 __global__ void evenAndOdd(const int *x, int *difference, int n) {
   __shared__ int parts[256];
   int sum = 0;
@@ -192,6 +208,39 @@ __global__ void ownSeed(const int *x, int *peak, int n) {
   int most = THREAD;
   GRID_LOOP most = max(most, x[i]);
   atomicMax(peak, most);
+}
+
+__global__ void peeksAtPart(const int *x, int *y, int *total, int n) {
+  int sum = 0;
+  auto peek = [&] { return sum; };
+  GRID_LOOP {
+    // CHECK: :[[@LINE+1]]:{{.*}} no fix: 'sum' would carry a value
+    sum += x[i];
+    y[i] = peek();
+  }
+  atomicAdd(total, sum);
+}
+
+__global__ void stateInClosure(int *x, int n) {
+  int calls = 0;
+  auto next = [=]() mutable { return ++calls; };
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: {{.*}} would carry a value from one element to another thread's
+  GRID_LOOP x[i] += next();
+}
+
+__global__ void stateBehindPointer(int *x, int n) {
+  int calls = 0, *const counter = &calls;
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: what this changes would carry a value
+  GRID_LOOP x[i] += ++*counter;
+}
+
+struct Ticker {
+  mutable int ticks;
+  __device__ int next() const { return ++ticks; }
+};
+__global__ void stateInMember(int *x, Ticker ticker, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: what this changes would carry a value
+  GRID_LOOP x[i] += ticker.next();
 }
 
 void run(int *x, int *total, int n) {
