@@ -14,6 +14,7 @@ project(CudaTidy VERSION 0.1.0 LANGUAGES C CXX)
 option(CUDA_TIDY_WERROR "Treat compiler warnings as errors" OFF)
 option(CUDA_TIDY_TESTS "Build the tests" ON)
 option(CUDA_TIDY_PCH "Precompile Clang's headers" ON)
+option(CMAKE_UNITY_BUILD "Compile the sources of each folder together" ON)
 option(CUDA_TIDY_SANITIZE "Build with assertions, ASan and UBSan" OFF)
 option(CUDA_TIDY_COVERAGE "Count the lines that run, for llvm-cov" OFF)
 

@@ -19,6 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 DIAGNOSTIC = re.compile(r"^(?=\S+:\d+:\d+: (?:warning|error): )", re.MULTILINE)
+INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 COMPILE_ERROR = "[clang-diagnostic-error]"
 
 
@@ -28,11 +29,19 @@ class Batch:
     flags: tuple[str, ...]
 
 
+def sources_in(compiled: Path) -> list[Path]:
+    """A unity build compiles files that only include the sources."""
+    if compiled.parent.name != "Unity":
+        return [compiled]
+    return [Path(name) for name in INCLUDE.findall(compiled.read_text())]
+
+
 def read_flags(build: Path) -> dict[Path, tuple[str, ...]]:
     flags = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
-        flags[Path(entry["file"]).resolve()] = tuple(words[1:words.index("-o")])
+        for source in sources_in(Path(entry["file"])):
+            flags[source.resolve()] = tuple(words[1:words.index("-o")])
     return flags
 
 
