@@ -20,8 +20,13 @@ private:
   unsigned line(SourceLocation Where) const {
     return Unit.context().getSourceManager().getExpansionLineNumber(Where);
   }
+  /// The line in the kernel's own body that leads to \p Node.
+  unsigned line(const Stmt *Node, const CallStack &Calls) const {
+    return line((Calls.empty() ? Node : Calls.front())->getBeginLoc());
+  }
   void guard(const Conditions &Guard);
   void access(const Access &Made);
+  void effect(const Effect &Made);
   void launch(const KernelModel &Kernel, const Launch &Start);
 
   Analysis &Unit;
@@ -42,11 +47,20 @@ void Dumper::guard(const Conditions &Guard) {
 
 void Dumper::access(const Access &Made) {
   constexpr std::array Kinds = {"load", "store", "atomic", "promise"};
-  const Expr *Site = Made.Calls.empty() ? Made.Expression : Made.Calls.front();
-  Out << "  line " << line(Site->getBeginLoc()) << ": "
+  Out << "  line " << line(Made.Expression, Made.Calls) << ": "
       << (Made.Address.Casts.empty() ? "" : "cast ")
       << Kinds[static_cast<unsigned>(Made.Kind)] << ' ' << Made.Bytes
       << " align " << Made.Alignment << " at " << Made.Address.Value.str();
+  guard(Made.Guard);
+}
+
+void Dumper::effect(const Effect &Made) {
+  constexpr std::array Kinds = {
+      "barrier",      "warp operation", "atomic",   "volatile",
+      "thread index", "launch order",   "assembly", "opaque call"};
+  static_assert(Kinds.size() == EffectCount);
+  Out << "  line " << line(Made.Node, Made.Calls) << ": effect "
+      << Kinds[static_cast<unsigned>(Made.Kind)];
   guard(Made.Guard);
 }
 
@@ -86,6 +100,10 @@ void Dumper::kernel(const FunctionDecl &Kernel) {
         << '\n';
   for (const Access &Made : Facts.Accesses)
     access(Made);
+  // Nearly every kernel reads its index, and the terms show where.
+  for (const Effect &Made : Facts.Effects)
+    if (Made.Kind != EffectKind::ThreadIndex)
+      effect(Made);
   for (const Launch *Start : Unit.launches(Kernel))
     launch(Facts, *Start);
 }

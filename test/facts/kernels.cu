@@ -24,6 +24,12 @@ struct View { double *data; int offset; };
 __global__ void gathers(View view, const int *rows) {
   view.data[view.offset + rows[threadIdx.x]] = 0;
 }
+__device__ void wait() { __syncthreads(); }
+__global__ void cooperates(int n) {
+  if (n > 32)
+    wait();
+  __syncwarp();
+}
 
 // CHECK: kernel guarded
 // CHECK-NEXT: line 7: load 4 align 4 at y + 4 * threadIdx.x + 4 * blockIdx.x * blockDim.x if threadIdx.x + blockIdx.x * blockDim.x < n
@@ -34,8 +40,12 @@ __global__ void gathers(View view, const int *rows) {
 // CHECK-NEXT: line 14: cast promise 16 align 16 at x + 16 * threadIdx.x + 4 * blockIdx.x * cols + 512 * k0 if cols % 4 == 0 and threadIdx.x + 32 * k0 < cols / 4
 // CHECK-NEXT: line 14: cast load 4 align 4 at x + 16 * threadIdx.x + 4 * blockIdx.x * cols + 512 * k0 if cols % 4 == 0 and threadIdx.x + 32 * k0 < cols / 4
 // CHECK-NEXT: line 14: atomic 4 align 4 at y if cols % 4 == 0 and threadIdx.x + 32 * k0 < cols / 4
+// CHECK-NEXT: line 14: effect atomic if cols % 4 == 0 and threadIdx.x + 32 * k0 < cols / 4
 // CHECK-NEXT: kernel throughHelper<short>
 // CHECK-NEXT: line 20: store 2 align 2 at y + 2 * threadIdx.x + 2 * ld * (upper == 0)
 // CHECK-NEXT: kernel gathers
 // CHECK-NEXT: line 25: load 4 align 4 at rows + 4 * threadIdx.x
 // CHECK-NEXT: line 25: store 8 align 8 at view.data + 8 * view.offset + 8 * rows[threadIdx.x]
+// CHECK-NEXT: kernel cooperates
+// CHECK-NEXT: line 30: effect barrier if 32 < n
+// CHECK-NEXT: line 31: effect warp operation
