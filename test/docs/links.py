@@ -15,7 +15,8 @@ def anchors(page: Path) -> list[str]:
 
 def main(root: Path) -> int:
     pages = [root / "README.md", *root.glob("docs/**/*.md")]
-    reached = {pages[0].resolve()}
+    # `cuda-tidy explain` leads to the page of each check.
+    reached = {page.resolve() for page in [pages[0], *root.glob("docs/checks/*.md")]}
     faults = []
     for page in pages:
         for name, anchor in LINK.findall(CODE.sub("", page.read_text())):
