@@ -80,3 +80,14 @@ __global__ void inMacro(float *x, int n) {
   // CHECK: :[[@LINE+1]]:3: note: no fix: the code to change is part of a macro
   CLEAR_AND_RETURN(x);
 }
+
+__device__ int tick;
+// CHECK: :[[@LINE+1]]:17: note: no fix: code that this build leaves out changes what the accesses are
+__global__ void strideOfAnotherBuild(float *x, int n) {
+  int before = tick;
+  if (sizeof(int) == 8)
+    ++tick;
+  int stride = 1 + tick - before;
+  for (int i = THREAD; i < n; i += THREADS)
+    x[i * stride] = 0;
+}
