@@ -55,9 +55,9 @@ void Dumper::access(const Access &Made) {
 }
 
 void Dumper::effect(const Effect &Made) {
-  constexpr std::array Kinds = {
-      "barrier",      "warp operation", "atomic",   "volatile",
-      "thread index", "launch order",   "assembly", "opaque call"};
+  constexpr std::array Kinds = {"barrier",  "warp operation", "atomic",
+                                "volatile", "thread index",   "launch order",
+                                "assembly", "opaque call"};
   static_assert(Kinds.size() == EffectCount);
   Out << "  line " << line(Made.Node, Made.Calls) << ": effect "
       << Kinds[static_cast<unsigned>(Made.Kind)];

@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 # A folder may include those that it names here, and all that those may.
-MAY_INCLUDE = {
+MAY_INCLUDE: dict[str, list[str]] = {
     "runtime-validate/support": [],
     "runtime-validate/format": ["runtime-validate/support"],
     "runtime-validate/gpu": ["runtime-validate/format"],
