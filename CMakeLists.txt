@@ -14,6 +14,7 @@ project(CudaTidy VERSION 0.1.0 LANGUAGES C CXX)
 option(CUDA_TIDY_WERROR "Treat compiler warnings as errors" OFF)
 option(CUDA_TIDY_TESTS "Build the tests" ON)
 option(CUDA_TIDY_PCH "Precompile Clang's headers" ON)
+option(CMAKE_UNITY_BUILD "Compile the sources of each folder together" ON)
 option(CUDA_TIDY_SANITIZE "Build with assertions, ASan and UBSan" OFF)
 option(CUDA_TIDY_COVERAGE "Count the lines that run, for llvm-cov" OFF)
 
@@ -27,6 +28,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# An assertion names its file, which must not lead back to the checkout.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(Clang REQUIRED CONFIG HINTS ${LLVM_INSTALL_PREFIX})
