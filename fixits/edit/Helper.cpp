@@ -178,12 +178,14 @@ llvm::Expected<Edits> Helper::define(ArrayRef<HelperPart> Parts,
     return refuse(User.getLocation(), "the fix needs the name '" + *Clash +
                                           "', which is that of a macro");
 
+  // The guard stands inside the namespace: right after the includes it would
+  // become part of clangd's preamble, and show a false error for a moment.
   std::string Code;
   for (const HelperPart &Part : Parts)
     if (!isVisible(Part, File, Offset))
       Code += llvm::formatv(
-          "#ifndef {0}\n#define {0}\nnamespace {1} {{\n{2}} // namespace "
-          "{1}\n#endif // {0}\n\n",
+          "namespace {1} {{\n#ifndef {0}\n#define {0}\n{2}#endif // {0}\n"
+          "} // namespace {1}\n\n",
           guardOf(Part.Name), Namespace,
           renamed(Part.Code.str(), Context.getLangOpts(), IsMacro));
   if (Code.empty())

@@ -13,11 +13,16 @@ std::vector<WrittenPart> findHelperParts(const RawText &File) {
     const ByteRange Line{Each.Begin, File.lineAt(Each.Begin).End};
     StringRef Text = File.text(Line);
     if (Text.consume_front("#ifndef ") && Text.starts_with("HELPER_")) {
-      Open = {Line, Text.str()};
+      Open = {File.lineAt(Line.Begin == 0 ? 0 : Line.Begin - 1), Text.str()};
     } else if (Text.consume_front("#endif") && !Open.Guard.empty() &&
                Text.ltrim(" /") == Open.Guard) {
-      Open.End = Line.End;
-      Parts.push_back(std::exchange(Open, {}));
+      const ByteRange Closing = File.lineAt(File.nextLine(Line.End));
+      const bool IsWhole = File.text(Open).starts_with("namespace ") &&
+                           File.text(Closing).starts_with("}");
+      Open.End = Closing.End;
+      if (IsWhole)
+        Parts.push_back(Open);
+      Open = {};
     }
   }
   return Parts;

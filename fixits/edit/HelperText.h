@@ -5,8 +5,8 @@
 
 namespace cudatidy {
 
-/// A HelperPart as it stands in a file, from its `#ifndef` to the end of its
-/// `#endif` line, without the line break.
+/// A HelperPart as it stands in a file, with the lines that open and close its
+/// namespace, and without the last line break.
 struct WrittenPart : ByteRange {
   std::string Guard;
 };

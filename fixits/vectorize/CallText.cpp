@@ -155,6 +155,21 @@ std::string CallText::opening() {
          "(" + indices() + conditions() + ", ";
 }
 
+/// The sum of \p Parts in 64 bits. Without the index, parts that have 64 bits
+/// themselves might overflow a signed sum.
+std::string CallText::distance(ArrayRef<Addend> Parts) {
+  const ASTContext &Context = Work.holder()->getASTContext();
+  const bool MayOverflow =
+      (Parts.size() > 1 || Parts.front().Negated) &&
+      llvm::any_of(Parts, [&](Addend Part) {
+        const QualType Type = Part.Value->getType();
+        return Type->isSignedIntegerOrEnumerationType() &&
+               Context.getIntWidth(Type) > Context.getIntWidth(Context.IntTy);
+      });
+  const std::string Sum = spellAddends(Parts, Source);
+  return MayOverflow ? "(long long)(0ull" + Sum + ")" : "0LL" + Sum;
+}
+
 std::string CallText::address(const StreamPlan &Array) {
   if (Array.FirstElement)
     return "&" + Source.text(Array.FirstElement);
@@ -166,8 +181,8 @@ std::string CallText::address(const StreamPlan &Array) {
   const bool StartsAtZero =
       Shape.Origin.empty() && (Shape.First || Work.Kind != SweepKind::Serial);
   if (!Sum.Wraps && !StartsAtZero && Sum.Exact.size() > 1)
-    return Source.text(Sum.Exact.front().Value) + ", 0LL" +
-           spellAddends(ArrayRef(Sum.Exact).drop_front(), Source);
+    return Source.text(Sum.Exact.front().Value) + ", " +
+           distance(ArrayRef(Sum.Exact).drop_front());
   const std::string Pointer = Sum.Exact.size() == 1
                                   ? Source.text(Sum.Exact.front().Value)
                                   : spellSum(Sum.Exact, Source);
@@ -201,7 +216,7 @@ std::string CallText::exclusion(const Exclusion &Read) {
   if (!Offset.empty())
     Arguments.push_back(Offset.size() == 1 && !Offset.front().Negated
                             ? Source.text(Offset.front().Value)
-                            : "0LL" + spellAddends(Offset, Source));
+                            : distance(Offset));
   if (Arguments.size() == 3 && Arguments.back() == "0")
     Arguments.pop_back();
   return member("apart", Arguments);

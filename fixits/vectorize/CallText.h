@@ -31,6 +31,7 @@ private:
   std::string indices();
   std::string conditions();
   unsigned unrollCount() const;
+  std::string distance(llvm::ArrayRef<Addend> Parts);
   std::string address(const StreamPlan &Array);
   std::string lengthOf(const Exclusion &Read);
   std::string exclusion(const Exclusion &Read);

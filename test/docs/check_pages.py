@@ -14,7 +14,7 @@ from pathlib import Path
 
 OUTLINE = ["What it finds", "Why it matters", "Before", "After", "Options", "Limits"]
 BLOCK = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-HELPER = re.compile(r"^#ifndef HELPER_.*?^#endif // HELPER_\w+\n\n", re.MULTILINE | re.DOTALL)
+HELPER = re.compile(r"^namespace wide \{.*?^\} // namespace wide\n\n", re.MULTILINE | re.DOTALL)
 EXAMPLE = "example.cu"
 
 

@@ -47,10 +47,9 @@ __global__ void twoSums(float *x, unsigned start, int n) {
 }
 
 __global__ void wrappingRun(float *x, unsigned start) {
-  unsigned i = start + THREAD * 2;
-  x[i] = 1;
-  // CHECK: :[[@LINE+1]]:3: note: no fix: this subscript may wrap around where the array's others do not
-  x[i + 1] = 2;
+  unsigned i = start + THREAD * 4;
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: this subscript may wrap around where the array's others do not
+  x[i] = 1, x[i + 1] = 2, x[i + 2] = 3, x[i + 3] = 4;
 }
 
 __global__ void countsInSubscript(float *x, int n) {

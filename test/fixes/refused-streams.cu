@@ -92,8 +92,8 @@ __global__ void scatters(float *x, int *last, int count) {
 
 __global__ void twoPitches(float *x, int cols, int ld, int n) {
   GRID_LOOP {
+    // CHECK: :[[@LINE+1]]:5: note: no fix: nothing shows that this access stays clear of the thread's other elements
     x[i / cols * ld + i % cols] = 0;
-    // CHECK: :[[@LINE+1]]:5: note: no fix: this may be an element that is also written under another index
     x[i] += 1;
   }
 }

@@ -33,7 +33,7 @@ def dialect_of(number: int, rng: random.Random, is_unsafe: bool) -> Dialect:
 
 def is_changed(subject: Written, fixed: str) -> bool:
     """A helper that a fix has put in front of the subject does not count."""
-    bare = re.sub(r"^#ifndef (HELPER_\w+)$.*?^#endif // \1\n", "", fixed, flags=re.M | re.S)
+    bare = re.sub(r"(?ms)^namespace (wide\w*) \{\n#ifndef .*?^\} // namespace \1\n", "", fixed)
     return "".join(subject.text.split()) not in "".join(bare.split())
 
 

@@ -9,9 +9,10 @@ namespace {
 std::string withInclude(llvm::StringRef Text) {
   std::string Whole;
   for (const char Next : Text)
-    Whole += Next == '@' ? "#ifndef HELPER_A_B\n#if 1\nint b;\n#endif\n"
-                           "#endif // HELPER_A_B\n\n"
-                         : std::string(1, Next);
+    Whole += Next == '@'
+                 ? "namespace a {\n#ifndef HELPER_A_B\n#if 1\nint b;\n#endif\n"
+                   "#endif // HELPER_A_B\n}\n\n"
+                 : std::string(1, Next);
   return includeInPlaceOfParts(RawText(Whole), "/p/src/a.cu", "/p/w.cuh");
 }
 

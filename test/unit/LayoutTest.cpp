@@ -118,8 +118,8 @@ TEST(Layout, WrapsOnlyWhatTheFixMakesTooLong) {
       laidOut("#define CALL call(first, n)\n", {{"n)", "n / 1024)"}}, Narrow),
       "#define CALL call(first, n / 1024)\n");
   const std::string Helper =
-      "#ifndef HELPER_A_B\nvoid long_one(int  first, int "
-      "second);\n#endif // HELPER_A_B\n";
+      "namespace a {\n#ifndef HELPER_A_B\nvoid long_one(int  first, int "
+      "second);\n#endif // HELPER_A_B\n}\n";
   EXPECT_EQ(laidOut("int a;\n", {{"i", Helper + "i"}}, Narrow),
             Helper + "int a;\n");
 }
