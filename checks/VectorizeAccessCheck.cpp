@@ -2,7 +2,7 @@
 #include "checks/CudaCheck.h"
 #include "checks/FixHints.h"
 #include "fixits/edit/Helper.h"
-#include "fixits/vectorize/KernelUses.h"
+#include "fixits/plan/KernelUses.h"
 #include "fixits/vectorize/Vectorize.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"

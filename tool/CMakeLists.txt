@@ -5,7 +5,8 @@ file(GLOB Sources CONFIGURE_DEPENDS
 add_library(CudaTidyDriver STATIC ${Sources})
 cuda_tidy_configure(CudaTidyDriver)
 target_link_libraries(CudaTidyDriver
-  PUBLIC CudaTidyChecks $<TARGET_OBJECTS:CudaTidyChecks> clangTidy)
+  PUBLIC CudaTidyChecks $<TARGET_OBJECTS:CudaTidyChecks> clangTidy
+  PRIVATE CudaTidyRuntime)
 set_property(SOURCE compile/ClangCommand.cpp PROPERTY COMPILE_DEFINITIONS
   CUDA_TIDY_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 set_property(SOURCE support/Version.cpp PROPERTY COMPILE_DEFINITIONS

@@ -15,6 +15,8 @@ using Axes = uint32_t;
 /// The loop that a rewrite puts around the work of one element per thread.
 constexpr Axes ElementAxis = 1U << 31;
 
+constexpr int64_t MostLanes = 16;
+
 /// The \p Depth outermost loops, and ElementAxis.
 Axes axesWithin(size_t Depth) {
   return llvm::maskTrailingOnes<Axes>(std::min<size_t>(Depth, 31)) |
@@ -36,6 +38,10 @@ struct FloatValue {
   Axes Changes = 0, MayChange = 0;
   /// Up to two of the loads that it is made from.
   llvm::SmallSetVector<size_t, 2> Loads;
+  /// Up to two of the regions that those are in.
+  llvm::SmallSetVector<Term, 2> Regions;
+  /// It is made from an integer that is a constant in each lane or iteration.
+  bool HasLaneNumber = false;
   bool MayBeOne = false;
   /// It has been through the code that moves.
   bool IsMoved = false;
@@ -46,6 +52,10 @@ struct FloatValue {
     for (size_t Load : Other.Loads)
       if (Loads.size() < 2)
         Loads.insert(Load);
+    for (Term Region : Other.Regions)
+      if (Regions.size() < 2)
+        Regions.insert(Region);
+    HasLaneNumber |= Other.HasLaneNumber;
   }
 
   void mayBe(const FloatValue &Other) {
@@ -58,7 +68,8 @@ struct FloatValue {
   /// Grows whenever anything is learnt.
   size_t weight() const {
     return Products.size() + Loads.size() + llvm::popcount(Changes) +
-           llvm::popcount(MayChange) + IsMerged + MayBeOne + IsMoved;
+           llvm::popcount(MayChange) + IsMerged + MayBeOne + IsMoved +
+           Regions.size() + HasLaneNumber;
   }
 };
 
@@ -138,11 +149,27 @@ private:
     }
   }
 
+  /// Whether the integer \p Value becomes a constant once the code is repeated.
+  bool isLaneNumber(Term Value) const {
+    if (!mentionsIndex(Value))
+      return false;
+    const bool IsCounted = llvm::all_of(Value.symbols(), [](Term Symbol) {
+      return isKind(Symbol, SymbolKind::Counter);
+    });
+    return IsCounted || findPart(Value, [](Term Part) {
+             return (Part.kind() == TermKind::Mod ||
+                     Part.kind() == TermKind::BitAnd) &&
+                    mentionsIndex(Part) && Part.highest() < MostLanes;
+           });
+  }
+
   void describeLoad(const Step &Read) {
     const StepId Id = Flow.idOf(Read);
     const Term Address = Read.Source.Address;
     // A store in between keeps two loads of one address apart.
     Known[Id].Loads.insert(llvm::hash_combine(Address.id(), Stores.size()));
+    if (const Term Region = baseOf(Address))
+      Known[Id].Regions.insert(Region);
     if (Code.Steps[Id])
       Known[Id].MayChange = axesWithin(Read.Loops.size());
     for (StepId Store : Stores)
@@ -184,6 +211,8 @@ private:
     const Term Value = IsRead ? Taken.Source.Address : Taken.Value;
     if (Value)
       addTerm(Taken, Value, Found);
+    Found.HasLaneNumber =
+        Code.Steps[Id] && !IsRead && Value && isLaneNumber(Value);
     if (IsRead && localsAt(Value).empty())
       describeLoad(Taken);
     Found.IsMerged |=
@@ -252,6 +281,7 @@ private:
       if (handsOn(Id))
         Found.mayBe(Known[Input]);
     }
+    Found.MayBeOne |= Found.HasLaneNumber && Found.Loads.empty();
     const FloatRole Role = roleOf(Id);
     if (Role == FloatRole::Unknown && !Taken.Value)
       Found.Products.insert(Id);
@@ -291,6 +321,29 @@ private:
     const Axes Inner = ~axesWithin(Depth);
     return (Known[Sum].Changes & Inner) &&
            (!Code.Steps[Product] || !(Known[Product].MayChange & Inner));
+  }
+
+  /// Whether another lane or iteration may compute \p Product too, as the next
+  /// one does with `i * w` for `(i + 1) * w`.
+  bool hasTwinNextDoor(StepId Product) const {
+    const FloatValue &Own = Known[Product];
+    auto SharesFactor = [&](StepId Other) {
+      return llvm::any_of(Inputs[Product], [&](StepId Factor) {
+        return !Known[Factor].Changes &&
+               llvm::any_of(Inputs[Other], [&](StepId Theirs) {
+                 return Numbers[Theirs] == Numbers[Factor];
+               });
+      });
+    };
+    return Own.Changes &&
+           llvm::any_of(Code.Steps.set_bits(), [&](StepId Other) {
+             const FloatValue &Theirs = Known[Other];
+             return roleOf(Other) == roleOf(Product) && Theirs.Changes &&
+                    Numbers[Other] != Numbers[Product] &&
+                    Theirs.Regions == Own.Regions &&
+                    (Own.Loads.empty() || Theirs.Loads != Own.Loads) &&
+                    SharesFactor(Other);
+           });
   }
 
   /// A power of two rounds only a product that is too small or too large to
@@ -369,7 +422,7 @@ private:
         return FusionDoubt::Rival;
     if (Own.IsMerged || !isStraightLine(Product, Sum))
       return FusionDoubt::Apart;
-    if (Uses.lookup(Numbers[Product]).size() > 1)
+    if (Uses.lookup(Numbers[Product]).size() > 1 || hasTwinNextDoor(Product))
       return FusionDoubt::Reused;
     const Axes Around =
         axesWithin(Flow[Sum].Loops.size()) &

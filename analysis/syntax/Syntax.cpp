@@ -136,6 +136,22 @@ bool readsMemory(const Stmt *Root) {
   });
 }
 
+bool writesMemory(const Stmt *Node) {
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Node))
+    return Binary->isAssignmentOp() && followsPointer(Binary->getLHS());
+  const auto *Unary = dyn_cast<UnaryOperator>(Node);
+  return Unary && Unary->isIncrementDecrementOp() &&
+         followsPointer(Unary->getSubExpr());
+}
+
+bool isSameExpression(const Expr *Left, const Expr *Right,
+                      const ASTContext &Context) {
+  llvm::FoldingSetNodeID First, Second;
+  Left->IgnoreParenImpCasts()->Profile(First, Context, /*Canonical=*/true);
+  Right->IgnoreParenImpCasts()->Profile(Second, Context, /*Canonical=*/true);
+  return First == Second;
+}
+
 bool isLibrary(const FunctionDecl &Function) {
   const SourceManager &Sources = Function.getASTContext().getSourceManager();
   return Function.getBuiltinID() != 0 ||

@@ -57,6 +57,12 @@ branchesOf(const clang::Stmt *Node);
 const clang::Stmt *loopBody(const clang::Stmt *Node);
 /// Whether \p Root follows a pointer to a value.
 bool readsMemory(const clang::Stmt *Root);
+/// Whether \p Node assigns through a pointer.
+bool writesMemory(const clang::Stmt *Node);
+/// Whether \p Left and \p Right are the same expression, but for implicit casts
+/// around them.
+bool isSameExpression(const clang::Expr *Left, const clang::Expr *Right,
+                      const clang::ASTContext &Context);
 /// Whether \p Function comes with the toolkit or the compiler.
 bool isLibrary(const clang::FunctionDecl &Function);
 /// The name of the library function that \p Node calls, or nothing.

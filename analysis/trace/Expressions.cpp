@@ -193,6 +193,9 @@ Scalar Tracer::evaluateMember(const MemberExpr &Member) {
     if (!Address.Casts.empty() || (Base && !Contents.isFollowed(Base)))
       Events.recordAccess(AccessKind::Promise, Address, Whole, Member);
   }
+  // The model has no address for a bit-field, and so no access to it.
+  if (Field->isBitField() && !Contents.isInRegister(Address))
+    Events.recordEffect(EffectKind::OpaqueCall, Member);
   Contents.adjustToField(Address, *Field);
   if (Field->getType()->isReferenceType())
     return Contents.contentOf(Address.Value, Field->getType());

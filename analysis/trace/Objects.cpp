@@ -32,6 +32,16 @@ void Tracer::initialise(const Scalar &Target, QualType Type,
                             : Scalar());
 }
 
+/// Destructors are not followed.
+void Tracer::recordDestructor(QualType Type, const Stmt &Node) {
+  const CXXRecordDecl *Record =
+      Run.Mode.OnDevice && !Type.isNull() && Type.isDestructedType()
+          ? Unit.AST.getBaseElementType(Type)->getAsCXXRecordDecl()
+          : nullptr;
+  if (Record && !Layout.isLibrary(*Record))
+    Events.recordEffect(EffectKind::OpaqueCall, Node);
+}
+
 void Tracer::build(const Scalar &Target, const Expr &Value) {
   const auto Nested = Limits.nest();
   if (!Run.step())
@@ -44,6 +54,8 @@ void Tracer::build(const Scalar &Target, const Expr &Value) {
     const size_t Outer = Here.Defaults.size();
     if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(Value))
       Here.Defaults.push_back(&Value);
+    if (isa<CXXBindTemporaryExpr>(Value))
+      recordDestructor(Type, Value);
     build(Target, *Inner);
     return Here.Defaults.truncate(Outer);
   }

@@ -27,8 +27,10 @@ void Tracer::execute(const Stmt *Node) {
   switch (Node->getStmtClass()) {
   case Stmt::DeclStmtClass:
     for (const Decl *Declared : cast<DeclStmt>(Node)->decls())
-      if (const auto *Variable = dyn_cast<VarDecl>(Declared))
+      if (const auto *Variable = dyn_cast<VarDecl>(Declared)) {
         declare(*Variable);
+        recordDestructor(Variable->getType(), *Node);
+      }
     return;
   case Stmt::IfStmtClass:
     return executeIf(*cast<IfStmt>(Node));

@@ -11,7 +11,7 @@ namespace cudatidy {
 
 // The syntax nodes that one trace may visit.
 constexpr uint64_t MaxKernelSteps = 100'000;
-constexpr uint64_t MaxHostSteps = 400'000;
+constexpr uint64_t MaxHostSteps = 2'000'000;
 
 Tracer::Tracer(TraceContext &Unit, TraceMode Mode, const FunctionDecl &Root,
                CallStack Focus)

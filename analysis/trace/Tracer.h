@@ -80,6 +80,7 @@ private:
 
   // Objects.cpp
   void initialise(const Scalar &Target, QualType Type, const Expr *Value);
+  void recordDestructor(QualType Type, const clang::Stmt &Node);
   void build(const Scalar &Target, const Expr &Value);
   void buildList(const Scalar &Target, QualType Type,
                  llvm::ArrayRef<const Expr *> Values,

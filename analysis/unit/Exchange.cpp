@@ -1,6 +1,7 @@
 #include "analysis/unit/Exchange.h"
 
 #include "analysis/domain/Logic.h"
+#include "analysis/syntax/Builds.h"
 #include "analysis/syntax/Repeatable.h"
 #include "analysis/syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
@@ -248,6 +249,26 @@ std::vector<TermIndex> Exporter::sharedBuffers(const Launch &Start) {
   return terms(Bases);
 }
 
+/// Whether another build may start another kernel at \p Site, or give it
+/// another shape or other sizes.
+static bool mayDifferByBuild(const CUDAKernelCallExpr &Site,
+                             const ASTContext &Context) {
+  Builds Switches(Context, Site.getRParenLoc());
+  return Site.getCallee()->getExprLoc().isMacroID() ||
+         findNode(&Site,
+                  [&](const Stmt *Node) {
+                    const VarDecl *Variable = variableOf(Node);
+                    const auto *Host =
+                        Variable
+                            ? dyn_cast<FunctionDecl>(Variable->getDeclContext())
+                            : nullptr;
+                    return Host && !Variable->getType().isConstQualified() &&
+                           !Variable->getType()->isPointerType() &&
+                           !Switches.branchesIn(*Host).empty();
+                  }) ||
+         Switches.findSwitched(Site.getConfig());
+}
+
 summary::WrittenShape Exporter::writtenShape(const Launch &Start,
                                              unsigned Position) const {
   const auto *Site = dyn_cast_if_present<CUDAKernelCallExpr>(Start.Expression);
@@ -259,6 +280,11 @@ summary::WrittenShape Exporter::writtenShape(const Launch &Start,
   const ASTContext &Context = Unit.context();
   const Expr *Shape =
       configurationOf(*Site)[Position]->IgnoreUnlessSpelledInSource();
+  // The importer sees only the text, and not what a macro makes of it.
+  const bool IsLoose = isa<BinaryOperator, ConditionalOperator>(Shape) &&
+                       Shape->getExprLoc().isMacroID();
+  if (IsLoose || mayDifferByBuild(*Site, Context))
+    return {};
   CharSourceRange Text;
   const CXXRecordDecl *Class = Shape->getType()->getAsCXXRecordDecl();
   if (Class ? Class->getName() == "dim3" && isRepeatable(*Shape, Context)

@@ -5,6 +5,7 @@ using namespace clang;
 namespace cudatidy {
 
 std::vector<WrittenPart> findHelperParts(const RawText &File) {
+  constexpr StringRef ByteOrderMark = "\xEF\xBB\xBF";
   std::vector<WrittenPart> Parts;
   WrittenPart Open;
   for (const RawToken &Each : File.tokens()) {
@@ -14,6 +15,8 @@ std::vector<WrittenPart> findHelperParts(const RawText &File) {
     StringRef Text = File.text(Line);
     if (Text.consume_front("#ifndef ") && Text.starts_with("HELPER_")) {
       Open = {File.lineAt(Line.Begin == 0 ? 0 : Line.Begin - 1), Text.str()};
+      if (File.text(Open).starts_with(ByteOrderMark))
+        Open.Begin += ByteOrderMark.size();
     } else if (Text.consume_front("#endif") && !Open.Guard.empty() &&
                Text.ltrim(" /") == Open.Guard) {
       const ByteRange Closing = File.lineAt(File.nextLine(Line.End));

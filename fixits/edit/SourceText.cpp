@@ -195,6 +195,19 @@ llvm::StringSet<> SourceText::identifiers(Span Where) const {
   return Words;
 }
 
+llvm::StringSet<> SourceText::namesInCode(Span Where) const {
+  llvm::StringSet<> Words;
+  bool InDirective = false, IsMember = false;
+  forEachToken(Where, [&](const Token &Next) {
+    if (Next.isAtStartOfLine())
+      InDirective = Next.is(tok::hash);
+    if (Next.is(tok::raw_identifier) && !InDirective && !IsMember)
+      Words.insert(Next.getRawIdentifier());
+    IsMember = Next.is(tok::period);
+  });
+  return Words;
+}
+
 llvm::Error SourceText::takeError() {
   if (std::optional<SourceLocation> Place = std::exchange(Missing, {}))
     return refuse(*Place, "the code to change is part of a macro");

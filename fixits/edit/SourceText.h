@@ -61,6 +61,8 @@ public:
   /// The first preprocessor directive in \p Where that is not a pragma.
   clang::SourceLocation findDirective(Span Where) const;
   llvm::StringSet<> identifiers(Span Where) const;
+  /// The same without those in directives, and those that follow a `.`.
+  llvm::StringSet<> namesInCode(Span Where) const;
 
   /// A refusal, if the text of some node was missing.
   llvm::Error takeError();

@@ -1,6 +1,6 @@
 #include "fixits/repair/CheckIdiom.h"
 
-#include "fixits/repair/Builds.h"
+#include "analysis/syntax/Builds.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/CharInfo.h"
 #include "clang/Basic/SourceManager.h"
@@ -56,9 +56,9 @@ bool IdiomFinder::includes(StringRef Pattern) const {
   const auto [File, Offset] = Sources.getDecomposedLoc(Place);
   const StringRef Text = Sources.getBufferData(File).take_front(Offset);
   SmallVector<StringRef, 2> Match;
-  return llvm::Regex(("^[ \t]*#[ \t]*include[ \t]*[<\"](" + Pattern + ")[>\"]")
-                         .str(),
-                     llvm::Regex::Newline)
+  return llvm::Regex(
+             ("^[ \t]*#[ \t]*include[ \t]*[<\"](" + Pattern + ")[>\"]").str(),
+             llvm::Regex::Newline)
              .match(Text, &Match) &&
          !Builds(Context, Place)
               .maySwitch(
@@ -81,8 +81,9 @@ Idiom IdiomFinder::torchCheck(const Stmt *Within) const {
     return follows(Use, {"define"}, Context);
   };
   auto IsNear = [&](SourceLocation Use) {
-    return (Within ? Text && Text->contains(Use)
-                   : Sources.isWrittenInSameFile(Use, Place) && isBefore(Use)) &&
+    return (Within
+                ? Text && Text->contains(Use)
+                : Sources.isWrittenInSameFile(Use, Place) && isBefore(Use)) &&
            !Builds(Context, Place).maySwitch(Use);
   };
   if (llvm::any_of(Uses, IsOwn) ||
@@ -138,8 +139,9 @@ Idiom IdiomFinder::asMacro(const IfStmt &Test, const FunctionSyntax &Syntax) {
       return std::nullopt;
   auto Stops = [&](const Stmt *Node) {
     const auto *Call = dyn_cast<CallExpr>(Node);
-    return (isa<CXXThrowExpr>(Node) || (Call && Call->getDirectCallee() &&
-                                        Call->getDirectCallee()->isNoReturn())) &&
+    return (isa<CXXThrowExpr>(Node) ||
+            (Call && Call->getDirectCallee() &&
+             Call->getDirectCallee()->isNoReturn())) &&
            !Switches.maySwitch(Node->getBeginLoc());
   };
   auto IsBorrowed = [&](const Stmt *Node) {
@@ -181,15 +183,16 @@ Idiom IdiomFinder::errorReturn() {
   auto DropsResult = [&](SourceLocation Use) {
     return follows(Use, {";", "{", "}", ")", ":", "else", "do"}, Context);
   };
-  if (Site.IsInLambda || !Host.getIdentifier() ||
-      isa<CXXMethodDecl>(Host) || !Host.getDeclContext()->isFileContext() ||
+  if (Site.IsInLambda || !Host.getIdentifier() || isa<CXXMethodDecl>(Host) ||
+      !Host.getDeclContext()->isFileContext() ||
       llvm::any_of(Words.placesOf(Host.getName()), DropsResult))
     return std::nullopt;
   const EnumDecl *Status = Host.getReturnType()->getAsEnumDecl();
   if (Status && Status->getName() == "cudaError")
     return CheckIdiom{CheckIdiom::Kind::Return, "cudaErrorInvalidValue"};
 
-  // Only a function that ends in `return 0` means an error by a negative number.
+  // Only a function that ends in `return 0` means an error by a negative
+  // number.
   const auto *Last = dyn_cast<ReturnStmt>(statementsOf(Host.getBody()).back());
   auto NumberOf = [&](const ReturnStmt *Return) {
     const Expr *Value = Return ? Return->getRetValue() : nullptr;
@@ -201,8 +204,9 @@ Idiom IdiomFinder::errorReturn() {
   };
   const bool EndsInZero = Host.getReturnType()->isSignedIntegerType() &&
                           NumberOf(Last) && NumberOf(Last)->isZero();
-  const llvm::Regex NamesError("invalid|unsupported|not_?supported|bad_?(arg|param)",
-                               llvm::Regex::IgnoreCase);
+  const llvm::Regex NamesError(
+      "invalid|unsupported|not_?supported|bad_?(arg|param)",
+      llvm::Regex::IgnoreCase);
   for (const Stmt *Each : statementsOf(Host.getBody())) {
     const auto *Test = dyn_cast<IfStmt>(Each);
     const Statements Then = Test ? statementsOf(Test->getThen()) : Statements();

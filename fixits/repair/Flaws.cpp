@@ -1,6 +1,9 @@
 #include "fixits/repair/Flaws.h"
 
 #include "analysis/judge/LaunchContext.h"
+#include "analysis/syntax/Builds.h"
+#include "analysis/syntax/Syntax.h"
+#include "fixits/plan/KernelUses.h"
 
 using namespace clang;
 
@@ -63,6 +66,25 @@ static bool locatesRest(Term Value, int64_t Lanes) {
   });
 }
 
+/// Where code that only the host pass or another build sees names a pointer
+/// that
+/// \p Form passes, if anywhere.
+static SourceLocation findUnseenUser(const Launch &Form, Analysis &Unit) {
+  const FunctionDecl *Host = Form.Trace->Root;
+  if (!Host || Builds(Unit.context(), Form.Location).branchesIn(*Host).empty())
+    return {};
+  KernelUses Uses(Unit);
+  SourceLocation Unseen;
+  findNode(launchSite(Form), [&](const Stmt *Node) {
+    if (const VarDecl *Buffer = variableOf(Node);
+        Buffer && Buffer->getType()->isPointerType())
+      if (const auto Places = Uses.unseenPlacesOf(*Buffer); !Places.empty())
+        Unseen = Places.front();
+    return Unseen.isValid();
+  });
+  return Unseen;
+}
+
 llvm::Error restIsLeftAlone(const RemainderFault &Fault, Analysis &Unit) {
   const KernelModel &Kernel = *Fault.Where.Kernel;
   const Access &Made = *Fault.Where.Made;
@@ -74,8 +96,24 @@ llvm::Error restIsLeftAlone(const RemainderFault &Fault, Analysis &Unit) {
   for (const Launch *Form : Unit.launchForms(*Kernel.Function))
     if (llvm::any_of(llvm::make_second_range(Form->Trace->Values),
                      [&](Term Value) { return locatesRest(Value, Lanes); }))
-      return refuse(Form->Location, "the function of this launch works out "
-                                    "the last elements, and may deal with them");
+      return refuse(Form->Location,
+                    "the function of this launch works out "
+                    "the last elements, and may deal with them");
+  for (const Launch *Form : Unit.launchForms(*Kernel.Function))
+    if (const SourceLocation Unseen = findUnseenUser(*Form, Unit);
+        Unseen.isValid())
+      return refuse(Unseen, "only the host pass or another build sees this, "
+                            "which may deal with the last elements");
+  if (const Stmt *Report =
+          findNode(Kernel.Function->getBody(), [&](const Stmt *Node) {
+            const auto *Set = dyn_cast<BinaryOperator>(Node);
+            const Term Stored = Set && writesMemory(Set)
+                                    ? valueOf(Kernel, Set->getRHS())
+                                    : Term();
+            return Stored && locatesRest(Stored, Lanes);
+          }))
+    return refuse(Report, "this tells where the last elements are, so its "
+                          "reader may deal with them");
   for (const Launch *Start : Unit.launches(*Kernel.Function)) {
     const Term Base = baseOf(bindLaunch(Kernel, *Start)(Made.Address.Value));
     const HostTrace &Host = *Start->Trace;
@@ -87,7 +125,8 @@ llvm::Error restIsLeftAlone(const RemainderFault &Fault, Analysis &Unit) {
       return refuse(Start->Location, "the code around this launch may deal "
                                      "with the last elements itself");
     for (const Launch *Other : Unit.launchesBeside(*Start))
-      if ((Other->Kernel != Start->Kernel || StartOf(*Other) != StartOf(*Start)) &&
+      if ((Other->Kernel != Start->Kernel ||
+           StartOf(*Other) != StartOf(*Start)) &&
           mayDoLikewise(*Other, Base, Made, Unit))
         return refuse(Other->Location,
                       "this launch may deal with the last elements");

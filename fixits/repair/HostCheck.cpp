@@ -2,7 +2,7 @@
 // refuses the inputs that fail.
 
 #include "fixits/plan/Obligation.h"
-#include "fixits/repair/Builds.h"
+#include "fixits/plan/OtherBuilds.h"
 #include "fixits/repair/CheckIdiom.h"
 #include "fixits/repair/Demands.h"
 #include "clang/Basic/SourceManager.h"
@@ -101,8 +101,8 @@ static llvm::Error checkSuitsEveryBuild(CheckPlan &Plan) {
     const CUDAKernelCallExpr &Call = *Each.Site.Call;
     const FunctionDecl &Kernel = *Each.Found->Kernel->Function;
     // The arguments are tested as they are written, whatever they mean.
-    if (llvm::Error Refused = Builds(Kernel.getASTContext(), Call.getBeginLoc())
-                                  .agreeOn(Kernel, Call.getCallee()))
+    if (llvm::Error Refused =
+            checkBuildsAgree(Kernel, Call.getBeginLoc(), Call.getCallee()))
       return Refused;
     // A template may pick another kernel of that name for other arguments.
     for (const FunctionDecl *Other : Plan.Task.Unit.kernels())

@@ -4,7 +4,7 @@
 #include "analysis/domain/Congruence.h"
 #include "fixits/edit/Helper.h"
 #include "fixits/plan/Obligation.h"
-#include "fixits/repair/Builds.h"
+#include "fixits/plan/OtherBuilds.h"
 #include "fixits/repair/Flaws.h"
 #include "fixits/repair/Lanes.h"
 #include "fixits/repair/Tail.h"
@@ -113,11 +113,13 @@ static llvm::Error accessesHaveScalarForm(ScalarPlan &Plan) {
 /// Finds the comparison of Bound, and a variable in it that holds the index.
 static void findTest(ScalarPlan &Plan, const Extent &Bound) {
   unsigned Count = 0;
-  forEachNode<BinaryOperator>(Plan.Syntax.body(), [&](const BinaryOperator *Test) {
-    const Term Holds = Test->isRelationalOp() ? valueOf(Plan.Kernel, Test) : Term();
-    if (Holds == Bound.Condition || Holds == logicalNot(Bound.Condition))
-      Plan.Test = ++Count == 1 ? Test : nullptr;
-  });
+  forEachNode<BinaryOperator>(
+      Plan.Syntax.body(), [&](const BinaryOperator *Test) {
+        const Term Holds =
+            Test->isRelationalOp() ? valueOf(Plan.Kernel, Test) : Term();
+        if (Holds == Bound.Condition || Holds == logicalNot(Bound.Condition))
+          Plan.Test = ++Count == 1 ? Test : nullptr;
+      });
   if (!Plan.Test ||
       Plan.Test->HasSideEffects(Plan.Kernel.Function->getASTContext()))
     return;
@@ -218,8 +220,7 @@ static llvm::Error inventsNoData(ScalarPlan &Plan) {
 
 static llvm::Error lanesSuitEveryBuild(ScalarPlan &Plan) {
   const FunctionDecl &Kernel = *Plan.Kernel.Function;
-  return Plan.Bound ? Builds(Kernel.getASTContext(), Kernel.getLocation())
-                          .agreeOn(Kernel)
+  return Plan.Bound ? checkBuildsAgree(Kernel, Kernel.getLocation())
                     : llvm::Error::success();
 }
 
@@ -265,8 +266,15 @@ static bool endsWithRow(const Access &Made, LaunchContext &Run,
     Odd.remove_if([](Term Symbol) {
       return isIndex(Symbol) || isKind(Symbol, SymbolKind::Base);
     });
+    // Two numbers from memory may be tied in any way, as a row's start and
+    // length are.
+    const bool IsLoaded =
+        mentionsKind(Needed.Value, SymbolKind::Data) &&
+        llvm::any_of(Limits, [](Term Limit) {
+          return mentionsIndex(Limit) && mentionsKind(Limit, SymbolKind::Data);
+        });
     // An unseen launch may be what ends the row.
-    if ((!Odd.empty() && Bounds.empty() && !Run.launch()) ||
+    if (IsLoaded || (!Odd.empty() && Bounds.empty() && !Run.launch()) ||
         llvm::any_of(Limits, [&](Term Limit) {
           return llvm::any_of(Run.origins(Limit), [&](Term Symbol) {
             return Odd.contains(Symbol);
@@ -282,7 +290,8 @@ static llvm::Error hidesNoFault(ScalarPlan &Plan) {
   const KernelModel &Kernel = Plan.Kernel;
   if (!Kernel.Incomplete.empty())
     return refuse(Kernel.Function->getLocation(),
-                  "the kernel is not followed to its end: " + Kernel.Incomplete);
+                  "the kernel is not followed to its end: " +
+                      Kernel.Incomplete);
   for (LaunchContext &Run : LaunchContext::ofEvery(Plan.Task.Unit, Kernel))
     for (const Access &Made : Kernel.Accesses)
       if ((packingOf(Made) || !Run.hostCasts(Made).empty()) &&
@@ -315,7 +324,8 @@ static llvm::Expected<Edits> printScalarPath(ScalarPlan &Plan) {
       Changes->push_back(
           {Old.Begin, Old.End, First + (Skips ? " >= " : " < ") + Length});
   }
-  llvm::append_range(*Changes, callHelpers(Plan.Accesses, Count, Shared, Source));
+  llvm::append_range(*Changes,
+                     callHelpers(Plan.Accesses, Count, Shared, Source));
   if (llvm::Error InMacro = Source.takeError())
     return InMacro;
   return Changes;

@@ -7,7 +7,7 @@
 
 #include "analysis/idiom/Effects.h"
 #include "fixits/plan/Obligation.h"
-#include "fixits/repair/Builds.h"
+#include "fixits/plan/OtherBuilds.h"
 #include "fixits/repair/Flaws.h"
 #include "fixits/repair/WideAccess.h"
 
@@ -268,7 +268,7 @@ static llvm::Error tailIsOnlyOne(TailPlan &Plan) {
 
 static llvm::Error tailSuitsEveryBuild(TailPlan &Plan) {
   const FunctionDecl &Kernel = *Plan.Kernel.Function;
-  return Builds(Kernel.getASTContext(), Kernel.getLocation()).agreeOn(Kernel);
+  return checkBuildsAgree(Kernel, Kernel.getLocation());
 }
 
 static llvm::Expected<Edits> printTail(TailPlan &Plan) {

@@ -1,5 +1,6 @@
 #include "fixits/unroll/Unroll.h"
 
+#include "analysis/syntax/Builds.h"
 #include "analysis/syntax/Syntax.h"
 #include "analysis/unit/Analysis.h"
 #include "fixits/edit/TypeSpelling.h"
@@ -113,6 +114,28 @@ static bool meansTheSameIn(const Expr &Extent, const RolledLoop &Loop) {
   });
 }
 
+/// In every build and instantiation, each iteration accesses the element of
+/// \p Array that has its number, and so the loop cannot outrun it.
+static Error checkStaysWithin(const UnrolledLoop &Loop, const VarDecl &Array) {
+  const ASTContext &Context = Array.getASTContext();
+  const auto Branches =
+      Builds(Context, Array.getLocation()).branchesIn(*Loop.Facts.Function);
+  if (!Branches.empty())
+    return refuse(
+        Branches.front().getBegin(),
+        "in another build, the loop may go on past the extent that '" +
+            Array.getName() + "' has here");
+  if (alwaysEvaluates(Loop.Facts.Statement->getBody(), [&](const Stmt *Node) {
+        const auto *Element = dyn_cast<ArraySubscriptExpr>(Node);
+        return Element && variableOf(Element->getBase()) == &Array &&
+               variableOf(Element->getIdx()) == Loop.Counter;
+      }))
+    return Error::success();
+  return refuse(Loop.Facts.Statement,
+                "the loop's counter is not itself the subscript of '" +
+                    Array.getName() + "', so its extent may be no bound");
+}
+
 /// The array's extent can stand in front of a loop's own condition, which is
 /// then evaluated less often.
 static Error planBounds(UnrollPlan &Planned) {
@@ -138,6 +161,8 @@ static Error planBounds(UnrollPlan &Planned) {
         !meansTheSameIn(*Planned.Extent, Loop.Facts))
       return refuse(Loop.Facts.Statement, "the extent of '" + Array.getName() +
                                               "' cannot be named here");
+    if (Error Failure = checkStaysWithin(Loop, Array))
+      return Failure;
   }
   return Error::success();
 }

@@ -59,7 +59,8 @@ public:
         llvm::find(Call->arguments(), Value) - Call->arg_begin();
     if (const auto *Operator = dyn_cast<CXXOperatorCallExpr>(Call))
       return Operator->getOperator() == OO_Equal && Position == 1 &&
-             isGridOfConfiguration(Call->getArg(0));
+             isGridOfConfiguration(Call->getArg(0)) &&
+             servesOneLaunch(Call->getArg(0), Syntax);
     if (libraryCallee(Call) == "cudaLaunchKernel" ||
         libraryCallee(Call) == "cudaLaunchCooperativeKernel")
       return Position == 1;
@@ -81,6 +82,22 @@ private:
         Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
     return Field && Field->getName() == "gridDim" &&
            Field->getParent()->getName().starts_with("cudaLaunchConfig");
+  }
+
+  /// Whether the configuration that \p Grid is part of is only filled in, and
+  /// handed to one launch.
+  static bool servesOneLaunch(const Expr *Grid, const FunctionSyntax &Syntax) {
+    const VarDecl *Whole =
+        variableOf(cast<MemberExpr>(Grid->IgnoreParenImpCasts())->getBase());
+    if (!Whole)
+      return true;
+    unsigned Others = 0;
+    for (const Expr *Name : mentionsIn(Syntax.function(), *Whole)) {
+      const auto *Member = dyn_cast<MemberExpr>(Syntax.parent(Name));
+      Others += !Member || (isGridOfConfiguration(Member) &&
+                            Member != Grid->IgnoreParenImpCasts());
+    }
+    return Syntax.declaration(Whole) && Others == 1;
   }
 
   bool handsOn(const Stmt *Outer, const Expr *Value) const {

@@ -4,7 +4,7 @@
 #define CUDA_TIDY_FIXITS_VECTORIZE_BLOCKCOUNT_H
 
 #include "analysis/idiom/Sweep.h"
-#include "fixits/vectorize/KernelUses.h"
+#include "fixits/plan/KernelUses.h"
 
 namespace cudatidy {
 

@@ -104,6 +104,13 @@ std::string CallText::conditions() {
     Tests.push_back("blockDim.x == " + (Work.Threads.Scope == TeamScope::Block
                                             ? Source.addend(Shape.Step)
                                             : Work.Threads.AssumedWidth.str()));
+  if (Rewrite.TestsWholeTeams)
+    Tests.push_back(
+        (Work.Threads.Rank.mentions(
+             Work.Threads.Rank.pool().builtin(SymbolKind::ThreadIdx, 1))
+             ? "blockDim.x * blockDim.y * blockDim.z % "
+             : "blockDim.x % ") +
+        Work.Threads.Size.str() + " == 0");
   for (const Multiple &Needed : Rewrite.Multiples) {
     Strings Factors;
     for (const Expr *Factor : Needed.Factors)

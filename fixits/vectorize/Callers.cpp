@@ -3,6 +3,7 @@
 
 #include "analysis/syntax/Syntax.h"
 #include "analysis/unit/Analysis.h"
+#include "fixits/plan/KernelUses.h"
 #include "fixits/vectorize/Legality.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"
@@ -34,6 +35,12 @@ Error checkHolder(const Sweep &Work) {
   // Only a function that looks up its own thread is sure to be called by a
   // team.
   const SourceManager &Sources = Helper.getASTContext().getSourceManager();
+  if (Helper.getASTContext().Idents.get("__CUDACC_RDC__").hadMacroDefinition() &&
+      Helper.isExternallyVisible() && !Helper.isInlined() &&
+      !Helper.isTemplateInstantiation())
+    return refuse(Helper.getLocation(),
+                  "other files can call this function, and count on which "
+                  "thread has an element; make it 'static'");
   if (!findNode(Helper.getBody(), readsPlaceInGrid))
     for (const FunctionDecl *Declaration : patternOf(Helper)->redecls())
       if (!Sources.isInMainFile(Declaration->getLocation()))
@@ -100,7 +107,23 @@ private:
 
 } // namespace
 
-Error checkEveryUse(ArrayRef<const Sweep *> Sweeps, Analysis &Unit) {
+/// Pointers, constructors and destructors lead to a function too, on ways that
+/// UseFinder does not walk.
+static Error checkOtherWays(ArrayRef<const Sweep *> Sweeps, KernelUses &Uses) {
+  for (const Sweep *Work : Sweeps)
+    for (size_t Depth = 1; Depth <= Work->Calls.size(); ++Depth)
+      for (const KernelUses::Mention &Use :
+           Uses.mentionsOf(*Work->functionAt(Depth)))
+        if (Work->Threads.Scope != TeamScope::Thread &&
+            llvm::none_of(Sweeps, [&](const Sweep *Any) {
+              return llvm::is_contained(Any->Calls, Use.Call);
+            }))
+          return refuse(Use.Name, "the rewrite is not seen to suit this use");
+  return Error::success();
+}
+
+Error checkEveryUse(ArrayRef<const Sweep *> Sweeps, Analysis &Unit,
+                    KernelUses &Uses) {
   const FunctionDecl *Edited = patternOf(*Sweeps.front()->holder());
   bool IsKernel = Sweeps.front()->Calls.empty();
   UseFinder Finder(Sweeps);
@@ -112,7 +135,7 @@ Error checkEveryUse(ArrayRef<const Sweep *> Sweeps, Analysis &Unit) {
                                ? "the rewrite does not suit this instantiation"
                                : "the rewrite does not suit this call");
   }
-  return Error::success();
+  return checkOtherWays(Sweeps, Uses);
 }
 
 } // namespace cudatidy

@@ -36,6 +36,8 @@ llvm::Error planStreams(Draft &Rewrite);
 /// within a pack. Returns the pointer that its rows are counted from, or null
 /// if that cannot be tested.
 const clang::Expr *planWrapping(StreamPlan &Array, Draft &Rewrite);
+/// No reference to an element of a pack gives away its address.
+llvm::Error checkLoans(Draft &Rewrite);
 /// Fills in WholeIf.
 llvm::Error planWholeRun(Draft &Rewrite);
 

@@ -63,9 +63,18 @@ bool isOnlyInBody(const VarDecl *Variable, const SweepSyntax &Shape,
 /// a reference or a lambda that was made anywhere.
 static bool mayChange(const VarDecl &Variable, const SweepSyntax &Shape,
                       const FunctionSyntax &Syntax) {
-  if (const auto *Reference = Variable.getType()->getAs<ReferenceType>())
+  if (const auto *Reference = Variable.getType()->getAs<ReferenceType>()) {
+    // Another parameter may be a way to change the same object.
+    auto MayBeAlias = [&](const ParmVarDecl *Other) {
+      const QualType Target = Other->getType()->getPointeeType();
+      return !Target.isNull() && !Target.isConstQualified() &&
+             ASTContext::hasSameUnqualifiedType(Target,
+                                                Reference->getPointeeType());
+    };
     return !isa<ParmVarDecl>(Variable) ||
-           !Reference->getPointeeType().isConstQualified();
+           !Reference->getPointeeType().isConstQualified() ||
+           llvm::any_of(Syntax.function().parameters(), MayBeAlias);
+  }
   auto IsInSweep = [&](const Stmt *Node) {
     return isInside(Shape.Replaced, Node, Syntax);
   };

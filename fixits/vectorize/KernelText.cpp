@@ -113,6 +113,25 @@ private:
     return Name;
   }
 
+  /// The reference is to a copy, and must not become one to the element.
+  bool isBoundToReference(const Expr *Value) const {
+    const Stmt *Outer = Rewrite.Syntax.parent(Value);
+    while (isa<ParenExpr>(Outer) ||
+           (isa<CastExpr>(Outer) &&
+            cast<CastExpr>(Outer)->getCastKind() == CK_NoOp))
+      Outer = Rewrite.Syntax.parent(Outer);
+    const auto *Copy = dyn_cast<MaterializeTemporaryExpr>(Outer);
+    return Copy && (Copy->getExtendingDecl() || !isLibraryArgument(Copy));
+  }
+
+  bool isLibraryArgument(const Expr *Value) const {
+    const Stmt *Outer = Rewrite.Syntax.parent(Value);
+    const FunctionDecl *Callee = isa<CallExpr>(Outer)
+                                     ? cast<CallExpr>(Outer)->getDirectCallee()
+                                     : nullptr;
+    return Callee && isLibrary(*Callee);
+  }
+
   void replaceUses(const StreamPlan &Array, const std::string &Name,
                    Edits &Changes) {
     for (auto [Number, Use] : llvm::enumerate(Array.Uses)) {
@@ -123,7 +142,11 @@ private:
       const Span Whole = Source.span(Use);
       const auto *Hint = dyn_cast<CallExpr>(Use);
       if (!Hint || Hint->getNumArgs() == 1) {
-        Changes.push_back({Whole.Begin, Whole.End, Element});
+        Changes.push_back(
+            {Whole.Begin, Whole.End,
+             Hint && isBoundToReference(Hint)
+                 ? "static_cast<" + Array.Type.Spelling + ">(" + Element + ")"
+                 : Element});
         continue;
       }
       const Span Value = Source.span(Hint->getArg(1));

@@ -1,6 +1,7 @@
 #include "fixits/vectorize/LaunchReach.h"
 
 #include "analysis/syntax/Repeatable.h"
+#include "fixits/plan/OtherBuilds.h"
 #include "fixits/vectorize/Launches.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -99,26 +100,6 @@ static StringRef wordBefore(SourceLocation Place, const ASTContext &Context) {
                                                    : "";
 }
 
-/// A second definition of a macro that \p Place comes from, if any.
-static SourceLocation findMacroTwin(SourceLocation Place,
-                                    const ASTContext &Context,
-                                    UnitText &Words) {
-  const SourceManager &Sources = Context.getSourceManager();
-  for (; Place.isMacroID(); Place = Sources.getImmediateMacroCallerLoc(Place)) {
-    if (Sources.isMacroArgExpansion(Place))
-      continue;
-    const auto Definitions =
-        llvm::filter_to_vector(Words.placesOf(Lexer::getImmediateMacroName(
-                                   Place, Sources, Context.getLangOpts())),
-                               [&](SourceLocation Name) {
-                                 return wordBefore(Name, Context) == "define";
-                               });
-    if (Definitions.size() > 1)
-      return Definitions.back();
-  }
-  return {};
-}
-
 /// Code that this parse leaves out, and that may give \p Named another value at
 /// \p Form.
 static SourceLocation findOtherValue(const ValueDecl &Named, const Launch &Form,
@@ -135,6 +116,15 @@ static SourceLocation findOtherValue(const ValueDecl &Named, const Launch &Form,
     if (MayChange ? Unseen < End || !Form.Loops.empty()
                   : !Before.empty() && Before != "return")
       return Unseen;
+  }
+  // The trace takes no exception to be thrown.
+  if (MayChange) {
+    const FunctionSyntax Host(*Form.Trace->Root);
+    if (const Stmt *Try = findNode(Host.body(), [&](const Stmt *Node) {
+          return isa<CXXTryStmt>(Node) && Host.findChange(Node, Variable) &&
+                 !Host.encloses(Node, launchSite(Form));
+        }))
+      return Try->getBeginLoc();
   }
   const auto *Function = dyn_cast<FunctionDecl>(&Named);
   return Function && Function->getBody()
@@ -179,10 +169,10 @@ static Error checkSizesAreSeen(const Launch &Form, KernelUses &Uses) {
   };
   for (size_t Next = 0; Next < Pending.size(); ++Next)
     if (findNode(Pending[Next], Differs))
-      return refuse(
-          Other,
-          "in the host pass or another build, this may give a launch of '" +
-              Form.Kernel->getName() + "' fewer threads than elements");
+      return refuse(Other, "in the host pass, in another build or after an "
+                           "exception, this may give a launch of '" +
+                               Form.Kernel->getName() +
+                               "' fewer threads than elements");
   return Error::success();
 }
 
@@ -256,7 +246,7 @@ Error checkAnyGridSuits(const Sweep &Work, KernelUses &Uses) {
   const FunctionDecl &Kernel = *Work.Kernel->Function;
   const ASTContext &Context = Kernel.getASTContext();
   for (SourceLocation Unseen : Uses.unseenPlacesOf(Kernel))
-    if (!Uses.isWrittenAsLaunch(Unseen))
+    if (!Uses.isFollowedBy(Unseen, tok::lesslessless))
       return refuse(Unseen,
                     "only the host pass or another build sees this use of '" +
                         Kernel.getName() +
@@ -271,7 +261,9 @@ Error checkAnyGridSuits(const Sweep &Work, KernelUses &Uses) {
         Hash.isValid())
       return refuse(Hash, "the grid would have to shrink, and other builds may "
                           "do work here that depends on its size");
-  return Error::success();
+  return checkNoHiddenWork(Kernel.getBody(), Kernel,
+                           {EffectKind::LaunchOrder, EffectKind::WarpOperation,
+                            EffectKind::Barrier});
 }
 
 } // namespace cudatidy

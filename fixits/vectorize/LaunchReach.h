@@ -7,7 +7,7 @@
 
 #include "analysis/idiom/Sweep.h"
 #include "fixits/edit/Fix.h"
-#include "fixits/vectorize/KernelUses.h"
+#include "fixits/plan/KernelUses.h"
 
 namespace cudatidy {
 

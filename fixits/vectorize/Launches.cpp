@@ -18,11 +18,6 @@ Term extentOf(const Sweep &Work, const Launch &Form) {
                                                : Form.Block[0];
 }
 
-const CallExpr *launchSite(const Launch &Form) {
-  return dyn_cast_or_null<CallExpr>(Form.Calls.empty() ? Form.Expression
-                                                       : Form.Calls.front());
-}
-
 namespace {
 
 /// Holds if it does for the formula, or for each way in which the program gets
@@ -70,6 +65,15 @@ Error checkOnlyLoopMatters(const Sweep &Work, const Reductions &Carried) {
         isInGlobalMemory(Place) && !Work.contains(Place) &&
         !llvm::is_contained(Atomics, Place.Expression))
       return refuse(outermostSite(Place), Reason);
+  // Such a test may decide nothing but whether the kernel aborts.
+  const Term Blocks =
+      Work.Threads.Rank.pool().builtin(SymbolKind::GridDim, Work.Threads.Axis);
+  for (Term Test : Work.Kernel->Tests)
+    if (Work.Threads.Scope == TeamScope::Grid && Test.mentions(Blocks) &&
+        !mentionsKind(Test, SymbolKind::Counter))
+      return refuse(
+          Work.Kernel->Function->getLocation(),
+          "the grid would have to shrink, and the kernel tests its size");
   for (const Effect &Done : Work.Kernel->Effects)
     if (!llvm::is_contained({EffectKind::Barrier, EffectKind::WarpOperation,
                              EffectKind::Volatile, EffectKind::ThreadIndex,
@@ -82,19 +86,34 @@ Error checkOnlyLoopMatters(const Sweep &Work, const Reductions &Carried) {
   return Error::success();
 }
 
-/// A launch may have what \p Work counts on only for the arguments that its
-/// callers are seen to pass.
+/// A use of \p Launcher that is no call in this parse, if there may be one.
+SourceLocation findOtherCaller(const FunctionDecl &Launcher, KernelUses &Uses) {
+  if (const auto Unseen = Uses.unseenPlacesOf(Launcher); !Unseen.empty())
+    return Unseen.front();
+  for (const KernelUses::Mention &Use : Uses.mentionsOf(Launcher))
+    if (!Use.Call)
+      return Use.Name->getExprLoc();
+  const SourceManager &Sources = Launcher.getASTContext().getSourceManager();
+  for (const FunctionDecl *Declaration : Launcher.redecls())
+    if (Launcher.isExternallyVisible() &&
+        Sources.isInMainFile(Launcher.getLocation()) &&
+        !Sources.isInMainFile(Declaration->getLocation()))
+      return Declaration->getLocation();
+  return {};
+}
+
+/// A launch may have the shape that a rewrite counts on only for the arguments
+/// that its callers are seen to pass.
 Error checkCallersAreSeen(const Launch &Form, Analysis &Unit,
                           KernelUses &Uses) {
   for (const Launch *Start : Unit.launches(*Form.Kernel))
     if (Start->Location == Form.Location)
       for (const Expr *Site : Start->Calls)
         if (const FunctionDecl *Caller = calleeOf(Site))
-          if (const auto Unseen = Uses.unseenPlacesOf(*Caller); !Unseen.empty())
-            return refuse(
-                Unseen.front(),
-                "this call, which only the host pass or another build "
-                "sees, may lead to a launch of another shape");
+          if (const SourceLocation Other = findOtherCaller(*Caller, Uses);
+              Other.isValid())
+            return refuse(Other, "a call that is not seen may come from here, "
+                                 "and lead to a launch of another shape");
   return Error::success();
 }
 
@@ -150,6 +169,14 @@ bool hasAssumedWidth(const Sweep &Work, Analysis &Unit) {
            return holdsAt(*Form, Unit, [&](const Launch &Start) {
              return Start.Block[0] == Width;
            });
+         }));
+}
+
+bool hasWholeTeams(const Sweep &Work, Analysis &Unit) {
+  ArrayRef<const Launch *> Forms = Unit.launchForms(*Work.Kernel->Function);
+  return Work.Threads.Scope != TeamScope::Warp ||
+         (!Forms.empty() && llvm::all_of(Forms, [&](const Launch *Form) {
+           return floorMod(Form->Block[0], Work.Threads.Size).is(0);
          }));
 }
 

@@ -1,8 +1,8 @@
 #ifndef CUDA_TIDY_FIXITS_VECTORIZE_LAUNCHES_H
 #define CUDA_TIDY_FIXITS_VECTORIZE_LAUNCHES_H
 
+#include "fixits/plan/KernelUses.h"
 #include "fixits/vectorize/BlockCount.h"
-#include "fixits/vectorize/KernelUses.h"
 #include "fixits/vectorize/Legality.h"
 #include "fixits/vectorize/Plan.h"
 
@@ -22,6 +22,9 @@ struct GridChange {
 /// Whether every launch has the width of block, if any, that \p Work counts on.
 bool hasAssumedWidth(const Sweep &Work, Analysis &Unit);
 
+/// Whether no launch leaves a team that is part of a warp short of members.
+bool hasWholeTeams(const Sweep &Work, Analysis &Unit);
+
 /// Checks that every launch suits the rewrite, and finds those that change.
 llvm::Expected<std::vector<GridChange>> planLaunches(const Plan &Rewrite,
                                                      const Reductions &Carried,
@@ -31,8 +34,6 @@ llvm::Expected<std::vector<GridChange>> planLaunches(const Plan &Rewrite,
 llvm::Expected<Edits> rewriteLaunch(const GridChange &Change,
                                     const Plan &Rewrite, SourceText &Source);
 
-/// The call that names the kernel: the launch itself, or a wrapper's call.
-const clang::CallExpr *launchSite(const Launch &Form);
 /// The extent of \p Form that the team of \p Work grows with.
 Term extentOf(const Sweep &Work, const Launch &Form);
 

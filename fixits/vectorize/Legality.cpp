@@ -149,13 +149,12 @@ Error checkBody(const Sweep &Work, const SweepSyntax &Shape,
         }))
       return refuse(Obstacle, obstacleAt(Obstacle, Shape, Syntax));
 
-  // The work of a thread's one element runs on to the end of the function.
-  Span Changed{Source.statementSpan(Shape.Replaced.front()).Begin,
-               Source
-                   .statementSpan(Work.Kind == SweepKind::PerThread
-                                      ? Syntax.body()
-                                      : Shape.Replaced.back())
-                   .End};
+  // The work of a thread's one element runs on to the end of the function, and
+  // so may the uses of what a run declares.
+  Span Changed{
+      Source.statementSpan(Shape.Replaced.front()).Begin,
+      Source.statementSpan(!Shape.Loop ? Syntax.body() : Shape.Replaced.back())
+          .End};
   if (Error Failure = Source.takeError())
     return Failure;
   if (SourceLocation Hash = Source.findDirective(Changed); Hash.isValid())

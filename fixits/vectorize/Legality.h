@@ -13,6 +13,7 @@
 namespace cudatidy {
 
 class Analysis;
+class KernelUses;
 
 /// A variable that combines all elements, as in `sum += x[i]`.
 struct Reduction {
@@ -51,7 +52,8 @@ llvm::Expected<Edits> orderOwners(const Sweep &Work,
 llvm::Error checkHolder(const Sweep &Work);
 /// Every instantiation and every call of the edited function is one of \p
 /// Sweeps.
-llvm::Error checkEveryUse(llvm::ArrayRef<const Sweep *> Sweeps, Analysis &Unit);
+llvm::Error checkEveryUse(llvm::ArrayRef<const Sweep *> Sweeps, Analysis &Unit,
+                          KernelUses &Uses);
 
 /// Where \p Place is written in the kernel itself.
 inline const clang::Expr *outermostSite(const Access &Place) {

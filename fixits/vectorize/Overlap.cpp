@@ -242,6 +242,32 @@ private:
 
 Error planOverlap(Draft &Rewrite) { return OverlapPlanner(Rewrite).run(); }
 
+Error checkLoans(Draft &Rewrite) {
+  for (const StreamPlan &Array : Rewrite.Streams) {
+    auto IsLoan = [&](const Expr *Value) {
+      const VarDecl *Name = variableOf(Value);
+      return Name && Name->getType()->isReferenceType() &&
+             ASTContext::hasSameUnqualifiedType(
+                 Name->getType().getNonReferenceType(),
+                 Array.Facts->Accesses.front()->Type);
+    };
+    auto TakesAddress = [&](const Stmt *Node) {
+      if (const auto *Unary = dyn_cast<UnaryOperator>(Node))
+        return Unary->getOpcode() == UO_AddrOf && IsLoan(Unary->getSubExpr());
+      if (const auto *Cast = dyn_cast<CastExpr>(Node))
+        return Cast->getCastKind() == CK_LValueBitCast &&
+               IsLoan(Cast->getSubExpr());
+      return libraryCallee(Node).contains("addressof");
+    };
+    if (Array.Packed && Array.IsLent)
+      for (const Stmt *Statement : Rewrite.Shape.Body)
+        if (const Stmt *Taken = findCalledNode(Statement, TakesAddress))
+          return refuse(Taken, "this may take the address of an element, which "
+                               "would be one in a pack");
+  }
+  return Error::success();
+}
+
 Error checkOverlapIsTested(Draft &Rewrite) {
   if (!Rewrite.UntestedOverlap)
     return Error::success();

@@ -13,6 +13,17 @@ using llvm::Error;
 
 namespace cudatidy {
 
+/// Whether a test may leave \p Place to the thread that has its element: the
+/// first thread has the first element in any case.
+static bool picksOwner(const Access &Place, const Sweep &Work) {
+  return llvm::any_of(Place.Guard, [&](Term Holds) {
+    return Work.Threads.varies(Holds) &&
+           mentionsKind(Holds, SymbolKind::Input) &&
+           !mentionsKind(Holds, SymbolKind::Counter) &&
+           Holds.kind() == TermKind::IsZero;
+  });
+}
+
 /// Whether the two may touch one element, with one of them writing it. Two
 /// pointers may be one array, but then element for element.
 static bool mayConflict(const Access &Inside, const Access &Other,
@@ -30,7 +41,7 @@ static bool mayConflict(const Access &Inside, const Access &Other,
   return isInGlobalMemory(Inside) && isInGlobalMemory(Other) &&
          !isRestrictedBase(Left) && !isRestrictedBase(Right) &&
          Work.Threads.varies(Inside.Address.Value) &&
-         Work.Threads.varies(Other.Address.Value);
+         (Work.Threads.varies(Other.Address.Value) || picksOwner(Other, Work));
 }
 
 /// Whether a step of \p Slope bytes leaves \p Length elements of \p Bytes
@@ -125,17 +136,26 @@ private:
         !(Done.Kind == EffectKind::WarpOperation &&
           Work.Threads.isWithinWarp(Work.target())))
       return false;
-    // An exchange has as many steps as the block's size calls for.
-    auto CountsSteps = [&](Term Symbol) {
-      return isKind(Symbol, SymbolKind::BlockDim) ||
-             isKind(Symbol, SymbolKind::Counter) ||
-             llvm::any_of(Kernel.Loops, [&](const Loop &Any) {
-               return llvm::is_contained(Any.Drifts, Symbol);
-             });
-    };
     return llvm::all_of(Done.Guard, [&](Term Holds) {
-      return llvm::is_contained(First.Guard, Holds) ||
-             (!Holds.is(0) && llvm::all_of(Holds.symbols(), CountsSteps));
+      return llvm::is_contained(First.Guard, Holds) || startsExchange(Holds);
+    });
+  }
+
+  /// Whether \p Holds is the test of a loop that any block of several threads
+  /// enters, as that of an exchange.
+  bool startsExchange(Term Holds) const {
+    TermPool &Pool = Holds.pool();
+    return llvm::any_of(Kernel.Loops, [&](const Loop &Any) {
+      if (!Any.Continues ||
+          !llvm::is_contained(conjuncts(Any.Continues), Holds))
+        return false;
+      Substitution AtStart(Any.Counter, Pool.constant(0));
+      for (Term Drift : Any.Drifts)
+        AtStart.bind(Drift, Pool.constant(0));
+      AtStart.bind(Pool.builtin(SymbolKind::BlockDim, 0),
+                   Work.Threads.AssumedWidth ? Work.Threads.AssumedWidth
+                                             : Pool.constant(2));
+      return AtStart(Holds).is(1);
     });
   }
 

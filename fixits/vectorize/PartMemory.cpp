@@ -31,13 +31,16 @@ bool PartMemory::takesAll(ArrayRef<Term> Guard, RankBits Open) const {
       return true;
     if (mentionsKind(Holds, SymbolKind::BlockIdx) && (Open & BlocksBit))
       return false;
-    // The first thread, and for each open bit the one that has only that.
-    for (RankBits Rank = 0; Rank != SiftedBit; Rank = std::max(2 * Rank, 1U)) {
+    const RankBits Ranks = Open & rankBits({}, Work.target());
+    for (RankBits Rank = 0; Rank <= Ranks && Rank < Work.Threads.Size.highest();
+         ++Rank) {
+      if (Rank & ~Ranks)
+        continue;
       Substitution Thread;
       for (unsigned Axis : {0U, 1U, 2U})
         Thread.bind(Pool.builtin(SymbolKind::ThreadIdx, Axis),
                     Pool.constant(Axis == 0 ? Rank : 0));
-      if ((Open & (Rank ? Rank : ~BlocksBit)) && !Thread(Holds).is(1))
+      if ((Open & ~BlocksBit) && !Thread(Holds).is(1))
         return false;
     }
     return true;
@@ -79,6 +82,32 @@ MaybeShare PartMemory::heldIn(Term Base, const Step &Read) const {
   return Content;
 }
 
+/// The bits of the index that \p Fold combines, where it reads the element \p
+/// Offset in each iteration: those of the elements that it is sure to get to.
+static RankBits bitsOfFold(const Loop &Fold, Term Offset, const Step &Read,
+                           const Target &Arch) {
+  TermPool &Pool = Offset.pool();
+  const Term Width = Pool.builtin(SymbolKind::BlockDim, 0);
+  const Term Lanes = Pool.constant(Arch.WarpSize);
+  if (Fold.Continues == less(Offset, Width))
+    return rankBits({}, Arch);
+  for (Term Threads : {Width, Width + Lanes - 1})
+    if (Fold.Continues == less(Offset, floorDiv(Threads, Lanes)))
+      return rankBits(Arch.MaxBlockThreads / Arch.WarpSize, Arch);
+  const std::optional<int64_t> Count =
+      Fold.Continues.kind() == TermKind::IsNegative
+          ? (Offset - Fold.Continues.operands().front()).constant()
+          : std::nullopt;
+  if (!Count || *Count < 1)
+    return 0;
+  const Term Bytes = baseOf(Read.Source.Address).symbol()->Memory.Bytes;
+  const bool IsAll = Bytes && Bytes.is(*Count * Read.Source.Bytes);
+  return rankBits(IsAll ? *Count
+                        : static_cast<int64_t>(
+                              llvm::bit_floor(static_cast<uint64_t>(*Count))),
+                  Arch);
+}
+
 MaybeShare PartMemory::load(const Step &Read) const {
   if (auto Choice = Chosen.find(Read.Source.Address); Choice != Chosen.end())
     return Choice->second;
@@ -102,7 +131,8 @@ MaybeShare PartMemory::load(const Step &Read) const {
         !dependsOn(Offset - Counter, Counter) && Offset.constantPart() <= 1;
   }
   if (Value->IsEach)
-    Value->Partner = rankBits({}, Work.target());
+    Value->Partner = bitsOfFold(Kernel.Loops[Read.Loops.back()], Offset, Read,
+                                Work.target());
   if (Value->Partner && !Offset.constant())
     Value->Awaits = Read.Loops.back();
   // What an exchange leaves in the other elements is not the whole.

@@ -50,6 +50,8 @@ struct StreamPlan {
   llvm::SmallVector<const clang::Expr *, 2> Uses;
   /// In a run, the element that each use is of.
   llvm::SmallVector<unsigned, 2> Lanes;
+  /// For each use, the nodes at which its element is sure to be accessed.
+  llvm::SmallVector<Statements, 2> Touches;
   /// In a run, the first element, if it can be named in front of the body.
   const clang::Expr *FirstElement = nullptr;
   /// If it wraps, the statements of the body that its address needs.
@@ -81,6 +83,8 @@ struct Plan {
   Statements Unneeded;
   /// The code counts on a width of the block that its launches do not show.
   bool TestsBlockWidth = false;
+  /// Its launches do not show that a block has whole teams.
+  bool TestsWholeTeams = false;
   /// The parameter that a kernel bounded only by its grid gains.
   std::string LengthParameter;
 

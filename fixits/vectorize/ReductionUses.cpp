@@ -100,10 +100,13 @@ private:
         llvm::any_of(Taken.Inputs,
                      [&](StepId Input) { return Input >= First; }))
       reject(Taken.Node);
-    if (llvm::none_of(Taken.Targets, [&](MemoryRange Place) {
+    if (llvm::any_of(Taken.Targets, [&](MemoryRange Place) {
           return Held.has(baseOf(Place.Address));
         }))
-      return;
+      addSeedOf(Taken);
+  }
+
+  void addSeedOf(const Step &Taken) {
     const auto *Set = dyn_cast<BinaryOperator>(Taken.Node);
     if (Set && Set->getOpcode() == BO_Assign && Taken.Kind != StepKind::Copy)
       addSeed(Set->getRHS());
@@ -213,6 +216,45 @@ private:
         .Open = Both->Open, .IsLoaded = Both->IsLoaded, .Awaits = Both->Awaits};
   }
 
+  /// `min` or `max`, if \p Test decides nothing but which of its operands is
+  /// kept.
+  StringRef operationOfChoice(const BinaryOperator &Test,
+                              const Step &Taken) const {
+    const FunctionDecl *Function =
+        Taken.Calls.empty() ? Kernel.Function : calleeOf(Taken.Calls.back());
+    if (!Function)
+      return {};
+    const FunctionSyntax Syntax(*Function);
+    const Stmt *Outer = Syntax.parent(&Test);
+    while (isa_and_nonnull<ParenExpr>(Outer) ||
+           (isa_and_nonnull<BinaryOperator>(Outer) &&
+            cast<BinaryOperator>(Outer)->getOpcode() == BO_LAnd))
+      Outer = Syntax.parent(Outer);
+    const Expr *IfTrue = nullptr, *IfFalse = nullptr;
+    if (const auto *Choice = dyn_cast_or_null<ConditionalOperator>(Outer)) {
+      IfTrue = Choice->getTrueExpr();
+      IfFalse = Choice->getFalseExpr();
+    } else if (const auto *If = dyn_cast_or_null<IfStmt>(Outer);
+               If && !If->getElse()) {
+      const Statements Then = statementsOf(If->getThen());
+      const auto *Set =
+          Then.size() == 1 ? dyn_cast<BinaryOperator>(Then.front()) : nullptr;
+      if (Set && Set->getOpcode() == BO_Assign) {
+        IfTrue = Set->getRHS();
+        IfFalse = Set->getLHS();
+      }
+    }
+    const bool IsLess = Test.getOpcode() == BO_LT || Test.getOpcode() == BO_LE;
+    for (const bool KeepsLeft : {true, false})
+      if (IfTrue &&
+          isSameExpression(KeepsLeft ? IfTrue : IfFalse, Test.getLHS(),
+                           Context) &&
+          isSameExpression(KeepsLeft ? IfFalse : IfTrue, Test.getRHS(),
+                           Context))
+        return KeepsLeft == IsLess ? "min" : "max";
+    return {};
+  }
+
   MaybeShare operate(const BinaryOperator &Binary, const Step &Taken) {
     const MaybeShare Left = operand(Taken, Binary.getLHS()),
                      Right = operand(Taken, Binary.getRHS());
@@ -223,8 +265,8 @@ private:
     if (Binary.isRelationalOp() && isMinOrMax(Part.Operation) &&
         ((Left && Right) || (Left && Left->IsEach) ||
          (Right && Right->IsEach))) {
-      Compared =
-          combine(Part.Operation, Binary.getLHS(), Binary.getRHS(), Taken);
+      Compared = combine(operationOfChoice(Binary, Taken), Binary.getLHS(),
+                         Binary.getRHS(), Taken);
       return std::nullopt;
     }
     if (const auto *Update = dyn_cast<CompoundAssignOperator>(&Binary);
@@ -303,8 +345,15 @@ private:
                        Value.Open))
       return reject(&Call);
     Found.Atomics.push_back(&Call);
-    if (const Term Base = baseOf(Total->Value); !isInGlobalMemory(Base))
+    if (const Term Base = baseOf(Total->Value); !isInGlobalMemory(Base)) {
+      // Each block's total starts from a seed of its own.
+      for (const Step &Earlier : Flow.steps().take_front(Taken.First))
+        if (llvm::any_of(Earlier.Targets, [&](MemoryRange Place) {
+              return baseOf(Place.Address) == Base;
+            }))
+          addSeedOf(Earlier);
       Held.set(Base, Share{Value.Open & BlocksBit});
+    }
     // What it returns is the sum of the parts that came first.
     return Share{rankBits({}, Work.target()) | BlocksBit};
   }

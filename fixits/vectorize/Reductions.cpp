@@ -1,3 +1,4 @@
+#include "analysis/syntax/Builds.h"
 #include "fixits/vectorize/ReductionUses.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/ADT/MapVector.h"
@@ -267,6 +268,11 @@ llvm::Expected<Reductions> findReductions(const Sweep &Work,
       return refuse(Change, "'" + Variable->getName() +
                                 "' would carry a value from one element to "
                                 "another thread's");
+    // In another build it may be of a floating-point type.
+    Builds Switches(Variable->getASTContext(), Variable->getLocation());
+    Part->Rounds |= !isMinOrMax(Part->Operation) &&
+                    (Switches.maySwitch(Variable->getType()) ||
+                     Switches.maySwitch(Variable->getTypeSpecStartLoc()));
     Found.push_back(*Part);
   }
   if (const Stmt *Store =

@@ -94,13 +94,15 @@ public:
 
   Error reachEveryLane(const StreamPlan &Array) {
     std::map<unsigned, Statements> ByLane;
-    for (auto [Use, Lane] : llvm::zip_equal(Array.Uses, Array.Lanes))
-      ByLane[Lane].push_back(Use);
-    for (const auto &[Lane, Uses] : ByLane)
+    for (auto [Touches, Lane] : llvm::zip_equal(Array.Touches, Array.Lanes))
+      llvm::append_range(ByLane[Lane], Touches);
+    for (const auto &[Lane, Touches] : ByLane)
       if (llvm::none_of(Shape.Body, [&](const Stmt *Statement) {
-            return reaches(Statement, Uses);
+            return reaches(Statement, Touches);
           }))
-        return refuse(Uses.front(), "this element is not always accessed");
+        return refuse(
+            Array.Uses[llvm::find(Array.Lanes, Lane) - Array.Lanes.begin()],
+            "this element is not always accessed");
     return Error::success();
   }
 

@@ -44,7 +44,12 @@ std::string spellOffset(const Addends &Parts, QualType Type, StringRef Name,
                Context.getIntWidth(Type);
       }))
     return spellSum(Parts, Source);
-  return Cast + (IsWide ? "(0ull" : "(0u") + spellAddends(Parts, Source) + ")";
+  const bool HasWidePart = llvm::any_of(Parts, [&](Addend Part) {
+    return Context.getIntWidth(Part.Value->getType()) >
+           Context.getIntWidth(Context.IntTy);
+  });
+  return Cast + (IsWide || HasWidePart ? "(0ull" : "(0u") +
+         spellAddends(Parts, Source) + ")";
 }
 
 std::string grouped(StringRef Sum) {

@@ -1,5 +1,6 @@
 // Decides how each stream is addressed, loaded and stored.
 
+#include "analysis/syntax/Builds.h"
 #include "fixits/vectorize/Draft.h"
 #include "fixits/vectorize/Spelling.h"
 #include "clang/AST/ASTContext.h"
@@ -114,7 +115,6 @@ private:
   }
 
   Error collectUses(StreamPlan &Array) {
-    Touches.clear();
     for (const Access *Place : Array.Facts->Accesses) {
       const Expr *Use = lvalueOf(*Place);
       if (!isInside(Shape.Body, Use, Syntax))
@@ -144,37 +144,67 @@ private:
       Array.Mutable |=
           IsStore || (Hint.empty() && Syntax.useOf(Use) != cudatidy::Use::Read);
       Array.IsLent |= Use != Place->Expression->IgnoreParenImpCasts();
-      // An element that a reference is bound to exists, but may stay unwritten.
-      if (!IsStore || isCertainInCallees(*Place))
-        Touches.push_back(IsStore ? Work.siteOf(*Place) : Use);
-      if (llvm::is_contained(Array.Uses, Use))
-        continue;
-      Array.Uses.push_back(Use);
-      if (Rewrite.isRun())
-        Array.Lanes.push_back(
-            (Place->Address.Value - Array.Facts->Start).constantPart() /
-            Place->Bytes);
+      const size_t Number = llvm::find(Array.Uses, Use) - Array.Uses.begin();
+      if (Number == Array.Uses.size()) {
+        Array.Uses.push_back(Use);
+        Array.Touches.emplace_back();
+        if (Rewrite.isRun())
+          Array.Lanes.push_back(
+              (Place->Address.Value - Array.Facts->Start).constantPart() /
+              Place->Bytes);
+      }
+      // Binding a reference does not show that its element exists.
+      if (isCertainInCallees(*Place))
+        Array.Touches[Number].push_back(Work.siteOf(*Place));
     }
     return Error::success();
   }
 
   /// Packs are used only where the outline's InnerTest holds for all elements.
-  bool alwaysTouches(ArrayRef<const Stmt *> Code) const {
+  bool alwaysTouches(ArrayRef<const Stmt *> Code,
+                     const Statements &Touches) const {
     const Term Holds = valueOf(*Work.Kernel, Shape.InnerTest);
     return alwaysEvaluates(Code, [&](const Stmt *Node) {
       auto [Test, Then] = branchesOf(Node);
       return llvm::is_contained(Touches, Node) ||
              (Holds && valueOf(*Work.Kernel, Test) == Holds &&
               Source.isSpelledAlike(Test, Shape.InnerTest) &&
-              alwaysTouches(Then));
+              alwaysTouches(Then, Touches));
     });
+  }
+
+  /// A pack is stored whole. If a launch can switch all stores off, other teams
+  /// may be reading the same elements.
+  bool mayOnlyBeRead(const StreamPlan &Array) const {
+    const Access &First = *Array.Facts->Accesses.front();
+    auto IsSwitch = [&](Term Holds) {
+      return !llvm::is_contained(First.Guard, Holds) &&
+             llvm::all_of(Holds.symbols(), [](Term Symbol) {
+               return isKind(Symbol, SymbolKind::Input) ||
+                      isKind(Symbol, SymbolKind::Base);
+             });
+    };
+    Conditions Switches;
+    for (const Access *Place : Array.Facts->Accesses) {
+      if (Place->Kind != AccessKind::Store)
+        continue;
+      const auto Switch = llvm::find_if(Place->Guard, IsSwitch);
+      if (Switch == Place->Guard.end() ||
+          llvm::is_contained(Switches, logicalNot(*Switch)))
+        return false;
+      Switches.push_back(*Switch);
+    }
+    return !Rewrite.isRun();
   }
 
   /// A pack may hold only elements that were accessed before: the others need
   /// not exist.
   Error decidePacking(StreamPlan &Array) {
-    Array.Packed = Rewrite.isRun() || alwaysTouches(Shape.Body);
-    if (Array.Packed || !Array.Stores)
+    Statements Touches;
+    for (const Statements &OfUse : Array.Touches)
+      llvm::append_range(Touches, OfUse);
+    Array.Packed = Rewrite.isRun() || alwaysTouches(Shape.Body, Touches);
+    if (!Array.Stores || (Array.Packed && !mayOnlyBeRead(Array)))
       return Error::success();
     return refuse(Array.Uses.front(),
                   "only some elements of '" +
@@ -335,6 +365,41 @@ private:
     });
   }
 
+  /// Whether the model's value of \p Place is the machine's in every build: it
+  /// names nothing that may switch, and drops no bits of what may have wrapped.
+  bool isAsModelled(const Expr *Place) const {
+    auto IsExact = [&](const Expr *Dividend) {
+      const Term Value = valueOf(*Work.Kernel, Dividend);
+      return isInvariant(Dividend, Shape, Syntax) ||
+             (Value && llvm::all_of(Value.summands(), [&](const Summand &Part) {
+                return Part.Coefficient < 0 || Part.Coefficient == 1 ||
+                       !mentionsIndex(Part.Monomial);
+              }));
+    };
+    return !Builds(Rewrite.Unit.context(), Place->getExprLoc())
+                .findSwitched(Place) &&
+           !findNode(Place, [&](const Stmt *Node) {
+             if (const auto *Name = dyn_cast<DeclRefExpr>(Node)) {
+               const Expr *Definition = definitionOf(Name, Shape, Syntax);
+               return Definition != Name && !isAsModelled(Definition);
+             }
+             const auto *Binary = dyn_cast<BinaryOperator>(Node);
+             return Binary &&
+                    llvm::is_contained({BO_Div, BO_Rem, BO_Shr},
+                                       Binary->getOpcode()) &&
+                    !IsExact(Binary->getLHS());
+           });
+  }
+
+  /// Whether the text that the address is taken from stands for \p Sum too.
+  bool isSpelledAsAddress(const IndexSum &Sum, const StreamPlan &Array) const {
+    return !Sum.Exact.empty() &&
+           (Rewrite.isRun() || (spellSum(Sum.Exact, Source) ==
+                                    spellSum(Array.Address.Exact, Source) &&
+                                spellSum(Sum.Wrapped, Source) ==
+                                    spellSum(Array.Address.Wrapped, Source)));
+  }
+
   /// The model has the uses at one address, but its integers never wrap around,
   /// and it does not show what else they do.
   Error checkUsesAgree(StreamPlan &Array) {
@@ -348,6 +413,10 @@ private:
                           : !wrapsAlike(Sum, Array.Address))
         return refuse(Use, "this subscript may wrap around where the array's "
                            "others do not; compute them all in a signed type");
+      if (!isSpelledAsAddress(Sum, Array) && !isAsModelled(placeOf(Use)))
+        return refuse(
+            Use, "this subscript may have another value where it wraps around, "
+                 "or in another build; write it as the index plus an offset");
       if (!Rewrite.isRun() && Sum.Wraps &&
           !absorbsIndex(Sum.Wraps->getType(), Shape))
         return refuse(Use, "the index is converted to a type that cannot hold "
@@ -362,8 +431,6 @@ private:
   const SweepSyntax &Shape;
   const FunctionSyntax &Syntax;
   SourceText &Source;
-  /// The nodes that show an element of the stream at hand to exist.
-  Statements Touches;
 };
 
 } // namespace

@@ -406,7 +406,7 @@ private:
            !findNode(Block, [&](const Stmt *Node) {
              if (const auto *Name = dyn_cast<DeclRefExpr>(Node))
                return IsNamesake(Name->getDecl()) &&
-                      Syntax.encloses(Shape.Replaced.back(), Name);
+                      isInside(Shape.Replaced, Name, Syntax);
              const auto *Declaration = dyn_cast<DeclStmt>(Node);
              return Declaration && Syntax.parent(Node) == Block &&
                     declaresNamesake(*Declaration, Variable);

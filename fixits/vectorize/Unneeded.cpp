@@ -1,6 +1,7 @@
 // Finds the variables that only served to address the streams.
 
 #include "fixits/vectorize/Draft.h"
+#include "clang/Basic/SourceManager.h"
 #include "llvm/Support/Regex.h"
 
 using namespace clang;
@@ -14,6 +15,23 @@ static Statements removedBy(const Plan &Rewrite) {
     if (Array.Packed)
       llvm::append_range(Removed, llvm::map_range(Array.Uses, placeOf));
   return Removed;
+}
+
+/// The statement of the sweep in which a macro that this build makes nothing of
+/// is given the name of \p Variable, or null.
+static const Stmt *findUnseenMention(const ValueDecl &Variable,
+                                     const Draft &Rewrite) {
+  const SourceManager &Sources = Variable.getASTContext().getSourceManager();
+  const Statements &Replaced = Rewrite.Shape.Replaced;
+  const Span Whole{Sources.getFileLoc(Replaced.front()->getBeginLoc()),
+                   Sources.getFileLoc(Replaced.back()->getEndLoc())};
+  return isa<VarDecl>(Variable) &&
+                 llvm::any_of(Rewrite.Uses.unseenPlacesOf(Variable),
+                              [&](SourceLocation Place) {
+                                return Whole.contains(Place);
+                              })
+             ? Replaced.front()
+             : nullptr;
 }
 
 const Stmt *findLiveMention(const ValueDecl *Variable, const Draft &Rewrite) {
@@ -31,7 +49,7 @@ const Stmt *findLiveMention(const ValueDecl *Variable, const Draft &Rewrite) {
   for (const Stmt *Statement : Kept)
     if (const Stmt *Found = findNode(Statement, IsLive))
       return Found;
-  return nullptr;
+  return findUnseenMention(*Variable, Rewrite);
 }
 
 /// The variables that \p Statement only declares or assigns, if it can go when

@@ -4,6 +4,7 @@
 
 #include "analysis/unit/Analysis.h"
 #include "fixits/plan/Obligation.h"
+#include "fixits/plan/OtherBuilds.h"
 #include "fixits/vectorize/Draft.h"
 #include "fixits/vectorize/Rounding.h"
 #include "clang/AST/ASTContext.h"
@@ -33,6 +34,25 @@ static Error readShape(Draft &Rewrite) {
     return Failure;
   return checkBody(*Rewrite.Work, Rewrite.Shape, Rewrite.Syntax,
                    Rewrite.Source);
+}
+
+/// What the rewrite replaces, and all that the body does, is as this build
+/// shows it.
+static Error checkOtherBuilds(Draft &Rewrite) {
+  const Sweep &Work = *Rewrite.Work;
+  Statements Dropped{Rewrite.Shape.Loop, Rewrite.Shape.Guard};
+  for (const StreamPlan &Array : Rewrite.Streams)
+    if (Array.Packed)
+      llvm::append_range(Dropped, Array.Uses);
+  for (const Stmt *Node : Dropped)
+    if (const SourceLocation Twin =
+            Node ? findMacroTwin(Node->getBeginLoc(), Rewrite.Unit.context(),
+                                 Rewrite.Uses.text())
+                 : SourceLocation();
+        Twin.isValid())
+      return refuse(Twin, "the rewrite replaces a use of this macro, which "
+                          "means something else in another build");
+  return checkNoHiddenWork(Rewrite.Shape.Body, *Work.Kernel->Function, {});
 }
 
 /// Only loops that are unrolled in full can index an array in registers.
@@ -68,6 +88,7 @@ static Error planBarriers(Draft &Rewrite) {
 
 static Error planGrids(Draft &Rewrite) {
   Rewrite.TestsBlockWidth = !hasAssumedWidth(*Rewrite.Work, Rewrite.Unit);
+  Rewrite.TestsWholeTeams = !hasWholeTeams(*Rewrite.Work, Rewrite.Unit);
   return planLaunches(Rewrite, Rewrite.Carried, Rewrite.Unit, Rewrite.Uses)
       .moveInto(Rewrite.Launches);
 }
@@ -82,6 +103,10 @@ static Error planLength(Draft &Rewrite) {
   if (!Work.Calls.empty())
     return refuse(Work.Calls.back(),
                   "nothing but the grid bounds the elements of this call");
+  if (Rewrite.Uses.hasNamesake(Kernel))
+    return refuse(Kernel.getLocation(),
+                  "the kernel needs a length parameter, with which it may take "
+                  "the launches of another of its name");
   const SourceManager &Sources = Kernel.getASTContext().getSourceManager();
   for (const FunctionDecl *Declaration : patternOf(Kernel)->redecls())
     if (!Sources.isInMainFile(Declaration->getLocation()))
@@ -101,6 +126,8 @@ static constexpr Obligation<Draft> VectorObligations[] = {
     {readShape},
     {checkIndices},
     {planStreams},
+    {checkOtherBuilds},
+    {checkLoans},
     {dropUnneeded},
     {planOverlap},
     {planWholeRun},
@@ -163,6 +190,7 @@ Expected<VectorFix> vectorize(ArrayRef<const Sweep *> Sweeps,
                               KernelUses &Uses,
                               const VectorizeOptions &Options) {
   VectorFix All;
+  std::optional<Edits> Barriers;
   for (const Sweep *Work : Sweeps) {
     if (Error Failure = checkHolder(*Work))
       return std::move(Failure);
@@ -174,6 +202,11 @@ Expected<VectorFix> vectorize(ArrayRef<const Sweep *> Sweeps,
         rewrite(Rewrite, VectorObligations, printAll, Options.UnsafeFixes);
     if (!Changes)
       return Changes.takeError();
+    // One that a caller has no need of may stand where only some threads come.
+    if (std::exchange(Barriers, Rewrite.Barriers).value_or(Rewrite.Barriers) !=
+        Rewrite.Barriers)
+      return refuse(Work->holder()->getLocation(),
+                    "the uses of this function need different barriers");
     for (const SourceEdit &Change : *Changes)
       if (Error Failure = merge(Change, All.Changes))
         return std::move(Failure);
@@ -181,7 +214,7 @@ Expected<VectorFix> vectorize(ArrayRef<const Sweep *> Sweeps,
       if (Work == &Reported && Array.Packed)
         All.Widened.push_back(baseOf(Array.Facts->Start));
   }
-  if (Error Failure = checkEveryUse(Sweeps, Unit))
+  if (Error Failure = checkEveryUse(Sweeps, Unit, Uses))
     return std::move(Failure);
   return All;
 }

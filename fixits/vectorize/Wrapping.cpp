@@ -53,8 +53,9 @@ bool isRemainder(Term Value) {
 
 class CourseFinder {
 public:
-  CourseFinder(const SweepSyntax &Shape, const FunctionSyntax &Syntax)
-      : Shape(Shape), Syntax(Syntax) {}
+  CourseFinder(const SweepSyntax &Shape, const FunctionSyntax &Syntax,
+               unsigned ElementBytes)
+      : Shape(Shape), Syntax(Syntax), ElementBytes(ElementBytes) {}
 
   /// Runs a statement of the body. True if it only sets variables to values
   /// whose course is known.
@@ -153,12 +154,16 @@ private:
     return {};
   }
 
-  /// In arithmetic on a `char *`, an offset counts bytes.
+  /// On a pointer to less than an element, an offset may count bytes.
   Course offset(const Expr *Value, const Expr *Base) const {
     Course Offset = follow(Value);
     QualType Type = Base->getType();
     if (Offset.Round && Type->isPointerType() &&
-        Type->getPointeeType()->isCharType())
+        Syntax.function()
+                .getASTContext()
+                .getTypeSizeInCharsIfKnown(Type->getPointeeType())
+                .value_or(CharUnits::One())
+                .getQuantity() < std::max(ElementBytes, 2U))
       for (Multiple &Needed : *Offset.Round)
         Needed.OfBytes = true;
     return Offset;
@@ -219,6 +224,7 @@ private:
 
   const SweepSyntax &Shape;
   const FunctionSyntax &Syntax;
+  const unsigned ElementBytes;
   llvm::DenseMap<const VarDecl *, Course> Held;
 };
 
@@ -290,7 +296,7 @@ const Expr *planWrapping(StreamPlan &Array, Draft &Rewrite) {
   ArrayRef<const Stmt *> Body = Shape.Body;
   ArrayRef<const Stmt *> Earlier = Body.take_until(
       [&](const Stmt *Statement) { return Syntax.encloses(Statement, Use); });
-  CourseFinder Finder(Shape, Syntax);
+  CourseFinder Finder(Shape, Syntax, Array.Facts->ElementBytes);
   Statements Followed;
   for (const Stmt *Statement : Earlier)
     if (Finder.run(Statement))

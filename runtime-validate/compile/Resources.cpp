@@ -115,6 +115,12 @@ void addAccessWidths(const std::string &Ptx, ResourceTable &Kernels) {
   }
 }
 
+uint64_t largestBlockFor(const ResourceUse &Use) {
+  const uint64_t PerWarp =
+      roundUp(std::max<uint64_t>(Use.Registers, 1) * WarpSize, RegisterGranule);
+  return RegistersPerPartition / PerWarp * Partitions * WarpSize;
+}
+
 std::optional<double> occupancyOf(const ResourceUse &Use,
                                   const KernelCall &Call,
                                   const std::string &Architecture) {
@@ -129,9 +135,7 @@ std::optional<double> occupancyOf(const ResourceUse &Use,
 
   uint64_t Warps = roundUp(Threads, WarpSize) / WarpSize;
   uint64_t Blocks = std::min(Most->Blocks, Most->Warps / Warps);
-  if (uint64_t PerWarp = roundUp(Use.Registers * WarpSize, RegisterGranule))
-    Blocks =
-        std::min(Blocks, RegistersPerPartition / PerWarp * Partitions / Warps);
+  Blocks = std::min(Blocks, largestBlockFor(Use) / WarpSize / Warps);
   // From Ampere on, the system takes a kilobyte in each block.
   bool Reserves = Most->Capability >= 80;
   if (uint64_t Shared = roundUp(uint64_t{Use.SharedBytes} + Call.SharedBytes +

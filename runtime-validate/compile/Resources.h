@@ -15,6 +15,9 @@ ResourceTable parsePtxasReport(const std::string &Report);
 /// Adds the widths of the loads and stores in \p Ptx that may be global.
 void addAccessWidths(const std::string &Ptx, ResourceTable &Kernels);
 
+/// The most threads that one block has registers for.
+uint64_t largestBlockFor(const ResourceUse &Use);
+
 /// Nothing for an architecture whose limits are not known here.
 std::optional<double> occupancyOf(const ResourceUse &Use,
                                   const KernelCall &Call,

@@ -56,7 +56,7 @@ __global__ void countsInSubscript(float *x, int n) {
   GRID_LOOP {
     int reads = 0;
     // CHECK: :[[@LINE+1]]:{{.*}} no fix: this subscript does more than compute an index
-    const float value = x[(++reads, i)];
+    const float value = x[i + 0 * ++reads];
     x[i] = value * reads;
   }
 }

@@ -41,7 +41,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "tool/project": ["tool/compile", "checks"],
     "tool/lint": ["tool/project"],
     "tool/report": ["tool/lint"],
-    "tool/fix": ["tool/lint"],
+    "tool/fix": ["tool/lint", "runtime-validate/compile"],
     "tool/cli": ["tool/report", "tool/fix"],
     "tool/integrate": ["tool/cli"],
     "tool/validate/plan": ["tool/cli", "runtime-validate"],

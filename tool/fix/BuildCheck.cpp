@@ -11,6 +11,13 @@ using namespace llvm;
 
 namespace cudatidy {
 
+/// Tells an error of nvcc's from a kernel that compiles and cannot be launched.
+static constexpr StringLiteral Rejected = "rejected: ";
+
+static bool isRejected(ArrayRef<std::string> Errors) {
+  return !Errors.empty() && StringRef(Errors.front()).starts_with(Rejected);
+}
+
 /// The first of \p After that \p Before lacks, or nothing. Both are sorted.
 static std::string firstNewError(ArrayRef<std::string> Before,
                                  ArrayRef<std::string> After) {
@@ -131,14 +138,22 @@ BuildCheck::compile(ArrayRef<const Build *> Builds, const FileTexts &Texts) {
   runInWorkers(
       Builds.size(), Limits,
       [&](size_t Task) {
-        return tryNvcc(Source.toolkit(), Builds[Task]->Configured,
-                       filesOf(*Builds[Task]->Linted), Texts, Seconds);
+        const Unit &Linted = *Builds[Task]->Linted;
+        Expected<std::string> Report =
+            tryNvcc(Source.toolkit(), Builds[Task]->Configured, filesOf(Linted),
+                    Texts, Seconds);
+        return Report
+                   ? join(registerShortages(
+                              *Report, Source.resultOf(Linted).LargestBlocks),
+                          "\n")
+                   : Rejected.str() + toString(Report.takeError());
       },
       [&](size_t Task, Expected<std::string> Text) {
         if (!Text)
-          Found[Task] = {toString(Text.takeError())};
+          Found[Task] = {Rejected.str() + toString(Text.takeError())};
         else if (!Text->empty())
-          Found[Task] = {std::move(*Text)};
+          for (StringRef Line : split(*Text, '\n'))
+            Found[Task].push_back(Line.str());
       });
   return Found;
 }
@@ -171,8 +186,8 @@ void BuildCheck::findBroken(Compiler With, ArrayRef<Build> Builds,
   std::vector<const Build *> Open;
   for (const Build &Each : Builds) {
     auto Original = Known.find(keyOf(With, Each, {}));
-    bool NeverCompiles = With == Compiler::Nvcc && Original != Known.end() &&
-                         !Original->second.empty();
+    bool NeverCompiles =
+        Original != Known.end() && isRejected(Original->second);
     if (!Causes.contains(Each.Linted) && !NeverCompiles)
       Open.push_back(&Each);
   }
@@ -186,16 +201,20 @@ void BuildCheck::findBroken(Compiler With, ArrayRef<Build> Builds,
   for (auto [Each, Old, New] :
        zip_equal(Failed, errorsOf(With, Failed, {}), After)) {
     std::string Name = quotedName(*Each->Linted);
-    if (With == Compiler::Nvcc && !Old.empty())
+    const std::string Cause = firstNewError(Old, New);
+    if (isRejected(Old))
       Notes.insert(displayPath(Each->Linted->File) +
                    ": not checked with nvcc, which rejects the original: " +
-                   Old.front());
-    else if (std::string Cause = firstNewError(Old, New); !Cause.empty())
+                   Old.front().substr(Rejected.size()));
+    else if (isRejected(New))
+      Causes.try_emplace(Each->Linted,
+                         formatv("nvcc rejects {0}{1}: {2}", Name, Each->Label,
+                                 Cause.substr(Rejected.size())));
+    else if (!Cause.empty())
       Causes.try_emplace(
           Each->Linted,
           With == Compiler::Nvcc
-              ? formatv("nvcc rejects {0}{1}: {2}", Name, Each->Label, Cause)
-                    .str()
+              ? Cause
               : formatv("{0} does not parse{1}: {2}", Name, Each->Label, Cause)
                     .str());
   }

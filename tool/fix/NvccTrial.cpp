@@ -1,9 +1,12 @@
 #include "tool/fix/NvccTrial.h"
 
+#include "runtime-validate/compile/Resources.h"
 #include "tool/compile/ClangCommand.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/Regex.h"
@@ -109,8 +112,9 @@ std::string firstNvccError(StringRef Output) {
                                : Output.trim().split('\n').first.str();
 }
 
-Error compileIn(const std::string &Folder, const Toolkit &Cuda,
-                const Unit &Source, const FileTexts &Texts, unsigned Seconds) {
+Expected<std::string> compileIn(const std::string &Folder, const Toolkit &Cuda,
+                                const Unit &Source, const FileTexts &Texts,
+                                unsigned Seconds) {
   TreeCopy Copy(Folder);
   for (const auto &[File, Text] : Texts)
     if (Error Failure = Copy.addFile(File, Text))
@@ -131,14 +135,15 @@ Error compileIn(const std::string &Folder, const Toolkit &Cuda,
   if (Error Failure = writeFile(Input, Main))
     return Failure;
 
-  std::vector<StringRef> Command = {Cuda.Nvcc, "-c", Input, "-o", Object};
+  std::vector<StringRef> Command = {Cuda.Nvcc, "-c",   Input,
+                                    "-o",      Object, "-Xptxas=-v"};
   append_range(Command, Arguments);
   std::string Trouble;
   if (sys::ExecuteAndWait(Cuda.Nvcc, Command, std::nullopt,
                           {StringRef(), StringRef(Log), StringRef(Log)},
                           Seconds,
                           /*MemoryLimit=*/0, &Trouble) == 0)
-    return Error::success();
+    return readFile(Log);
   return createStringError(
       Trouble.empty()
           ? firstNvccError(expectedToOptional(readFile(Log)).value_or(""))
@@ -147,19 +152,44 @@ Error compileIn(const std::string &Folder, const Toolkit &Cuda,
 
 } // namespace
 
-std::string tryNvcc(const Toolkit &Cuda, const Unit &Source,
-                    const std::set<std::string> &Files,
-                    const FileTexts &Replaced, unsigned Seconds) {
+Expected<std::string> tryNvcc(const Toolkit &Cuda, const Unit &Source,
+                              const std::set<std::string> &Files,
+                              const FileTexts &Replaced, unsigned Seconds) {
   SmallString<128> Folder;
   if (std::error_code Failure =
           sys::fs::createUniqueDirectory("cuda-tidy", Folder))
-    return "cannot make a temporary folder: " + Failure.message();
+    return createStringError("cannot make a temporary folder: " +
+                             Failure.message());
   scope_exit Remove([&] { std::ignore = sys::fs::remove_directories(Folder); });
   FileTexts Texts = Replaced;
   for (const std::string &File : Files)
     if (auto Text = expectedToOptional(readFile(File)))
       Texts.try_emplace(File, std::move(*Text));
-  return toString(compileIn(realPath(Folder), Cuda, Source, Texts, Seconds));
+  return compileIn(realPath(Folder), Cuda, Source, Texts, Seconds);
+}
+
+std::vector<std::string> registerShortages(const std::string &Report,
+                                           ArrayRef<LargestBlock> Blocks) {
+  std::set<std::string> Lines;
+  for (const auto &[Symbol, Use] : runtime::parsePtxasReport(Report)) {
+    // A fix may add a parameter, so the name goes without them.
+    std::string Name = Symbol;
+    if (ItaniumPartialDemangler Parts; !Parts.partialDemangle(Symbol.c_str()))
+      if (const std::unique_ptr<char, decltype(&std::free)> Plain(
+              Parts.getFunctionBaseName(nullptr, nullptr), std::free);
+          Plain)
+        Name = Plain.get();
+    const auto *Largest = find_if(
+        Blocks, [&](const LargestBlock &Each) { return Each.Kernel == Name; });
+    if (Largest == Blocks.end())
+      continue;
+    for (unsigned Threads = Largest->Threads;
+         Threads > runtime::largestBlockFor(Use); Threads /= 2)
+      Lines.insert(formatv("'{0}' has too many registers for a block of {1} "
+                           "threads; give it __launch_bounds__",
+                           Name, Threads));
+  }
+  return {Lines.begin(), Lines.end()};
 }
 
 } // namespace cudatidy

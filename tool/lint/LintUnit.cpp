@@ -4,6 +4,7 @@
 #include "tool/lint/UnitResult.h"
 #include "tool/project/Config.h"
 #include "tool/project/TidyHost.h"
+#include "clang/AST/Attr.h"
 #include "clang/ASTMatchers/ASTMatchFinder.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -85,6 +86,29 @@ static void addCauses(UnitResult &Result, ParsedUnit &Parsed, Locator &Places) {
       Result.Causes.push_back("kernel '" + Kernel.Name + "': " + Kernel.Cause);
 }
 
+static std::vector<LargestBlock> largestBlocks(Analysis &Facts) {
+  std::map<std::string, unsigned> Largest;
+  for (const FunctionDecl *Kernel : Facts.kernels()) {
+    int64_t Limit = Facts.target().MaxBlockThreads;
+    if (const auto *Bounds = Kernel->getAttr<CUDALaunchBoundsAttr>())
+      if (const auto Threads =
+              Bounds->getMaxThreads()->getIntegerConstantExpr(Facts.context()))
+        Limit = std::min(Limit, Threads->getExtValue());
+    int64_t Threads = Facts.launches(*Kernel).empty() ? Limit : 0;
+    for (const Launch *Start : Facts.launches(*Kernel))
+      Threads = std::max(
+          Threads,
+          (Start->Block[0] * Start->Block[1] * Start->Block[2]).highest());
+    unsigned &Known = Largest[Kernel->getNameAsString()];
+    Known = std::max<unsigned>(Known, std::min(Threads, Limit));
+  }
+  std::vector<LargestBlock> List;
+  List.reserve(Largest.size());
+  for (const auto &[Name, Threads] : Largest)
+    List.push_back({Name, Threads});
+  return List;
+}
+
 UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed,
                     const ForeignLaunches &Foreign) {
   Locator Places(Parsed);
@@ -126,6 +150,9 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed,
     else if (!Kernel || Kernel->Covered != Coverage::Skipped)
       Result.Findings.push_back(std::move(Found));
   }
+  if (llvm::any_of(Result.Findings,
+                   [](const Finding &Found) { return !Found.Fix.empty(); }))
+    Result.LargestBlocks = largestBlocks(Facts);
   if (!Result.Causes.empty())
     Result.Covered = Coverage::Partial;
   return Result;

@@ -173,9 +173,11 @@ void upgradeShardFromVersion1(llvm::json::Object &Members) {
   if (!Results)
     return;
   for (llvm::json::Value &Each : *Results)
-    if (llvm::json::Object *Result = Each.getAsObject())
+    if (llvm::json::Object *Result = Each.getAsObject()) {
       (*Result)["launches"] =
           version1::summaries(Result->getObject("launches"));
+      (*Result)["largestBlocks"] = llvm::json::Array();
+    }
 }
 
 } // namespace cudatidy

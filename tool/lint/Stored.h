@@ -187,6 +187,13 @@ template <> struct Fields<LaunchSummary> {
   }
 };
 
+template <> struct Fields<LargestBlock> {
+  static void visit(auto &Record, auto Field) {
+    Field("kernel", Record.Kernel);
+    Field("threads", Record.Threads);
+  }
+};
+
 template <> struct Fields<UnitResult> {
   static void visit(auto &Record, auto Field) {
     Field("coverage", Record.Covered);
@@ -199,6 +206,7 @@ template <> struct Fields<UnitResult> {
     Field("errors", Record.Errors);
     Field("launches", Record.Launches);
     Field("linkable", Record.Linkable);
+    Field("largestBlocks", Record.LargestBlocks);
   }
 };
 

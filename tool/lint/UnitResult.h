@@ -12,6 +12,13 @@ class ParsedUnit;
 /// Results of exportLaunches() for other units.
 using ForeignLaunches = std::vector<LaunchSummaries>;
 
+/// The most threads that a launch may give one block of a kernel.
+struct LargestBlock {
+  /// Without its scope and its template arguments.
+  std::string Kernel;
+  unsigned Threads = 0;
+};
+
 /// What linting one unit yields.
 struct UnitResult {
   Coverage Covered = Coverage::Analysed;
@@ -28,6 +35,8 @@ struct UnitResult {
   /// See exportLaunches() and linkableKernels().
   LaunchSummaries Launches;
   std::vector<std::string> Linkable;
+  /// Only if a finding has a fix.
+  std::vector<LargestBlock> LargestBlocks;
 
   static UnitResult skipped(std::string Cause) {
     return {.Covered = Coverage::Skipped, .Causes = {std::move(Cause)}};

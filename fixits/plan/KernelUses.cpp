@@ -1,6 +1,6 @@
-#include "fixits/vectorize/KernelUses.h"
+#include "fixits/plan/KernelUses.h"
 
-#include "fixits/vectorize/Launches.h"
+#include "analysis/syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
@@ -17,7 +17,14 @@ using namespace clang;
 namespace cudatidy {
 namespace {
 
-/// Finds the mentions of kernels, other than in queries, and those of fields.
+const Decl *keyOf(const ValueDecl &Named) {
+  const auto *Function = dyn_cast<FunctionDecl>(&Named);
+  return Function && !Named.hasAttr<CUDAGlobalAttr>()
+             ? patternOf(*Function)
+             : Named.getCanonicalDecl();
+}
+
+/// Finds the mentions of functions, other than in queries, and those of fields.
 class MentionFinder : public DynamicRecursiveASTVisitor {
 public:
   explicit MentionFinder(const SourceManager &Sources) : Sources(Sources) {
@@ -41,21 +48,30 @@ public:
            DynamicRecursiveASTVisitor::TraverseCallExpr(Call);
   }
 
-  bool VisitDeclRefExpr(DeclRefExpr *Name) override {
-    if (Name->getDecl()->hasAttr<CUDAGlobalAttr>())
-      Found[Name->getDecl()->getCanonicalDecl()].push_back({Name, User});
+  bool VisitCallExpr(CallExpr *Call) override {
+    Calls[Call->getCallee()->IgnoreParenImpCasts()] = Call;
     return true;
+  }
+
+  bool VisitDeclRefExpr(DeclRefExpr *Name) override {
+    return add(*Name->getDecl(), Name);
   }
 
   bool VisitMemberExpr(MemberExpr *Name) override {
-    if (isa<FieldDecl>(Name->getMemberDecl()))
-      Found[Name->getMemberDecl()->getCanonicalDecl()].push_back({Name, User});
-    return true;
+    return add(*Name->getMemberDecl(), Name);
   }
 
 private:
+  bool add(const ValueDecl &Named, const Expr *Name) {
+    if (isa<FieldDecl, FunctionDecl>(Named))
+      Found[keyOf(Named)].push_back({Name, User, Calls.lookup(Name)});
+    return true;
+  }
+
   const SourceManager &Sources;
   const FunctionDecl *User = nullptr;
+  /// By the name of the callee.
+  llvm::DenseMap<const Expr *, const CallExpr *> Calls;
 };
 
 /// Goes through the code as it is written, with no instantiation.
@@ -104,7 +120,7 @@ public:
     llvm::TypeSwitch<const Expr *>(Node)
         .Case<DeclRefExpr, DependentScopeDeclRefExpr>(
             [&](const auto *Name) { add(Name->getLocation()); })
-        .Case<MemberExpr, CXXDependentScopeMemberExpr>(
+        .Case<MemberExpr, CXXDependentScopeMemberExpr, MSPropertyRefExpr>(
             [&](const auto *Name) { add(Name->getMemberLoc()); })
         .Case([&](const OverloadExpr *Name) { add(Name->getNameLoc()); });
     return true;
@@ -134,13 +150,18 @@ private:
 
 } // namespace
 
+const CallExpr *launchSite(const Launch &Form) {
+  return dyn_cast_or_null<CallExpr>(Form.Calls.empty() ? Form.Expression
+                                                       : Form.Calls.front());
+}
+
 ArrayRef<KernelUses::Mention> KernelUses::mentionsOf(const ValueDecl &Named) {
   if (!Mentions) {
     MentionFinder Finder(Unit.context().getSourceManager());
     Finder.TraverseAST(Unit.context());
     Mentions = std::move(Finder.Found);
   }
-  const auto Found = Mentions->find(Named.getCanonicalDecl());
+  const auto Found = Mentions->find(keyOf(Named));
   return Found == Mentions->end() ? ArrayRef<Mention>()
                                   : ArrayRef(Found->second);
 }
@@ -180,13 +201,14 @@ bool KernelUses::isSeenByOtherUnit(SourceLocation Place) {
         return true;
       IsOtherUnit |= Sources.getFileID(Form->Location) == File;
     }
-  return IsOtherUnit && !isWrittenAsLaunch(Place);
+  // Besides, that unit may declare the kernel.
+  return IsOtherUnit && isFollowedBy(Place, tok::l_paren);
 }
 
-bool KernelUses::isWrittenAsLaunch(SourceLocation Place) const {
+bool KernelUses::isFollowedBy(SourceLocation Place, tok::TokenKind Kind) const {
   const std::optional<Token> Next = Lexer::findNextToken(
       Place, Unit.context().getSourceManager(), Unit.context().getLangOpts());
-  return Next && Next->is(tok::lesslessless);
+  return Next && Next->is(Kind);
 }
 
 SmallVector<SourceLocation, 1>

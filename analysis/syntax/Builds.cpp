@@ -1,11 +1,10 @@
-#include "fixits/repair/Builds.h"
+#include "analysis/syntax/Builds.h"
 
 #include "analysis/syntax/Syntax.h"
-#include "clang/AST/DeclTemplate.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/TypeLoc.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
-#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -39,7 +38,7 @@ static SmallVector<StringRef, 3> directiveIn(StringRef Line) {
   return Words;
 }
 
-ArrayRef<Span> Builds::branchesOf(FileID File) {
+ArrayRef<SourceRange> Builds::branchesOf(FileID File) {
   auto [Entry, IsNew] = Branches.try_emplace(File);
   if (!IsNew)
     return Entry->second;
@@ -56,7 +55,7 @@ ArrayRef<Span> Builds::branchesOf(FileID File) {
         Sources.getComposedLoc(File, Line.data() - Text.data());
     if (!Open.empty() && (Words[0].starts_with("el") || Words[0] == "endif"))
       if (const SourceLocation Begin = Open.pop_back_val(); Begin.isValid())
-        Entry->second.push_back({Begin, Here});
+        Entry->second.emplace_back(Begin, Here);
     if (Words[0].starts_with("if") || Words[0].starts_with("el"))
       Open.push_back(Here);
     if (Words.size() == 2 && Words[0] == "define" &&
@@ -78,81 +77,53 @@ bool Builds::maySwitch(SourceLocation Place) {
   const FileID File = Sources.getFileID(Place);
   return Sources.isWrittenInCommandLineFile(Place) ||
          llvm::any_of(branchesOf(File),
-                      [&](Span Branch) {
-                        return Branch.contains(Place) &&
+                      [&](SourceRange Branch) {
+                        return Branch.fullyContains(Place) &&
                                llvm::none_of(Seen, [&](SourceLocation Given) {
-                                 return Branch.contains(Given);
+                                 return Branch.fullyContains(Given);
                                });
                       }) ||
          maySwitch(Sources.getIncludeLoc(File));
 }
 
-namespace {
+bool Builds::maySwitch(QualType Type) {
+  for (; const auto *Alias = Type->getAs<TypedefType>();
+       Type = Alias->desugar())
+    if (maySwitch(Alias->getDecl()->getLocation()) ||
+        maySwitch(
+            Alias->getDecl()->getTypeSourceInfo()->getTypeLoc().getBeginLoc()))
+      return true;
+  return false;
+}
 
-/// Collects the places of some code, and the declarations that it names.
-class NameCollector : public ConstDynamicRecursiveASTVisitor {
-public:
-  bool VisitStmt(const Stmt *Node) override {
-    Places.push_back(Node->getBeginLoc());
-    if (const auto *Name = dyn_cast<DeclRefExpr>(Node))
-      Named.insert(Name->getDecl());
-    if (const auto *Member = dyn_cast<MemberExpr>(Node))
-      Named.insert(Member->getMemberDecl());
-    return true;
-  }
-  bool VisitTypeLoc(TypeLoc Type) override {
-    Places.push_back(Type.getBeginLoc());
-    if (const auto *Alias = dyn_cast<TypedefType>(Type.getTypePtr()))
-      Named.insert(Alias->getDecl());
-    else if (const TagDecl *Tag = Type.getType()->getAsTagDecl())
-      Named.insert(Tag);
-    return true;
-  }
+const Stmt *Builds::findSwitched(const Stmt *Value) {
+  return findNode(Value, [&](const Stmt *Node) {
+    if (Node->getBeginLoc().isMacroID() && maySwitch(Node->getBeginLoc()))
+      return true;
+    const auto *Name = dyn_cast<DeclRefExpr>(Node);
+    if (!Name || !isa<VarDecl, EnumConstantDecl>(Name->getDecl()))
+      return false;
+    const ValueDecl *Named = Name->getDecl();
+    if (auto [Known, IsNew] = SwitchedVariables.try_emplace(Named); !IsNew)
+      return Known->second;
+    const auto *Variable = dyn_cast<VarDecl>(Named);
+    const bool Switches =
+        !isa<ParmVarDecl>(Named) &&
+        (maySwitch(Named->getLocation()) ||
+         findSwitched(Variable ? Variable->getAnyInitializer()
+                               : cast<EnumConstantDecl>(Named)->getInitExpr()));
+    return SwitchedVariables[Named] = Switches;
+  });
+}
 
-  std::vector<SourceLocation> Places;
-  llvm::SetVector<const Decl *> Named;
-};
-
-} // namespace
-
-llvm::Error Builds::agreeOn(const FunctionDecl &Kernel,
-                            const Stmt *Launch) {
+SmallVector<SourceRange, 2> Builds::branchesIn(const Decl &Named) {
   const SourceManager &Sources = Context.getSourceManager();
-  const SourceText Source(Context);
-  auto Refuse = [&](SourceLocation Place) {
-    return refuse(Sources.getFileLoc(Place),
-                  "another build may have other code here, for which the "
-                  "repair is wrong");
-  };
-  NameCollector Found;
-  Found.Named.insert(&Kernel);
-  if (Launch)
-    Found.TraverseStmt(Launch);
-  for (size_t Next = 0; Next < Found.Named.size(); ++Next) {
-    const Decl *Named = Found.Named[Next];
-    if (Sources.isInSystemHeader(Named->getLocation()))
-      continue;
-    if (const auto *Function = dyn_cast<FunctionDecl>(Named);
-        Function && Function->getDefinition())
-      Named = Function->getDefinition();
-    Found.Places.push_back(Named->getLocation());
-    if (const std::optional<Span> Text = Source.find(Named->getSourceRange()))
-      if (const SourceLocation Directive = Source.findDirective(*Text);
-          Directive.isValid())
-        return Refuse(Directive);
-    Found.TraverseDecl(Named);
-  }
-  for (SourceLocation Place : Found.Places)
-    if (maySwitch(Place))
-      return Refuse(Place);
-
-  // Other units may instantiate a template in a header with any type.
-  const SourceLocation User = Launch ? Launch->getBeginLoc() : Seen.front();
-  if (Kernel.isTemplateInstantiation() &&
-      !Sources.isInMainFile(Sources.getFileLoc(User)))
-    return refuse(Kernel.getLocation(), "another file may instantiate this "
-                                        "template, and need another repair");
-  return llvm::Error::success();
+  const SourceRange Whole =
+      Sources.getExpansionRange(Named.getSourceRange()).getAsRange();
+  return llvm::filter_to_vector<2>(
+      branchesOf(Sources.getFileID(Whole.getEnd())), [&](SourceRange Branch) {
+        return Whole.fullyContains(Branch.getBegin());
+      });
 }
 
 } // namespace cudatidy

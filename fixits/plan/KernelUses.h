@@ -1,5 +1,5 @@
-#ifndef CUDA_TIDY_FIXITS_VECTORIZE_KERNELUSES_H
-#define CUDA_TIDY_FIXITS_VECTORIZE_KERNELUSES_H
+#ifndef CUDA_TIDY_FIXITS_PLAN_KERNELUSES_H
+#define CUDA_TIDY_FIXITS_PLAN_KERNELUSES_H
 
 #include "analysis/unit/Analysis.h"
 #include "fixits/edit/UnitText.h"
@@ -7,6 +7,9 @@
 #include "llvm/ADT/TinyPtrVector.h"
 
 namespace cudatidy {
+
+/// The call that names the kernel: the launch itself, or a wrapper's call.
+const clang::CallExpr *launchSite(const Launch &Form);
 
 /// Where a unit names and launches its kernels. Each table is made for all
 /// kernels when first needed, since a search for each would take quadratic
@@ -21,9 +24,12 @@ public:
     const clang::Expr *Name;
     /// Null outside functions.
     const clang::FunctionDecl *User;
+    /// Null unless it names the callee of a call.
+    const clang::CallExpr *Call;
   };
 
-  /// The uses of a kernel, other than in queries, or of a field of the user's.
+  /// The uses of a kernel, other than in queries, of a field of the user's, or
+  /// of any instantiation of another function.
   llvm::ArrayRef<Mention> mentionsOf(const clang::ValueDecl &Named);
   /// A mention of \p Kernel that is neither a known launch nor a query, if any.
   clang::SourceLocation escapeOf(const clang::FunctionDecl &Kernel);
@@ -40,8 +46,8 @@ public:
   /// The first such place for \p Function, or for a template that names it.
   clang::SourceLocation findUnseenUse(const clang::FunctionDecl &Function);
 
-  /// Whether `<<<` follows the name at \p Place.
-  bool isWrittenAsLaunch(clang::SourceLocation Place) const;
+  bool isFollowedBy(clang::SourceLocation Place,
+                    clang::tok::TokenKind Kind) const;
 
   /// What the parse has made of the names that are written.
   struct WrittenNames {
