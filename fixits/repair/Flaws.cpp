@@ -47,7 +47,7 @@ static bool mayDoLikewise(const Launch &Other, Term Base, const Access &Like,
          });
 }
 
-static bool roundsSize(Term Value) {
+bool roundsSize(Term Value) {
   return static_cast<bool>(findPart(Value, [](Term Part) {
     return Part.kind() == TermKind::Div || Part.kind() == TermKind::Mod;
   }));

@@ -36,6 +36,9 @@ llvm::Expected<Edits>
 commonEdits(llvm::ArrayRef<Flaws> Instances,
             llvm::function_ref<llvm::Expected<Edits>(const Flaws &)> Repair);
 
+/// Whether \p Value is made with a quotient or a remainder.
+bool roundsSize(Term Value);
+
 /// A refusal if the program may deal with the elements that \p Fault drops in
 /// another place, under some launch: by a kernel, a copy or a loop.
 llvm::Error restIsLeftAlone(const RemainderFault &Fault, Analysis &Unit);

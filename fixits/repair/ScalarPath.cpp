@@ -242,6 +242,9 @@ static bool endsWithRow(const Access &Made, LaunchContext &Run,
   llvm::append_range(Facts, Run.guaranteed());
   const SmallVector<Extent, 2> Bounds = Extent::in(Limits, Address);
   for (const Extent &Bound : Bounds) {
+    // A length that may be negative hides its rounding in a choice.
+    if (Bound.Length.kind() == TermKind::Select && roundsSize(Bound.Length))
+      return false;
     // Rounding a grid up matters only where no guard ends the row.
     const int64_t Granule = Bound.granule(Made.Bytes);
     const int64_t Lanes = std::max<int64_t>(Made.Bytes / Bound.ElementBytes, 1);
@@ -266,15 +269,8 @@ static bool endsWithRow(const Access &Made, LaunchContext &Run,
     Odd.remove_if([](Term Symbol) {
       return isIndex(Symbol) || isKind(Symbol, SymbolKind::Base);
     });
-    // Two numbers from memory may be tied in any way, as a row's start and
-    // length are.
-    const bool IsLoaded =
-        mentionsKind(Needed.Value, SymbolKind::Data) &&
-        llvm::any_of(Limits, [](Term Limit) {
-          return mentionsIndex(Limit) && mentionsKind(Limit, SymbolKind::Data);
-        });
     // An unseen launch may be what ends the row.
-    if (IsLoaded || (!Odd.empty() && Bounds.empty() && !Run.launch()) ||
+    if ((!Odd.empty() && Bounds.empty() && !Run.launch()) ||
         llvm::any_of(Limits, [&](Term Limit) {
           return llvm::any_of(Run.origins(Limit), [&](Term Symbol) {
             return Odd.contains(Symbol);

@@ -44,11 +44,12 @@ static Error checkOtherBuilds(Draft &Rewrite) {
   for (const StreamPlan &Array : Rewrite.Streams)
     if (Array.Packed)
       llvm::append_range(Dropped, Array.Uses);
+  llvm::erase(Dropped, nullptr);
   for (const Stmt *Node : Dropped)
     if (const SourceLocation Twin =
-            Node ? findMacroTwin(Node->getBeginLoc(), Rewrite.Unit.context(),
-                                 Rewrite.Uses.text())
-                 : SourceLocation();
+            findMacroTwin(isa<ArraySubscriptExpr>(Node) ? Node->getEndLoc()
+                                                        : Node->getBeginLoc(),
+                          Rewrite.Unit.context(), Rewrite.Uses.text());
         Twin.isValid())
       return refuse(Twin, "the rewrite replaces a use of this macro, which "
                           "means something else in another build");
