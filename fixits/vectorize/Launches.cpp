@@ -1,6 +1,7 @@
 #include "fixits/vectorize/Launches.h"
 
 #include "analysis/judge/GridCoverage.h"
+#include "analysis/trace/machine/Types.h"
 #include "analysis/unit/Analysis.h"
 #include "fixits/vectorize/LaunchReach.h"
 #include "fixits/vectorize/ReductionUses.h"
@@ -172,9 +173,19 @@ bool hasAssumedWidth(const Sweep &Work, Analysis &Unit) {
          }));
 }
 
-bool hasWholeTeams(const Sweep &Work, Analysis &Unit) {
+/// Cooperative groups only make tiles of a block that they divide evenly.
+static bool isRankInTile(const Expr *First) {
+  const auto *Call = dyn_cast_if_present<CallExpr>(
+      First ? First->IgnoreParenImpCasts() : nullptr);
+  return Call && Call->getDirectCallee() &&
+         topNamespaceOf(*Call->getDirectCallee()) == "cooperative_groups";
+}
+
+bool hasWholeTeams(const Plan &Rewrite, Analysis &Unit) {
+  const Sweep &Work = *Rewrite.Work;
   ArrayRef<const Launch *> Forms = Unit.launchForms(*Work.Kernel->Function);
   return Work.Threads.Scope != TeamScope::Warp ||
+         isRankInTile(Rewrite.Shape.First) ||
          (!Forms.empty() && llvm::all_of(Forms, [&](const Launch *Form) {
            return floorMod(Form->Block[0], Work.Threads.Size).is(0);
          }));

@@ -23,7 +23,7 @@ struct GridChange {
 bool hasAssumedWidth(const Sweep &Work, Analysis &Unit);
 
 /// Whether no launch leaves a team that is part of a warp short of members.
-bool hasWholeTeams(const Sweep &Work, Analysis &Unit);
+bool hasWholeTeams(const Plan &Rewrite, Analysis &Unit);
 
 /// Checks that every launch suits the rewrite, and finds those that change.
 llvm::Expected<std::vector<GridChange>> planLaunches(const Plan &Rewrite,

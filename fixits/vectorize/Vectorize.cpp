@@ -89,7 +89,7 @@ static Error planBarriers(Draft &Rewrite) {
 
 static Error planGrids(Draft &Rewrite) {
   Rewrite.TestsBlockWidth = !hasAssumedWidth(*Rewrite.Work, Rewrite.Unit);
-  Rewrite.TestsWholeTeams = !hasWholeTeams(*Rewrite.Work, Rewrite.Unit);
+  Rewrite.TestsWholeTeams = !hasWholeTeams(Rewrite, Rewrite.Unit);
   return planLaunches(Rewrite, Rewrite.Carried, Rewrite.Unit, Rewrite.Uses)
       .moveInto(Rewrite.Launches);
 }

@@ -8,9 +8,9 @@ enum { left = 3 };
 #define lanes 32
 #endif
 
+namespace wide {
 #ifndef HELPER_WIDE_PARTIAL
 #define HELPER_WIDE_PARTIAL
-namespace wide {
 // Reads a vector: at once if it is aligned and all its elements are among the
 // `count` that are left, else one by one. The first stands in for missing ones.
 template <typename Element, typename Vector>
@@ -43,8 +43,8 @@ __device__ void store_vector(Vector *to, Vector value,
     if (i < count)
       reinterpret_cast<Element *>(to)[i] = parts[i];
 }
-} // namespace wide
 #endif // HELPER_WIDE_PARTIAL
+} // namespace wide
 
 // Both paths must survive: a compiler may take the pointer's type as proof.
 __global__ void firstLane(float *y, const float *x, int n) {
