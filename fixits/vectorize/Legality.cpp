@@ -141,13 +141,18 @@ static StringRef obstacleAt(const Stmt *Node, const SweepSyntax &Shape,
 
 Error checkBody(const Sweep &Work, const SweepSyntax &Shape,
                 const FunctionSyntax &Syntax, SourceText &Source) {
+  const Stmt *Obstacle = nullptr;
   for (const Stmt *Statement : Shape.Body)
-    if (const Stmt *Obstacle = findNode(Statement, [&](const Stmt *Node) {
-          return !obstacleAt(Node, Shape, Syntax).empty();
-        }))
-      return refuse(Obstacle, obstacleAt(Obstacle, Shape, Syntax));
-  if (Error Failure = refuseEffects(Shape.Body, Work))
-    return Failure;
+    if (!Obstacle)
+      Obstacle = findNode(Statement, [&](const Stmt *Node) {
+        return !obstacleAt(Node, Shape, Syntax).empty();
+      });
+  // An effect says more than unknown syntax does, but less than a declaration.
+  if (!isa_and_present<DeclStmt>(Obstacle))
+    if (Error Failure = refuseEffects(Shape.Body, Work))
+      return Failure;
+  if (Obstacle)
+    return refuse(Obstacle, obstacleAt(Obstacle, Shape, Syntax));
 
   // The work of a thread's one element runs on to the end of the function, and
   // so may the uses of what a run declares.
