@@ -11,9 +11,13 @@ namespace cudatidy {
 MaybeShare either(MaybeShare Left, MaybeShare Right) {
   if (!Left || !Right)
     return Left ? Left : Right;
-  return Share{Left->Open | Right->Open, Left->Partner & Right->Partner,
-               Left->IsEach && Right->IsEach, Left->IsLoaded || Right->IsLoaded,
-               Left->Awaits ? Left->Awaits : Right->Awaits};
+  return Share{Left->Open | Right->Open,
+               Left->Partner & Right->Partner,
+               Left->IsEach && Right->IsEach,
+               Left->IsLoaded || Right->IsLoaded,
+               Left->Awaits ? Left->Awaits : Right->Awaits,
+               Left->Stored & Right->Stored,
+               Left->SkipsFirst || Right->SkipsFirst};
 }
 
 bool isInExchange(Share Value, const Step &Taken) {
@@ -129,6 +133,7 @@ MaybeShare PartMemory::load(const Step &Read) const {
     const Term Counter = Kernel.Loops[Read.Loops.back()].Counter;
     Value->IsEach =
         !dependsOn(Offset - Counter, Counter) && Offset.constantPart() <= 1;
+    Value->SkipsFirst = Value->IsEach && Offset.constantPart() == 1;
   }
   if (Value->IsEach)
     Value->Partner = bitsOfFold(Kernel.Loops[Read.Loops.back()], Offset, Read,
@@ -171,7 +176,9 @@ MaybeShare PartMemory::publish(const Step &Taken, MemoryRange Place,
                              .getQuantity() /
                          Place.Bytes,
                      Work.target());
-  return Share{.Open = Open | (Value.Open & BlocksBit), .Awaits = Value.Awaits};
+  return Share{.Open = Open | (Value.Open & BlocksBit),
+               .Awaits = Value.Awaits,
+               .Stored = Ranks};
 }
 
 bool PartMemory::store(const Step &Taken, MemoryRange Place, MaybeShare Value) {

@@ -26,6 +26,10 @@ struct Share {
   bool IsLoaded = false;
   /// The loop that has to end before all that is so.
   std::optional<unsigned> Awaits;
+  /// In an array, the bits of the rank that were open in what was stored there.
+  RankBits Stored = 0;
+  /// It is each element but the first.
+  bool SkipsFirst = false;
 };
 
 /// Nothing for a value that has no part in it.

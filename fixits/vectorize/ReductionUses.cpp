@@ -196,6 +196,27 @@ private:
     return New == Old || (Part.Operation != "+" && Part.Operation != "*");
   }
 
+  /// Whether the elements \p Each are folded onto a total that makes up for
+  /// what they skip, and has nothing twice. \p Both then loses its \p Own bits.
+  bool foldsOnto(Share Each, MaybeShare Own, const Step &Taken,
+                 Share &Both) const {
+    if (!Each.SkipsFirst)
+      return isMinOrMax(Part.Operation) || !Own->Open;
+    if (!Own)
+      return false;
+    if (Own->IsLoaded && Own->Open == Each.Open)
+      return true;
+    // The first thread's own part is the first element.
+    TermPool &Pool = Work.Threads.Rank.pool();
+    if ((Own->Open & ~BlocksBit) != Each.Stored ||
+        !llvm::is_contained(
+            Taken.Guard,
+            equal(Pool.builtin(SymbolKind::ThreadIdx, 0), Pool.constant(0))))
+      return false;
+    Both.Open = Each.Open;
+    return true;
+  }
+
   MaybeShare combine(StringRef Operation, const Expr *First, const Expr *Second,
                      const Step &Taken) {
     const MaybeShare Left = operand(Taken, First),
@@ -209,6 +230,10 @@ private:
       addSeed(Total && Total->getInit() ? Total->getInit()
                                         : (Left ? Second : First));
     }
+    for (auto [Each, Own] : {std::pair(Left, Right), std::pair(Right, Left)})
+      if (Each && Each->IsEach && (Each->SkipsFirst || Own) &&
+          !foldsOnto(*Each, Own, Taken, *Both))
+        return reject(Taken.Node);
     for (const MaybeShare &Side : {Left, Right})
       if (Side && (Side->IsEach || (Left && Right)))
         Both->Open &= ~Side->Partner;

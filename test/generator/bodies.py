@@ -111,7 +111,7 @@ CALLS = [
     "auto lane = [] { return threadIdx.x % 4; };\n@c <- $a + lane();",
 ]
 ALIASES = [
-    "@c <- 1.5f;\nfloat late = $a;\n@c <- $c + late;",
+    "@c <- 1.5f;\nfloat afterwards = $a;\n@c <- $c + afterwards;",
     "const $C *view = c;\n@c <- $a;\nsecond[$i] = (float)view[$i];",
     "$C &to = @c;\nto = ($C)2.f;\n@c <- $c + $b;",
     "$C *to = c + $i;\n*to = ($C)3.f;\nsecond[$i] = $a;",
