@@ -54,6 +54,18 @@ static FloatRole roleOfFunction(StringRef Name) {
              : FloatRole::Unknown;
 }
 
+/// Whether the library's function \p Name is a few instructions in a row.
+static bool isBranchless(StringRef Name) {
+  static constexpr llvm::StringLiteral Functions =
+      "abs ceil copysign expf exp2f fabs floor fma fmax fmin forward max min "
+      "move nearbyint rint rsqrt sqrt trunc";
+  return Name.starts_with("__") || Name.starts_with("make_") ||
+         llvm::any_of(llvm::split(Functions, ' '), [&](StringRef Known) {
+           return Name == Known ||
+                  (Name.ends_with("f") && Name.drop_back() == Known);
+         });
+}
+
 static FloatOperation readArithmetic(BinaryOperatorKind Kind, const Expr *Left,
                                      const Expr *Right, QualType Type,
                                      const ASTContext &Context) {
@@ -126,6 +138,7 @@ static FloatOperation readCall(const CallExpr &Call,
   }
   const StringRef Name = libraryCallee(&Call);
   FloatOperation Found{roleOfFunction(Name), Name};
+  Found.MayBranch = !isBranchless(Name);
   if (Found.Role == FloatRole::Sum)
     Found.Operands.assign({Call.getArg(0), Call.getArg(1)});
   return Found;

@@ -31,6 +31,8 @@ struct FloatOperation {
   llvm::StringRef Name;
   /// Empty if all that it evaluates are operands.
   llvm::SmallVector<const clang::Expr *, 2> Operands;
+  /// Its own code may have a branch, as `sinf` has for large arguments.
+  bool MayBranch = false;
 };
 
 /// \p Node is an expression or inline assembly, but no call that was entered.

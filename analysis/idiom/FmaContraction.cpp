@@ -368,6 +368,8 @@ private:
                llvm::seq(Product, Sum),
                [&](StepId Id) {
                  const Step &Between = Flow[Id];
+                 if (Id != Product && Operations[Id].MayBranch)
+                   return false;
                  return Between.Guard == Guard ||
                         (handsOn(Id) && Between.Targets.empty() &&
                          Between.Loops == Flow[Sum].Loops &&

@@ -205,6 +205,12 @@ llvm::Expected<std::vector<GridChange>> planLaunches(const Plan &Rewrite,
   if (Work.Threads.Scope != TeamScope::Grid &&
       Work.Kind != SweepKind::PerThread)
     return Changes;
+  // The helper goes on to the bound, where the original stops with its grid.
+  if (!Work.Iteration && !Work.Length && Rewrite.Shape.End)
+    return refuse(
+        Rewrite.Shape.End->Limit,
+        "no launch is seen to have a thread for every element below "
+        "this bound; compare the index with a length of its own type");
 
   for (const Launch *Form : Unit.launchForms(Kernel)) {
     llvm::Expected<Term> Blocks = findCoveringBlocks(Work, *Form, Unit, Uses);

@@ -169,7 +169,7 @@ Error checkBody(const Sweep &Work, const SweepSyntax &Shape,
 }
 
 Error checkUniformity(const Sweep &Work, const SweepSyntax &Shape,
-                      const Reductions &Carried) {
+                      const FunctionSyntax &Syntax, const Reductions &Carried) {
   Uniformity Team(Work);
   if (const Stmt *Split = Team.arrivalAt(Shape.Replaced.front()).Split)
     return refuse(Split, "some threads may not reach the accesses");
@@ -184,6 +184,11 @@ Error checkUniformity(const Sweep &Work, const SweepSyntax &Shape,
     Read.append({Shape.End->Limit, Shape.End->Scale});
   for (const Addend &Part : Shape.Origin)
     Read.push_back(Part.Value);
+  // A variable is read by the conversion around its name.
+  for (const Stmt *&Part : Read)
+    while (Part &&
+           isa_and_present<ImplicitCastExpr, ParenExpr>(Syntax.parent(Part)))
+      Part = Syntax.parent(Part);
   if (const Stmt *Differs = Team.findVarying(Read, Shape.Replaced, Ignored))
     return refuse(Differs, "elements would move between threads, and this "
                            "value may differ between them");

@@ -41,6 +41,7 @@ llvm::Expected<Reductions> findReductions(const Sweep &Work,
                                           const FunctionSyntax &Syntax);
 /// Moving work reads nothing on which the threads may disagree.
 llvm::Error checkUniformity(const Sweep &Work, const SweepSyntax &Shape,
+                            const FunctionSyntax &Syntax,
                             const Reductions &Carried);
 /// The barriers to add, so that no other access counts on one thread keeping an
 /// element that moves.

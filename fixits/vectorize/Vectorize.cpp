@@ -77,7 +77,7 @@ static Error planMove(Draft &Rewrite) {
   if (Error Failure = findReductions(Work, Rewrite.Shape, Rewrite.Syntax)
                           .moveInto(Rewrite.Carried))
     return Failure;
-  return checkUniformity(Work, Rewrite.Shape, Rewrite.Carried);
+  return checkUniformity(Work, Rewrite.Shape, Rewrite.Syntax, Rewrite.Carried);
 }
 
 static Error planBarriers(Draft &Rewrite) {
