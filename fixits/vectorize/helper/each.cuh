@@ -117,6 +117,17 @@ template <int N, class I, class Body> struct EachLane {
   }
 };
 
+// Calls `body` for the `N` elements from `first`.
+template <class Wide, int N, class I, class Body, class... Arrays>
+__device__ __forceinline__ void
+each_of_pack(I first, bool may_be_one, Body &body, const Arrays &...arrays) {
+  if (may_be_one || Wide::are_distinct(first, arrays...))
+    return Wide::visit(first, EachLane<N, I, Body>{first, body}, arrays...);
+#pragma unroll 1
+  for (int k = 0; k < N; ++k)
+    body(I(first + k), *arrays.at(I(first + k))...);
+}
+
 // Calls `body(i, array[i]...)` for the indices of `range`. If the arrays are
 // aligned, and each that is written is apart from the others or the very same,
 // a thread takes whole packs of neighbours instead of its own indices.
@@ -131,17 +142,22 @@ __device__ __forceinline__ void each(Range<I, End> range, Body body,
   if (range.allows(N) &&
       Wide::suit(origin, I(range.end - 1), range.may_be_one, arrays...)) {
     const I count = I(range.end) - origin, packs = I(Count(count) / N);
-#pragma unroll(Unroll)
-    for (I p = range.rank; Count(p) < Count(packs); p += step) {
-      const I first = origin + p * N;
-      if (range.may_be_one || Wide::are_distinct(first, arrays...)) {
-        Wide::visit(first, EachLane<N, I, Body>{first, body}, arrays...);
-      } else {
-#pragma unroll 1
-        for (int k = 0; k < N; ++k)
-          body(I(first + k), *arrays.at(I(first + k))...);
-      }
+    I p = range.rank;
+    // A test of the end between two packs would keep their loads apart.
+    constexpr int Pairs = Unroll <= 16 ? Unroll / 2 : 0;
+#pragma unroll(Pairs > 0 ? Pairs : 1)
+    for (; Pairs > 0 && Count(p) < Count(packs) && step < packs - p;
+         p += step) {
+      each_of_pack<Wide, N>(I(origin + p * N), range.may_be_one, body,
+                            arrays...);
+      p += step;
+      each_of_pack<Wide, N>(I(origin + p * N), range.may_be_one, body,
+                            arrays...);
     }
+#pragma unroll(Pairs > 0 ? 1 : Unroll)
+    for (; Count(p) < Count(packs); p += step)
+      each_of_pack<Wide, N>(I(origin + p * N), range.may_be_one, body,
+                            arrays...);
     if (Count(range.rank) >= Count(count) % N)
       return;
     i += packs * N;
