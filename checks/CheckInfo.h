@@ -19,6 +19,16 @@ enum class CheckKind : uint8_t {
   Optimisation, ///< The kernel is right, and could be faster.
 };
 
+/// From the gravest to the least.
+inline constexpr CheckKind AllKinds[] = {CheckKind::Fault, CheckKind::Doubt,
+                                         CheckKind::Optimisation};
+
+/// What reports and `--fail-on` call the findings of \p Kind.
+inline llvm::StringRef severityOf(CheckKind Kind) {
+  constexpr llvm::StringLiteral Names[] = {"fault", "unproven", "optimisation"};
+  return Names[static_cast<size_t>(Kind)];
+}
+
 using CheckFactory = std::unique_ptr<clang::tidy::ClangTidyCheck>(
     llvm::StringRef Name, clang::tidy::ClangTidyContext *Context);
 

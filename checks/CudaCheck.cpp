@@ -1,5 +1,7 @@
 #include "checks/CudaCheck.h"
 
+#include "analysis/syntax/Syntax.h"
+#include "checks/NoteChain.h"
 #include "fixits/edit/Layout.h"
 #include "clang/ASTMatchers/ASTMatchFinder.h"
 #include "llvm/Support/YAMLParser.h"
@@ -75,6 +77,69 @@ void CudaCheck::registerMatchers(ast_matchers::MatchFinder *Finder) {
 void CudaCheck::check(const ast_matchers::MatchFinder::MatchResult &Result) {
   CheckedSources = Result.SourceManager;
   checkUnit(Shared->get(*Result.Context));
+}
+
+bool CudaCheck::isSilenced(SourceLocation Place) {
+  const DiagnosticStorage NoArguments{};
+  // clang-tidy names a malformed comment once there is a finding in its file.
+  SmallVector<tooling::Diagnostic, 1> Malformed;
+  if (Place.isInvalid() ||
+      !Comments.shouldSuppress(
+          DiagnosticsEngine::Warning,
+          {&CheckedSources->getDiagnostics(), Place, 0, NoArguments, ""},
+          getID(), Malformed, /*AllowIO=*/true, /*EnableNoLintBlocks=*/true))
+    return false;
+  Shared->Silenced.push_back(Place);
+  return true;
+}
+
+bool CudaCheck::isHeadSilenced(const FunctionDecl &Kernel) {
+  const FunctionDecl &Written = *patternOf(Kernel);
+  return isSilenced(Written.getOuterLocStart()) ||
+         isSilenced(Written.getInnerLocStart()) ||
+         isSilenced(Written.getLocation()) ||
+         (Written.hasBody() && isSilenced(Written.getBody()->getBeginLoc()));
+}
+
+bool CudaCheck::isSilenced(const Launch &Start) {
+  return isSilenced(Start.Location) ||
+         (Start.Expression && (isSilenced(Start.Expression->getBeginLoc()) ||
+                               isSilenced(Start.Expression->getEndLoc())));
+}
+
+bool CudaCheck::isSilenced(const FunctionDecl &Kernel) {
+  if (isHeadSilenced(Kernel))
+    return true;
+  const size_t Known = Shared->Silenced.size();
+  const ArrayRef<const Launch *> All = judge().unit().launches(Kernel);
+  if (!All.empty() && llvm::all_of(All, [&](const Launch *Start) {
+        return isSilenced(*Start);
+      }))
+    return true;
+  Shared->Silenced.resize(Known);
+  return false;
+}
+
+bool CudaCheck::isLaunchSilenced(const Occurrence &Where) {
+  return isHeadSilenced(*Where.Kernel->Function) ||
+         (Where.Start && isSilenced(*Where.Start)) ||
+         (placeOfFault(Where) != useOf(Where) &&
+          isSilenced(placeOfFault(Where)));
+}
+
+bool CudaCheck::isAccessSilenced(const Occurrence &Where) {
+  return isSilenced(useOf(Where)) ||
+         isSilenced(Where.Made->Expression->getBeginLoc());
+}
+
+void CudaCheck::cover(SourceLocation Place, const Occurrence &Site) {
+  CoveredSite &Added = Shared->Covered.emplace_back(getID().str(), Place);
+  Added.Places.push_back(useOf(Site));
+  if (!Site.Start)
+    return;
+  Added.Places.push_back(Site.Start->Location);
+  for (const Expr *Call : llvm::reverse(Site.Start->Calls))
+    Added.Places.push_back(Call->getBeginLoc());
 }
 
 std::vector<FixItHint> CudaCheck::hintsOf(llvm::Expected<Edits> &Fix) const {

@@ -4,9 +4,18 @@
 #include "analysis/judge/Judge.h"
 #include "analysis/unit/Exchange.h"
 #include "clang-tidy/ClangTidyCheck.h"
+#include "clang-tidy/NoLintDirectiveHandler.h"
 #include "fixits/edit/Fix.h"
 
 namespace cudatidy {
+
+/// One of the accesses and launches that a finding stands for.
+struct CoveredSite {
+  std::string Check;
+  clang::SourceLocation Finding;
+  /// The access, then the launch and the calls that lead to it.
+  llvm::SmallVector<clang::SourceLocation, 2> Places;
+};
 
 /// The one analysis that all checks of a translation unit share. It lives as
 /// long as someone holds it, so a driver that takes it before the checks are
@@ -22,6 +31,9 @@ public:
 
   /// Results of exportLaunches() for other translation units.
   std::vector<LaunchSummaries> ForeignLaunches;
+  /// What the checks have reported on, and where a `NOLINT` has held them back.
+  std::vector<CoveredSite> Covered;
+  std::vector<clang::SourceLocation> Silenced;
 
   explicit SharedAnalysis(clang::tidy::ClangTidyContext &Context)
       : Context(Context) {}
@@ -52,7 +64,23 @@ protected:
   /// none if it is one.
   std::vector<clang::FixItHint> hintsOf(llvm::Expected<Edits> &Fix) const;
 
+  /// Whether a `NOLINT` for this check covers \p Place.
+  bool isSilenced(clang::SourceLocation Place);
+  /// The same for the head of \p Kernel, or else for each of its launches.
+  bool isSilenced(const clang::FunctionDecl &Kernel);
+  /// The same for the kernel of \p Where, or for its launch.
+  bool isLaunchSilenced(const Occurrence &Where);
+  /// Whether one covers the access itself.
+  bool isAccessSilenced(const Occurrence &Where);
+
+  /// Records that the finding at \p Place stands for \p Site too.
+  void cover(clang::SourceLocation Place, const Occurrence &Site);
+
 private:
+  bool isHeadSilenced(const clang::FunctionDecl &Kernel);
+  bool isSilenced(const Launch &Start);
+
+  clang::tidy::NoLintDirectiveHandler Comments;
   std::shared_ptr<SharedAnalysis> Shared;
   const clang::SourceManager *CheckedSources = nullptr;
 };

@@ -18,7 +18,7 @@ public:
 
 private:
   void checkUnit(Analysis &Unit) override;
-  void report(ArrayRef<const Misalignment *> Faults, Analysis &Unit);
+  void report(ArrayRef<Misalignment> Faults, Analysis &Unit);
 
   /// The shared analysis reads it; this copy is for storeOptions().
   const bool AllInstantiations;
@@ -67,27 +67,35 @@ static std::string describeFault(const Misalignment &Fault) {
 void MisalignedAccessCheck::checkUnit(Analysis &Unit) {
   // One finding for a kernel, with all its instantiations, and a cause.
   using Cause = std::pair<SourceLocation, std::string>;
-  llvm::MapVector<Cause, SmallVector<const Misalignment *, 4>,
-                  std::map<Cause, unsigned>>
+  llvm::MapVector<Cause, std::vector<Misalignment>, std::map<Cause, unsigned>>
       ByCause;
   llvm::DenseMap<SourceLocation, Cause> AtPlace;
   for (const AlignmentVerdicts *Verdicts : judge().allAlignment()) {
-    for (const Misalignment &Fault : Verdicts->Refuted) {
+    for (const Misalignment &Known : Verdicts->Refuted) {
+      const std::vector<Misalignment> Faults = unsilenced(
+          judgeUnderEveryLaunch(Unit, *Known.Where.Kernel, *Known.Where.Made)
+              .Refuted);
+      if (Faults.empty())
+        continue;
+      const Misalignment &Fault = Faults.front();
       const Cause Own(Fault.Where.Kernel->Function->getLocation(),
                       Fault.Broken && dependsOnInput(Fault)
                           ? Fault.Broken->Value.str()
                           : bufferOf(Fault.Where));
-      ByCause[AtPlace.try_emplace(placeOfFault(Fault.Where), Own).first->second]
-          .push_back(&Fault);
+      llvm::append_range(
+          ByCause[AtPlace.try_emplace(placeOfFault(Fault.Where), Own)
+                      .first->second],
+          Faults);
     }
   }
-  for (const auto &Entry : ByCause)
-    report(Entry.second, Unit);
+  for (auto &Entry : ByCause)
+    if (dropSilenced(Entry.second))
+      report(Entry.second, Unit);
 }
 
-void MisalignedAccessCheck::report(ArrayRef<const Misalignment *> Faults,
+void MisalignedAccessCheck::report(ArrayRef<Misalignment> Faults,
                                    Analysis &Unit) {
-  const Misalignment &First = *Faults.front();
+  const Misalignment &First = Faults.front();
   const SourceLocation Place = placeOfFault(First.Where);
   llvm::Expected<Edits> Fix = repair(First.Where, Flaw::Misaligned);
   diag(Place, "%0 %1") << describeAccess(First.Where) << describeFault(First)
@@ -98,9 +106,11 @@ void MisalignedAccessCheck::report(ArrayRef<const Misalignment *> Faults,
   Notes.walk(First.Where, Cause && dependsOnInput(First)
                               ? "ensures " + *Cause + " == 0"
                               : "");
-  for (const Misalignment *Other : Faults.drop_front())
-    Notes.mention(Other->Where, "this " + describeAccess(Other->Where) +
-                                    " is misaligned too");
+  for (const Misalignment &Other : Faults) {
+    cover(Place, Other.Where);
+    Notes.mention(Other.Where,
+                  "this " + describeAccess(Other.Where) + " is misaligned too");
+  }
   noteRefusal(*this, Fix.takeError(), Place);
 }
 

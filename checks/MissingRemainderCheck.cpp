@@ -1,3 +1,4 @@
+#include "analysis/judge/LaunchContext.h"
 #include "analysis/judge/Remainder.h"
 #include "checks/FixHints.h"
 #include "checks/NoteChain.h"
@@ -48,21 +49,40 @@ static std::string describeSize(const RemainderFault &Fault) {
               : " (" + describeChoices(Choices.drop_front()) + ")");
 }
 
+/// \p Known, the faults of one kernel, and their like under its other launches.
+static std::vector<RemainderFault>
+underEveryLaunch(std::vector<RemainderFault> Known, Analysis &Unit) {
+  std::vector<LaunchContext> Runs =
+      LaunchContext::ofEvery(Unit, *Known.front().Where.Kernel);
+  if (Runs.size() > 1)
+    for (const LaunchContext &Run : Runs)
+      llvm::append_range(Known, judgeRemaindersUnder(Unit, {Run}).Refuted);
+  return Known;
+}
+
 void MissingRemainderCheck::checkUnit(Analysis &Unit) {
   // One finding for a kernel, with all its instantiations, and a kind of fault.
   llvm::MapVector<std::pair<SourceLocation, unsigned>,
                   std::vector<RemainderFault>>
       ByCause;
   for (const RemainderVerdicts *Verdicts : judge().allRemainders())
-    for (const RemainderFault &Fault : Verdicts->Refuted)
-      ByCause[{Fault.Where.Kernel->Function->getLocation(),
-               static_cast<unsigned>(Fault.Kind)}]
-          .push_back(Fault);
+    if (!Verdicts->Refuted.empty())
+      for (const RemainderFault &Fault :
+           unsilenced(underEveryLaunch(Verdicts->Refuted, Unit)))
+        ByCause[{Fault.Where.Kernel->Function->getLocation(),
+                 static_cast<unsigned>(Fault.Kind)}]
+            .push_back(Fault);
   // A line that is wrong in two ways gets one of them.
   llvm::DenseSet<SourceLocation> Reported;
-  for (const auto &Entry : ByCause)
-    if (Reported.insert(placeOfFault(Entry.second.front().Where)).second)
-      report(Entry.second, Unit);
+  for (auto &[Cause, Faults] : ByCause) {
+    const SourceLocation Place = placeOfFault(Faults.front().Where);
+    if (!dropSilenced(Faults))
+      continue;
+    for (const RemainderFault &Fault : Faults)
+      cover(Place, Fault.Where);
+    if (Reported.insert(Place).second)
+      report(Faults, Unit);
+  }
 }
 
 void MissingRemainderCheck::report(ArrayRef<RemainderFault> Faults,

@@ -17,6 +17,26 @@ protected:
     return repairKernel(*Where.Kernel->Function, Reported, judge(), Repairs);
   }
 
+  /// Those of \p Found that no `NOLINT` on the kernel or the launch silences.
+  /// Each is the same access, under one of the launches.
+  template <typename Verdict>
+  std::vector<Verdict> unsilenced(std::vector<Verdict> Found) {
+    llvm::erase_if(Found, [&](const Verdict &Each) {
+      return isLaunchSilenced(Each.Where);
+    });
+    return Found;
+  }
+
+  /// Takes the accesses with a `NOLINT` out of the \p Group of one finding, and
+  /// tells whether that is left to report. One on the first silences them all.
+  template <typename Verdict> bool dropSilenced(std::vector<Verdict> &Group) {
+    const bool IsAll = isAccessSilenced(Group.front().Where);
+    llvm::erase_if(Group, [&](const Verdict &Each) {
+      return isAccessSilenced(Each.Where);
+    });
+    return !IsAll;
+  }
+
 private:
   RepairOptions Repairs;
 };

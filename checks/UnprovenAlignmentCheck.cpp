@@ -19,7 +19,7 @@ public:
 
 private:
   void checkUnit(Analysis &Unit) override;
-  void reportKernel(ArrayRef<const AlignmentDoubt *> Doubts, Analysis &Unit);
+  void reportKernel(ArrayRef<AlignmentDoubt> Doubts, Analysis &Unit);
   void reportVariable(Term Base, const AlignmentDoubt &Widest, Analysis &Unit);
 
   /// The shared analysis reads it; this copy is for storeOptions().
@@ -44,30 +44,39 @@ static bool hasUndeclaredBase(const AlignmentDoubt &Doubt) {
 }
 
 void UnprovenAlignmentCheck::checkUnit(Analysis &Unit) {
-  llvm::MapVector<SourceLocation, std::pair<Term, const AlignmentDoubt *>>
-      ByVariable;
-  llvm::MapVector<SourceLocation, SmallVector<const AlignmentDoubt *, 8>> ByUse;
+  llvm::MapVector<SourceLocation, std::pair<Term, AlignmentDoubt>> ByVariable;
+  llvm::MapVector<SourceLocation, std::vector<AlignmentDoubt>> ByUse;
 
-  for (const AlignmentVerdicts *Verdicts : judge().allAlignment()) {
-    for (const AlignmentDoubt &Doubt : Verdicts->Unknown) {
-      const unsigned Alignment = Doubt.Where.Made->Alignment;
-      for (Term Base : Doubt.Bases) {
-        const VarDecl *Variable = variableAt(Base);
-        if (!Variable)
-          continue;
-        // The variables of one declaration share its `alignas`.
-        auto &Widest = ByVariable[Variable->getBeginLoc()];
-        if (!Widest.second || Widest.second->Where.Made->Alignment < Alignment)
-          Widest = {Base, &Doubt};
-      }
-      if (hasUndeclaredBase(Doubt) || !Doubt.Offsets.empty())
-        ByUse[Doubt.Where.Kernel->Function->getLocation()].push_back(&Doubt);
+  llvm::DenseSet<const Access *> Seen;
+  std::vector<AlignmentDoubt> Doubts;
+  for (const AlignmentVerdicts *Verdicts : judge().allAlignment())
+    for (const AlignmentDoubt &Known : Verdicts->Unknown)
+      if (Seen.insert(Known.Where.Made).second)
+        llvm::append_range(
+            Doubts, unsilenced(judgeUnderEveryLaunch(Unit, *Known.Where.Kernel,
+                                                     *Known.Where.Made)
+                                   .Unknown));
+  for (const AlignmentDoubt &Doubt : Doubts) {
+    const unsigned Alignment = Doubt.Where.Made->Alignment;
+    for (Term Base : Doubt.Bases) {
+      const VarDecl *Variable = variableAt(Base);
+      if (!Variable || isAccessSilenced(Doubt.Where) ||
+          isSilenced(Variable->getLocation()))
+        continue;
+      // The variables of one declaration share its `alignas`.
+      auto &Widest = ByVariable[Variable->getBeginLoc()];
+      if (!Widest.first || Widest.second.Where.Made->Alignment < Alignment)
+        Widest = {Base, Doubt};
+      cover(Widest.first.symbol()->Declaration->getLocation(), Doubt.Where);
     }
+    if (hasUndeclaredBase(Doubt) || !Doubt.Offsets.empty())
+      ByUse[Doubt.Where.Kernel->Function->getLocation()].push_back(Doubt);
   }
   for (const auto &[Place, Widest] : ByVariable)
-    reportVariable(Widest.first, *Widest.second, Unit);
-  for (const auto &Entry : ByUse)
-    reportKernel(Entry.second, Unit);
+    reportVariable(Widest.first, Widest.second, Unit);
+  for (auto &Entry : ByUse)
+    if (dropSilenced(Entry.second))
+      reportKernel(Entry.second, Unit);
 }
 
 void UnprovenAlignmentCheck::reportVariable(Term Base,
@@ -87,7 +96,7 @@ void UnprovenAlignmentCheck::reportVariable(Term Base,
 }
 
 /// "'a' and 'b' must be 16-byte aligned, and cols % 4 must be 0".
-static std::string describeNeeds(ArrayRef<const AlignmentDoubt *> Doubts) {
+static std::string describeNeeds(ArrayRef<AlignmentDoubt> Doubts) {
   std::map<unsigned, std::vector<std::string>, std::greater<>> Buffers;
   std::vector<std::string> Remainders, Offsets, Needs;
   auto Add = [](std::vector<std::string> &Items, const std::string &Item) {
@@ -96,14 +105,14 @@ static std::string describeNeeds(ArrayRef<const AlignmentDoubt *> Doubts) {
   };
   llvm::MapVector<std::string, unsigned, llvm::StringMap<unsigned>> Widest;
   std::vector<Requirement> All;
-  for (const AlignmentDoubt *Doubt : Doubts) {
-    if (hasUndeclaredBase(*Doubt)) {
-      unsigned &Alignment = Widest[bufferOf(Doubt->Where)];
-      Alignment = std::max(Alignment, Doubt->Where.Made->Alignment);
+  for (const AlignmentDoubt &Doubt : Doubts) {
+    if (hasUndeclaredBase(Doubt)) {
+      unsigned &Alignment = Widest[bufferOf(Doubt.Where)];
+      Alignment = std::max(Alignment, Doubt.Where.Made->Alignment);
     }
     // The instantiations of a template have the same names for other symbols.
-    if (All.empty() || Doubt->Where.Kernel == Doubts.front()->Where.Kernel)
-      llvm::append_range(All, Doubt->Offsets);
+    if (All.empty() || Doubt.Where.Kernel == Doubts.front().Where.Kernel)
+      llvm::append_range(All, Doubt.Offsets);
   }
   for (const auto &[Name, Alignment] : Widest)
     Buffers[Alignment].push_back(Name);
@@ -112,9 +121,9 @@ static std::string describeNeeds(ArrayRef<const AlignmentDoubt *> Doubts) {
       Add(Remainders, *Text);
     else
       Add(Offsets,
-          bufferOf((*llvm::find_if(Doubts, [&](const AlignmentDoubt *Doubt) {
-                     return llvm::is_contained(Doubt->Offsets, Needed);
-                   }))->Where));
+          bufferOf(llvm::find_if(Doubts, [&](const AlignmentDoubt &Doubt) {
+                     return llvm::is_contained(Doubt.Offsets, Needed);
+                   })->Where));
   }
   for (const auto &[Alignment, Names] : Buffers)
     Needs.push_back(listed(Names) + " must be " + std::to_string(Alignment) +
@@ -127,9 +136,9 @@ static std::string describeNeeds(ArrayRef<const AlignmentDoubt *> Doubts) {
   return llvm::join(Needs, "; ");
 }
 
-void UnprovenAlignmentCheck::reportKernel(
-    ArrayRef<const AlignmentDoubt *> Doubts, Analysis &Unit) {
-  const Occurrence &First = Doubts.front()->Where;
+void UnprovenAlignmentCheck::reportKernel(ArrayRef<AlignmentDoubt> Doubts,
+                                          Analysis &Unit) {
+  const Occurrence &First = Doubts.front().Where;
   const SourceLocation Place = useOf(First);
   llvm::Expected<Edits> Fix = repair(First, Flaw::Unproven);
   diag(Place, "%0 is not proved aligned: %1")
@@ -137,9 +146,11 @@ void UnprovenAlignmentCheck::reportKernel(
 
   NoteChain Notes(*this, Unit.context().getSourceManager(), Place);
   Notes.walk(First, "proves this");
-  for (const AlignmentDoubt *Other : Doubts.drop_front())
-    Notes.mention(Other->Where, "nor is this " + describeAccess(Other->Where) +
-                                    " proved aligned");
+  for (const AlignmentDoubt &Other : Doubts) {
+    cover(Place, Other.Where);
+    Notes.mention(Other.Where, "nor is this " + describeAccess(Other.Where) +
+                                   " proved aligned");
+  }
   noteRefusal(*this, Fix.takeError(), Place);
 }
 

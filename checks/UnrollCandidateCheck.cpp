@@ -33,11 +33,15 @@ void UnrollCandidateCheck::checkUnit(Analysis &Unit) {
   // Instantiations, and the arrays of one loop, yield one finding.
   llvm::DenseSet<SourceLocation> Reported;
   for (const FunctionDecl *Kernel : Unit.sampledKernels()) {
+    auto IsNew = [&](const ForStmt *Loop) {
+      return !isSilenced(Loop->getForLoc()) && !isSilenced(*Kernel) &&
+             Reported.insert(Loop->getForLoc()).second;
+    };
     for (const SpilledArray &Array : findSpilledArrays(Unit.model(*Kernel)))
-      if (Reported.insert(Array.Loops.front().Statement->getForLoc()).second)
+      if (IsNew(Array.Loops.front().Statement))
         report(Array, Unit);
     for (const StalledLoop &Loop : findStalledLoops(Unit.model(*Kernel), Unit))
-      if (Reported.insert(Loop.Statement->getForLoc()).second)
+      if (IsNew(Loop.Statement))
         report(Loop, Unit);
   }
 }

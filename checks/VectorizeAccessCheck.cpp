@@ -154,7 +154,10 @@ void VectorizeAccessCheck::checkUnit(Analysis &Unit) {
       if ((!Best || bestSpeedUp(*Work) > bestSpeedUp(*Best)) &&
           isWorthReporting(*Work, Unit))
         Best = Work;
-    if (Best)
+    if (Best && !isSilenced(Place) &&
+        !llvm::all_of(Sweeps, [&](const Sweep *Work) {
+          return isSilenced(*Work->Kernel->Function);
+        }))
       report(Place, *Best, Sweeps, Unit, Uses);
   }
 }

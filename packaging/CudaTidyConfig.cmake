@@ -27,9 +27,12 @@ function(cuda_tidy TARGET)
   endif()
   set_property(TARGET ${TARGET} PROPERTY EXPORT_COMPILE_COMMANDS ON)
 
-  set(Failing "-*" ${ARG_FAIL_ON})
-  list(JOIN Failing "," Failing)
-  set_property(TARGET ${TARGET} PROPERTY CUDA_TIDY_OPTIONS --fail-on=${Failing} ${ARG_OPTIONS})
+  set(Gate --warn-only)
+  if(ARG_FAIL_ON)
+    list(JOIN ARG_FAIL_ON "," Failing)
+    set(Gate "--fail-on=-*,${Failing}")
+  endif()
+  set_property(TARGET ${TARGET} PROPERTY CUDA_TIDY_OPTIONS ${Gate} ${ARG_OPTIONS})
   # At the end of the folder, so that sources added after this call count.
   cmake_language(EVAL CODE
     "cmake_language(DEFER CALL _cuda_tidy_add_rules [[${TARGET}]] ${ARG_EXCLUDE_FROM_ALL})")

@@ -21,6 +21,7 @@ public:
   AlignmentJudge(Analysis &Unit, const KernelModel &Kernel)
       : Unit(Unit), Kernel(Kernel) {}
   AlignmentVerdicts run();
+  AlignmentVerdicts runUnderEvery(const Access &Made);
 
 private:
   Verdict<Misalignment> judge(const Access &Made, LaunchContext &Run,
@@ -28,6 +29,7 @@ private:
   /// False if it leaves nothing to report.
   bool judgeUnderEach(const Access &Made, std::vector<LaunchContext> &Runs);
   bool proves(Term Address, unsigned Alignment, const Conditions &Facts);
+  bool isProvedInKernel(const Access &Made);
   bool isRepeated(const AlignmentDoubt &Open) const;
 
   Analysis &Unit;
@@ -218,15 +220,25 @@ bool AlignmentJudge::isRepeated(const AlignmentDoubt &Open) const {
   return false;
 }
 
+bool AlignmentJudge::isProvedInKernel(const Access &Made) {
+  if (Made.Address.Casts.empty())
+    return false;
+  Conditions Facts = Made.Guard;
+  llvm::append_range(Facts, Kernel.Asserted);
+  return proves(Made.Address.Value, Made.Alignment, Facts);
+}
+
+AlignmentVerdicts AlignmentJudge::runUnderEvery(const Access &Made) {
+  const bool ProvedInKernel = isProvedInKernel(Made);
+  for (LaunchContext &Run : LaunchContext::ofEvery(Unit, Kernel))
+    Verdicts.add(judge(Made, Run, ProvedInKernel));
+  return std::move(Verdicts);
+}
+
 bool AlignmentJudge::judgeUnderEach(const Access &Made,
                                     std::vector<LaunchContext> &Runs) {
   assert(llvm::isPowerOf2_32(Made.Alignment));
-  bool ProvedInKernel = false;
-  if (!Made.Address.Casts.empty()) {
-    Conditions Facts = Made.Guard;
-    llvm::append_range(Facts, Kernel.Asserted);
-    ProvedInKernel = proves(Made.Address.Value, Made.Alignment, Facts);
-  }
+  const bool ProvedInKernel = isProvedInKernel(Made);
   // Else the proof rests on a parameter's type or attribute, which a launch
   // may belie.
   if (ProvedInKernel &&
@@ -269,6 +281,12 @@ AlignmentVerdicts AlignmentJudge::run() {
       Reported.insert(Same);
   }
   return std::move(Verdicts);
+}
+
+AlignmentVerdicts judgeUnderEveryLaunch(Analysis &Unit,
+                                        const KernelModel &Kernel,
+                                        const Access &Made) {
+  return AlignmentJudge(Unit, Kernel).runUnderEvery(Made);
 }
 
 AlignmentVerdicts judgeAlignment(Analysis &Unit, const KernelModel &Kernel) {

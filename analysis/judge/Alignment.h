@@ -37,6 +37,11 @@ using AlignmentVerdicts = KernelVerdicts<Misalignment>;
 /// An access that one launch refutes has no other verdict. Judge::alignment()
 /// keeps the result.
 AlignmentVerdicts judgeAlignment(Analysis &Unit, const KernelModel &Kernel);
+/// The verdicts on \p Made under each launch of its kernel, even where they
+/// repeat one another.
+AlignmentVerdicts judgeUnderEveryLaunch(Analysis &Unit,
+                                        const KernelModel &Kernel,
+                                        const Access &Made);
 
 } // namespace cudatidy
 

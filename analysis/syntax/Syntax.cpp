@@ -163,7 +163,14 @@ StringRef libraryCallee(const Stmt *Node) {
   const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
   if (!Callee || !Callee->getIdentifier() || !isLibrary(*Callee))
     return {};
-  return Callee->getName();
+  return apiName(Callee->getName());
+}
+
+StringRef apiName(StringRef Name) {
+  return Name.starts_with("cu") &&
+                 (Name.ends_with("_ptsz") || Name.ends_with("_ptds"))
+             ? Name.rsplit('_').first
+             : Name;
 }
 
 bool isMinOrMax(StringRef Name) {

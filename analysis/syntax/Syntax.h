@@ -67,6 +67,8 @@ bool isSameExpression(const clang::Expr *Left, const clang::Expr *Right,
 bool isLibrary(const clang::FunctionDecl &Function);
 /// The name of the library function that \p Node calls, or nothing.
 llvm::StringRef libraryCallee(const clang::Stmt *Node);
+/// \p Name without the suffix that the per-thread default stream gives it.
+llvm::StringRef apiName(llvm::StringRef Name);
 /// Whether \p Name is that of a library function for the least or greatest of
 /// two.
 bool isMinOrMax(llvm::StringRef Name);

@@ -361,9 +361,12 @@ Launch Importer::launch(const summary::Launch &From) {
   return Start;
 }
 
-LaunchSummaries exportLaunches(Analysis &Unit) {
+static LaunchSummaries exportEach(ArrayRef<const FunctionDecl *> Kernels,
+                                  Analysis &Unit) {
   LaunchSummaries Exported;
-  for (const FunctionDecl *Kernel : Unit.foreignKernels()) {
+  for (const FunctionDecl *Kernel : Kernels) {
+    if (Unit.launches(*Kernel).empty())
+      continue;
     LaunchSummary Summary{mangledName(*Kernel)};
     Exporter Out(Unit, Summary);
     for (const Launch *Start : Unit.launches(*Kernel))
@@ -371,6 +374,14 @@ LaunchSummaries exportLaunches(Analysis &Unit) {
     Exported.push_back(std::move(Summary));
   }
   return Exported;
+}
+
+LaunchSummaries exportLaunches(Analysis &Unit) {
+  return exportEach(Unit.foreignKernels(), Unit);
+}
+
+LaunchSummaries exportOwnLaunches(Analysis &Unit) {
+  return exportEach(Unit.kernels(), Unit);
 }
 
 static bool isLinkable(const FunctionDecl *Kernel) {
@@ -404,8 +415,6 @@ static llvm::Error addLaunchesOf(const FunctionDecl &Kernel,
 
 llvm::Error importLaunches(Analysis &Unit, const LaunchSummaries &Exported) {
   for (const FunctionDecl *Kernel : Unit.kernels()) {
-    if (!isLinkable(Kernel))
-      continue;
     const std::string Name = mangledName(*Kernel);
     for (const LaunchSummary &Summary : Exported)
       if (Summary.Kernel == Name)

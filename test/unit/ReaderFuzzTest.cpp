@@ -142,7 +142,7 @@ TEST(ReaderFuzz, Database) {
 }
 
 TEST(ReaderFuzz, Baseline) {
-  Report Whole = combine(Unit{"/tree/a.cu"}, resultWithFinding(), {});
+  Report Whole = combine({.Units = {{"/tree/a.cu"}}}, resultWithFinding());
   fuzz(Baseline::of(Whole, "/tree").text(),
        [&](const std::string &Text) -> llvm::Error {
          llvm::Expected<Baseline> Known = Baseline::parse(Text);

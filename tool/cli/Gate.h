@@ -14,6 +14,10 @@ public:
   /// Checks the options and reads the baseline, before any work is spent.
   llvm::Error prepare();
 
+  /// Fails unless one of \p Checks, those that are on, can fail the run.
+  llvm::Error checkCanFail(llvm::ArrayRef<std::string> Checks) const;
+
+  const std::string &baselineFile() const { return BaselineFile; }
   bool writesBaseline() const { return !NewBaselineFile.empty(); }
   bool hasFormat() const { return Format != FormatKind::Text; }
   bool isUsed() const;
@@ -28,11 +32,19 @@ private:
   enum class FormatKind : uint8_t { Text, Json, Sarif, GitHub, GitLab };
 
   void print(const Report &Whole) const;
+  /// Says what \p Accepted has done, and returns the checks that it predates.
+  std::vector<std::string>
+  reportOnBaseline(const Baseline &Accepted, const Report &Left, size_t Removed,
+                   llvm::ArrayRef<std::string> Stale) const;
 
   llvm::cl::opt<FormatKind> Format;
   llvm::cl::opt<std::string> BaselineFile;
   llvm::cl::opt<std::string> NewBaselineFile;
   llvm::cl::opt<std::string> FailOn;
+  llvm::cl::opt<bool> WarnOnly;
+  llvm::cl::list<std::string> AcceptedGaps;
+  llvm::cl::opt<bool> Statistics;
+  llvm::cl::opt<bool> UnusedNolint;
   Baseline Known;
   std::vector<std::string> Failing;
 };

@@ -7,6 +7,7 @@
 #include "tool/lint/Shards.h"
 #include "tool/report/Depfile.h"
 #include "tool/report/Formats.h"
+#include "tool/report/Gaps.h"
 #include "tool/report/JsonText.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -94,8 +95,7 @@ ExitStatus dumpFacts(Linter &Source) {
 ExitStatus dumpCommands(const Linter &Source) {
   json::Array Commands;
   for (const Unit &Each : Source.units()) {
-    json::Array Arguments{
-        "nvcc", "-arch=" + chooseArchitecture(Each.Flags.Architectures)};
+    json::Array Arguments{"nvcc", "-arch=" + architectureOf(Each.Flags)};
     for (const std::string &Argument : Each.Flags.nvccArguments())
       Arguments.push_back(readable(Argument));
     for (StringRef Argument : {"-x", "cu", "-c", Each.File.c_str()})
@@ -161,6 +161,7 @@ ExitStatus runLint(CommandArguments Arguments, StringRef Overview) {
     return fail(std::move(Failure));
   if (Error Failure = Fixing.check())
     return fail(std::move(Failure));
+  Given->Baseline = Output.baselineFile();
   auto Created = Linter::create(*Given);
   if (!Created)
     return fail(Created.takeError());
@@ -173,6 +174,12 @@ ExitStatus runLint(CommandArguments Arguments, StringRef Overview) {
     return dumpFacts(Source);
   if (Mode.DumpCommands)
     return dumpCommands(Source);
+  std::vector<std::string> Checks;
+  for (const Unit &Each : Source.units())
+    append_range(Checks, Each.Config.Enabled);
+  if (!Source.units().empty())
+    if (Error Failure = Output.checkCanFail(Checks))
+      return fail(std::move(Failure));
   if (Mode.Part.getNumOccurrences() > 0)
     return lintShard(Source, Mode.Part);
   if (Mode.Fix || Mode.Diff)

@@ -1,5 +1,6 @@
 #include "tool/compile/ClangCommand.h"
 
+#include "tool/compile/NvccIdentity.h"
 #include "tool/support/Embedded.h"
 #include "clang/Basic/OffloadArch.h"
 #include "clang/Basic/Version.h"
@@ -8,6 +9,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include <dlfcn.h>
+#include <set>
 
 using namespace llvm;
 
@@ -21,12 +23,6 @@ using Words = std::vector<std::string>;
 
 constexpr unsigned DefaultArchitecture = 90;
 
-unsigned numberOf(StringRef Architecture) {
-  unsigned Number = 0;
-  Architecture.substr(StringRef("sm_").size()).consumeInteger(10, Number);
-  return Number;
-}
-
 bool isKnownToClang(StringRef Architecture) {
   return clang::IsNVIDIAOffloadArch(clang::StringToOffloadArch(Architecture));
 }
@@ -38,15 +34,22 @@ bool configuresPlatform(StringRef Name) {
                 [&](StringRef Prefix) { return Name.starts_with(Prefix); });
 }
 
+/// The value of `__CUDA_ARCH_LIST__`.
+std::string architectureList(const CompileFlags &Flags) {
+  std::set<unsigned> Numbers = {capabilityOf(architectureOf(Flags))};
+  for (const std::string &Name : Flags.Architectures)
+    Numbers.insert(capabilityOf(Name));
+  return join(
+      map_range(Numbers, [](unsigned Number) { return utostr(10 * Number); }),
+      ",");
+}
+
 /// Clang forces standard headers on every file, and `-DN=4` would break them.
 /// So a project's macros go in a header that comes after those.
 void addMacros(const CompileFlags &Flags, ClangCommand &Command) {
   std::string Late;
   for (const std::string &Macro : Flags.Macros) {
     StringRef Name = StringRef(Macro).substr(2).split('=').first;
-    // Assertions are facts, and may use what only a debug build declares.
-    if (Name == "NDEBUG" && Flags.ReadIn == Pass::Analysis)
-      continue;
     if (configuresPlatform(Name))
       Command.Platform.push_back(Macro);
     else
@@ -55,9 +58,13 @@ void addMacros(const CompileFlags &Flags, ClangCommand &Command) {
   for (auto [Switch, Name] :
        {std::pair{"--extended-lambda", "__CUDACC_EXTENDED_LAMBDA__"},
         std::pair{"--expt-relaxed-constexpr", "__CUDACC_RELAXED_CONSTEXPR__"},
-        std::pair{"-rdc=true", "__CUDACC_RDC__"}})
+        std::pair{"-rdc=true", "__CUDACC_RDC__"},
+        std::pair{"-default-stream=per-thread",
+                  "CUDA_API_PER_THREAD_DEFAULT_STREAM"}})
     if (is_contained(Flags.NvccSwitches, Switch))
       Command.Platform.push_back(std::string("-D") + Name);
+  if (!Flags.IsClang && !is_contained(Flags.Macros, "-U__NVCC__"))
+    Late += nvccMacros(architectureList(Flags));
   std::string Header = joinPath(ShimRoot, "macros-" + digest(Late) + ".h");
   Command.Shims[Header] = Late;
   append_range(Command.Project, Words{"-include", Header});
@@ -70,8 +77,7 @@ Words platformArguments(const CompileFlags &Flags, const Toolkit &Cuda) {
       "-resource-dir=" + Resources, "-xcuda",
       Flags.ReadIn == Pass::Host ? "--cuda-host-only" : "--cuda-device-only",
       // Later versions mangle some templates otherwise than nvcc does.
-      "-fclang-abi-compat=17",
-      "--cuda-gpu-arch=" + chooseArchitecture(Flags.Architectures),
+      "-fclang-abi-compat=17", "--cuda-gpu-arch=" + architectureOf(Flags),
       "-std=" + (Flags.Standard.empty() ? "c++17" : Flags.Standard),
       // Clang knows only NVIDIA's layout of a toolkit, so it is told nothing.
       "-nocudainc", "-nocudalib", "--no-cuda-version-check",
@@ -118,13 +124,19 @@ std::string directiveFor(StringRef Macro) {
       .str();
 }
 
+unsigned capabilityOf(StringRef Architecture) {
+  unsigned Number = 0;
+  Architecture.substr(StringRef("sm_").size()).consumeInteger(10, Number);
+  return Number;
+}
+
 std::string chooseArchitecture(ArrayRef<std::string> Wanted) {
   std::string Best = formatv("sm_{0}", DefaultArchitecture);
   std::optional<std::pair<bool, int>> BestRank;
   for (std::string Name : Wanted) {
     if (!isKnownToClang(Name) && !Name.empty() && isAlpha(Name.back()))
       Name.pop_back();
-    int Distance = static_cast<int>(numberOf(Name) - DefaultArchitecture);
+    int Distance = static_cast<int>(capabilityOf(Name) - DefaultArchitecture);
     std::pair Rank{Distance > 0, std::abs(Distance)};
     if (isKnownToClang(Name) && (!BestRank || Rank < *BestRank)) {
       Best = Name;
@@ -132,6 +144,11 @@ std::string chooseArchitecture(ArrayRef<std::string> Wanted) {
     }
   }
   return Best;
+}
+
+std::string architectureOf(const CompileFlags &Flags) {
+  return Flags.Variant.empty() ? chooseArchitecture(Flags.Architectures)
+                               : Flags.Variant;
 }
 
 std::string standInFor(StringRef Name) {

@@ -37,6 +37,10 @@ std::string standInFor(llvm::StringRef Name);
 /// The one of \p Wanted that is analysed: the newest up to sm_90, else the
 /// oldest.
 std::string chooseArchitecture(llvm::ArrayRef<std::string> Wanted);
+/// The architecture for which \p Flags are read.
+std::string architectureOf(const CompileFlags &Flags);
+/// 90 for `sm_90a`.
+unsigned capabilityOf(llvm::StringRef Architecture);
 
 /// The folders in which a command finds the toolkit's headers.
 std::vector<std::string> toolkitIncludes(const Toolkit &Cuda);

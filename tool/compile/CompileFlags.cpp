@@ -4,10 +4,10 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/StringSaver.h"
-#include <set>
 
 using namespace llvm;
 
@@ -32,6 +32,9 @@ enum class Meaning : uint8_t {
   NvccSetting,
   /// The same, for nvcc's warnings.
   NvccWarning,
+  /// The same, for a setting or a list of options that only shapes the code.
+  CodeSetting,
+  HostCompiler,
   /// Ignored, along with a value that may look like a flag.
   Foreign,
 };
@@ -45,11 +48,26 @@ struct ValueFlag {
 };
 
 constexpr ValueFlag ValueFlags[] = {
-    {"-include-pch -Xptxas --ptxas-options -Xlinker --linker-options -Xnvlink "
-     "--nvlink-options -Xarchive --archive-options -Xfatbin --fatbin-options "
-     "-Xcudafe -Xcicc -run-args --run-args -mllvm -Xcuda-ptxas "
-     "-Xcuda-fatbinary -Xassembler",
+    {"-include-pch -Xlinker --linker-options -Xnvlink --nvlink-options "
+     "-Xarchive --archive-options -Xfatbin --fatbin-options -run-args "
+     "--run-args -mllvm -Xcuda-ptxas -Xcuda-fatbinary -Xassembler -cudart "
+     "--cudart -cudadevrt --cudadevrt --threads -odir --output-directory "
+     "--output-file -keep-dir --keep-dir -compress-mode --compress-mode -MF "
+     "-MT -MQ --dependency-output -diag-warn --diag-warn -code --gpu-code",
      Meaning::Foreign},
+    {"-Xptxas --ptxas-options", Meaning::CodeSetting},
+    {"-Xcicc", Meaning::CodeSetting},
+    {"-Xcudafe", Meaning::CodeSetting},
+    {"--optimize", Meaning::CodeSetting},
+    {"-Ofc --Ofast-compile", Meaning::CodeSetting},
+    {"-dopt --dopt", Meaning::CodeSetting},
+    {"-jtd --jump-table-density", Meaning::CodeSetting},
+    {"-split-compile --split-compile", Meaning::CodeSetting},
+    {"-ftemplate-depth --ftemplate-depth", Meaning::CodeSetting},
+    {"-device-stack-protector --device-stack-protector", Meaning::CodeSetting},
+    {"-static-global-template-stub --static-global-template-stub",
+     Meaning::CodeSetting},
+    {"-ccbin --compiler-bindir", Meaning::HostCompiler},
     {"-I --include-path --include-directory", Meaning::Include},
     {"-iquote", Meaning::QuoteInclude},
     {"-isystem --system-include -idirafter", Meaning::SystemInclude},
@@ -81,10 +99,24 @@ constexpr StringLiteral NvccSwitchNames[] = {
      "-expt-extended-lambda"),
     ("--expt-relaxed-constexpr -expt-relaxed-constexpr "
      "-nvcc_options=relaxed-constexpr"),
-    "--use_fast_math -use_fast_math -ffast-math",
+    "--use_fast_math -use_fast_math",
     "-rdc=true -dc --device-c -fgpu-rdc -fcuda-rdc",
     "--restrict -restrict",
 };
+
+/// Switches of nvcc that only shape the code.
+constexpr StringLiteral CodeSwitchPattern =
+    "^--?(O[0-3]|g|G|debug|device-debug|lineinfo|generate-line-info|m64|noeh|"
+    "no-exceptions|extra-device-vectorization|allow-unsupported-compiler|"
+    "nohdinitlist|no-host-device-initializer-list|nohdmoveforward|"
+    "no-host-device-move-forward)$";
+
+/// Switches about outputs, linking, warnings and the way in which nvcc works.
+constexpr StringLiteral IdleSwitchPattern =
+    "^(-[lLMWt].*|--?(c|compile|o|v|verbose|shared|keep|save-temps|res-usage|"
+    "resource-usage|no-compress|src-in-ptx|source-in-ptx|disable-warnings|"
+    "(no-)?display-error-number|forward-unknown-.*|generate-.*dependenc.*|W.*|"
+    "jobserver))$";
 
 constexpr StringLiteral HostSwitchNames[] = {
     "-funsigned-char", "-fsigned-char", "-fshort-enums", "-fshort-wchar",
@@ -129,6 +161,18 @@ Words splitList(StringRef List) {
   return Items;
 }
 
+/// The arguments that nvcc passes on for a list of options.
+Words wordsOfList(StringRef List) {
+  Words Arguments;
+  for (const std::string &Item : splitList(List))
+    append_range(Arguments, tokenize(StringRef(Item).trim('"')));
+  return Arguments;
+}
+
+std::string variable(StringRef Name) {
+  return sys::Process::GetEnv(Name).value_or("");
+}
+
 class Reader {
 public:
   Reader(CompileFlags &Flags, StringRef Directory, Dialect Written)
@@ -151,8 +195,9 @@ public:
         readOptionsFile(absolutePath(Argument, Directory));
       else if (Argument.consume_front("-Wp,"))
         read(splitList(Argument));
-      else if (!readSwitch(Argument) && !readHostWarning(Argument))
-        readValueFlag(Argument, Arguments);
+      else if (!readSwitch(Argument) && !readHostWarning(Argument) &&
+               !readValueFlag(Argument, Arguments))
+        readOther(Argument);
     }
     --Nesting;
   }
@@ -163,6 +208,11 @@ private:
       Flags.HostSwitches.push_back(Argument.str());
       return true;
     }
+    if (InHostFlags)
+      return false;
+    // For nvcc, it is the host compiler's.
+    if (Argument == "-ffast-math" && Written == Dialect::Clang)
+      Argument = "--use_fast_math";
     for (StringRef Names : NvccSwitchNames) {
       if (is_contained(split(Names, ' '), Argument)) {
         addOnce(Flags.NvccSwitches, Names.split(' ').first.str());
@@ -186,7 +236,22 @@ private:
     return InHostFlags;
   }
 
-  void readValueFlag(StringRef Argument, ArrayRef<std::string> &Rest) {
+  void readOther(StringRef Argument) {
+    static const Regex Code(CodeSwitchPattern), Idle(IdleSwitchPattern);
+    static const Regex ForHost("^-([fm].+|pthread)$");
+    if (Written == Dialect::Clang || !Argument.starts_with("-"))
+      return;
+    if (!InHostFlags && Code.match(Argument))
+      addOnce(Flags.CodeSwitches, Argument.str());
+    else if (Idle.match(Argument))
+      return;
+    else if (InHostFlags || ForHost.match(Argument))
+      addOnce(Flags.CodeSwitches, "-Xcompiler=" + Argument.str());
+    else
+      addOnce(Flags.Unknown, Argument.str());
+  }
+
+  bool readValueFlag(StringRef Argument, ArrayRef<std::string> &Rest) {
     for (const ValueFlag &Flag : ValueFlags) {
       for (StringRef Name : split(Flag.Names, ' ')) {
         StringRef Value = Argument;
@@ -197,13 +262,16 @@ private:
             Rest = Rest.drop_front();
           if (!Rest.empty())
             apply(Flag, Rest.consume_front());
-          return;
+          return true;
         }
         if (Value.consume_front("=") || Name.size() == 2 ||
-            is_contained(JoinedNames, Name))
-          return apply(Flag, Value);
+            is_contained(JoinedNames, Name)) {
+          apply(Flag, Value);
+          return true;
+        }
       }
     }
+    return false;
   }
 
   void apply(const ValueFlag &Flag, StringRef Value) {
@@ -240,6 +308,16 @@ private:
       for (const std::string &Kind : splitList(Value))
         Flags.Warnings.push_back(
             (Flag.Names.split(' ').first + "=" + Kind).str());
+      return;
+    case Meaning::CodeSetting:
+      if (Written == Dialect::Nvcc)
+        for (const std::string &Word : wordsOfList(Value))
+          Flags.CodeSwitches.push_back(
+              (Flag.Names.split(' ').first + "=" + Word).str());
+      return;
+    case Meaning::HostCompiler:
+      Flags.HostCompiler =
+          Value.contains('/') ? absolutePath(Value, Directory) : Value.str();
       return;
     case Meaning::Foreign:
       return;
@@ -286,8 +364,12 @@ private:
       Flags.Standard = Value;
   }
 
-  /// `native` and `all` name none, which leaves the default.
+  /// `native` names none, which leaves the default.
   void addArchitectures(StringRef Value) {
+    if (Value == "all")
+      Value = "sm_75 sm_80 sm_86 sm_87 sm_89 sm_90 sm_100 sm_120";
+    else if (Value == "all-major")
+      Value = "sm_75 sm_80 sm_90 sm_100 sm_120";
     static const Regex Name("(sm|compute|lto)_([0-9]{2,3}[af]?)");
     for (SmallVector<StringRef, 3> Match; Name.match(Value, &Match);
          Value = Value.substr(Match[0].end() - Value.begin()))
@@ -295,9 +377,7 @@ private:
   }
 
   void readHostFlags(StringRef Value) {
-    Words Arguments;
-    for (const std::string &Item : splitList(Value))
-      append_range(Arguments, tokenize(StringRef(Item).trim('"')));
+    Words Arguments = wordsOfList(Value);
     // MSVC's spellings.
     for (std::string &Argument : Arguments) {
       StringRef Flag = Argument;
@@ -311,10 +391,16 @@ private:
   }
 
   void readOptionsFile(const std::string &File) {
-    if (!OptionsFiles.insert(File).second || !sys::fs::is_regular_file(File))
+    if (is_contained(Flags.OptionsFiles, File))
       return;
-    if (std::optional<std::string> Text = expectedToOptional(readText(File)))
+    Flags.OptionsFiles.push_back(File);
+    std::optional<std::string> Text;
+    if (sys::fs::is_regular_file(File))
+      Text = expectedToOptional(readText(File));
+    if (Text)
       read(tokenize(*Text));
+    else
+      Flags.UnreadFiles.push_back(File);
   }
 
   CompileFlags &Flags;
@@ -322,7 +408,6 @@ private:
   Dialect Written;
   unsigned Nesting = 0;
   bool InHostFlags = false;
-  std::set<std::string> OptionsFiles;
 };
 
 std::string escapeCommas(StringRef Value) {
@@ -344,6 +429,53 @@ std::string nvccStandard(StringRef Standard) {
 void CompileFlags::add(ArrayRef<std::string> Arguments, StringRef Directory,
                        Dialect Written) {
   Reader(*this, Directory, Written).read(Arguments);
+}
+
+CompileFlags CompileFlags::ofCommand(ArrayRef<std::string> Arguments,
+                                     StringRef Directory, Dialect Written) {
+  CompileFlags Flags{.IsClang = Written == Dialect::Clang};
+  auto AddForNvcc = [&](StringRef Name) {
+    if (!Flags.IsClang)
+      Flags.add(tokenize(variable(Name)), Directory);
+  };
+  AddForNvcc("NVCC_PREPEND_FLAGS");
+  Flags.add(Arguments, Directory, Written);
+  AddForNvcc("NVCC_APPEND_FLAGS");
+  for (auto [Name, List] :
+       {std::pair("CPATH", &Flags.Includes),
+        std::pair("CPLUS_INCLUDE_PATH", &Flags.SystemIncludes)})
+    if (const std::string Folders = variable(Name); !Folders.empty())
+      for (StringRef Folder : split(Folders, ':'))
+        // The system's own folders keep their place and their kind.
+        if (!is_contained({"/usr/include", "/usr/local/include"}, Folder))
+          addOnce(*List, absolutePath(Folder, Directory));
+  return Flags;
+}
+
+std::string searchPathVariables() {
+  return variable("CPATH") + "\n" + variable("CPLUS_INCLUDE_PATH");
+}
+
+bool isPlainWord(StringRef Word) {
+  return all_of(Word, [](char Next) {
+    return isAlnum(Next) || StringRef("_-+=./").contains(Next);
+  });
+}
+
+bool CompileFlags::defines(StringRef Name) const {
+  for (StringRef Macro : reverse(Macros))
+    if (Macro.substr(2).split('=').first == Name)
+      return Macro.starts_with("-D");
+  return false;
+}
+
+Words CompileFlags::nvccSwitches() const {
+  Words Switches = CompileFlags{.Standard = Standard,
+                                .NvccSwitches = NvccSwitches,
+                                .HostSwitches = HostSwitches}
+                       .nvccArguments();
+  append_range(Switches, CodeSwitches);
+  return Switches;
 }
 
 Words CompileFlags::nvccArguments() const {

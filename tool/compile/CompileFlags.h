@@ -12,13 +12,7 @@ namespace cudatidy {
 /// value with commas as a list.
 enum class Dialect : uint8_t { Nvcc, Clang };
 
-/// How a file is read.
-enum class Pass : uint8_t {
-  /// The device pass, with `NDEBUG` left undefined.
-  Analysis,
-  Device,
-  Host,
-};
+enum class Pass : uint8_t { Device, Host };
 
 /// What a compile command says about the meaning of a source file, whichever
 /// compiler it was written for. Folders are absolute.
@@ -43,10 +37,28 @@ struct CompileFlags {
   /// Arguments of nvcc that choose its and the host compiler's warnings, and
   /// make errors of them. Only the check of a fix uses them.
   std::vector<std::string> Warnings;
-  Pass ReadIn = Pass::Analysis;
+  /// The other arguments of nvcc that bear on the code that it makes, such as
+  /// `-Xptxas=-O1`. The analysis does not need them.
+  std::vector<std::string> CodeSwitches;
+  /// The value of `-ccbin`.
+  std::string HostCompiler;
+  /// Arguments of nvcc that none of the above stands for, and that may matter.
+  std::vector<std::string> Unknown;
+  /// All options files that are named, and those that could not be read.
+  std::vector<std::string> OptionsFiles, UnreadFiles;
+  /// The project compiles the file with Clang.
+  bool IsClang = false;
+
+  Pass ReadIn = Pass::Device;
+  /// The one of Architectures that is read, if it is not the usual choice.
+  std::string Variant;
+
+  /// The flags of a whole command, with those that the environment gives it.
+  static CompileFlags ofCommand(llvm::ArrayRef<std::string> Arguments,
+                                llvm::StringRef Directory, Dialect Written);
 
   /// Adds the arguments, without the compiler's name, of an nvcc or Clang
-  /// command that runs in \p Directory. Unknown ones are passed over.
+  /// command that runs in \p Directory.
   void add(llvm::ArrayRef<std::string> Arguments, llvm::StringRef Directory,
            Dialect Written = Dialect::Nvcc);
 
@@ -54,8 +66,20 @@ struct CompileFlags {
   /// the input and the output.
   std::vector<std::string> nvccArguments() const;
 
+  /// The same without folders, files and macros, and with CodeSwitches.
+  std::vector<std::string> nvccSwitches() const;
+  /// Whether Macros leave \p Name defined.
+  bool defines(llvm::StringRef Name) const;
+
   bool operator==(const CompileFlags &) const = default;
 };
+
+/// The variables of the environment that add to every compiler's search path.
+std::string searchPathVariables();
+
+/// nvcc hands its arguments to a shell, so it must get none that mean anything
+/// to one.
+bool isPlainWord(llvm::StringRef Word);
 
 } // namespace cudatidy
 

@@ -170,9 +170,9 @@ Error Database::parse(StringRef Json, StringRef Folder) {
     if (!fs::exists(absolutePath(Entry->File, Folder)))
       relocate(*Entry, Folder);
     StringRef Nvcc = findNvcc(*Entry);
-    CompileFlags Flags;
-    Flags.add(Entry->Arguments, absolutePath(Entry->Directory, Folder),
-              Nvcc.empty() ? Dialect::Clang : Dialect::Nvcc);
+    CompileFlags Flags = CompileFlags::ofCommand(
+        Entry->Arguments, absolutePath(Entry->Directory, Folder),
+        Nvcc.empty() ? Dialect::Clang : Dialect::Nvcc);
     if (!Flags.ForcesCuda && path::extension(Entry->File) != ".cu")
       continue;
     if (Commands++ == 0)
@@ -218,7 +218,7 @@ Error Database::search(StringRef Start, StringRef Root) {
 
 CompileFlags Database::nearestFlags(StringRef File) const {
   if (Files.empty())
-    return {};
+    return CompileFlags::ofCommand({}, workingDirectory(), Dialect::Nvcc);
   // In sorted order, the longest shared prefix is next door.
   auto Nearest = Files.lower_bound(File.str());
   if (Nearest == Files.end() ||

@@ -94,24 +94,23 @@ BuildCheck::configurationsOf(const Unit &Linted, const FileTexts &Fixed) {
 
 void BuildCheck::addPasses(const Build &Whole, std::vector<Build> &Passes) {
   const CompileFlags &Flags = Whole.Configured.Flags;
+  // The unit of the usual architecture stands for all of them.
+  if (!Flags.Variant.empty())
+    return;
   auto Add = [&](Pass ReadIn, const std::string &Architecture,
                  const std::string &Name) {
     Build &Added = Passes.emplace_back(Whole);
     Added.Configured.Flags.ReadIn = ReadIn;
-    Added.Configured.Flags.Architectures = {Architecture};
+    Added.Configured.Flags.Variant = Architecture;
     Added.Label = " in the " + Name + Whole.Label;
   };
-  std::string Analysed = chooseArchitecture(Flags.Architectures);
+  std::string Analysed = architectureOf(Flags);
   Add(Pass::Host, Analysed, "host pass");
 
   std::set<std::string> Others;
   for (const std::string &Each : Flags.Architectures)
     Others.insert(chooseArchitecture(Each));
-  bool IsRelease = false;
-  for (StringRef Macro : Flags.Macros)
-    if (Macro.substr(2).split('=').first == "NDEBUG")
-      IsRelease = Macro.starts_with("-D");
-  if (IsRelease)
+  if (Flags.defines("NDEBUG") != Whole.Linted->Flags.defines("NDEBUG"))
     Others.insert(Analysed);
   else
     Others.erase(Analysed);

@@ -52,8 +52,7 @@ private:
       Readers.insert_range(Source.unitsReading(Fixed->File));
     std::vector<UnitResult> Before = std::move(Plan.Results);
     Plan.Results = Source.relint(Before, Readers.getArrayRef(), Plan.texts());
-    Plan.Remaining =
-        combine(Source.units(), Plan.Results, Source.settings().Excludes);
+    Plan.Remaining = combine(Source.project(), Plan.Results);
     return brokenAmong(Source, Readers.getArrayRef(), Before, Plan.Results);
   }
 

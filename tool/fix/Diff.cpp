@@ -23,46 +23,80 @@ std::vector<StringRef> linesOf(StringRef Text) {
   return Lines;
 }
 
-/// Myers' shortest edit script. Entry I of row D is how many old lines a path
-/// of I deletions and D - I insertions can cover.
-std::vector<DiffLine> align(ArrayRef<StringRef> Old, ArrayRef<StringRef> New) {
-  std::vector<std::vector<unsigned>> Rows;
-  auto Inserts = [&](size_t D, size_t I) {
-    return I == 0 || (I < D && Rows[D - 1][I - 1] < Rows[D - 1][I]);
+/// A point on a shortest path of edits from \p Old to \p New, near its middle.
+/// This is Myers' search from both ends, which needs no more memory than the
+/// texts do. They differ in their first lines, and in their last.
+std::pair<size_t, size_t> findMiddle(ArrayRef<StringRef> Old,
+                                     ArrayRef<StringRef> New) {
+  const ptrdiff_t Olds = std::ssize(Old), News = std::ssize(New);
+  // For each direction and diagonal, the old lines that a path has covered.
+  std::array<std::vector<ptrdiff_t>, 2> Covered;
+  Covered.fill(std::vector<ptrdiff_t>(Olds + News + 3, -1));
+  auto At = [&](bool Back, ptrdiff_t Diagonal) -> ptrdiff_t & {
+    return Covered[Back][Diagonal + News + 1];
   };
-  auto Start = [&](size_t D, size_t I) -> size_t {
-    if (D == 0)
-      return 0;
-    return Inserts(D, I) ? Rows[D - 1][I] : Rows[D - 1][I - 1] + 1;
-  };
-  size_t Deleted = 0;
-  for (bool Done = false; !Done;) {
-    size_t D = Rows.size();
-    Rows.emplace_back();
-    for (size_t I = 0; I <= D && !Done; ++I) {
-      size_t X = Start(D, I);
-      size_t Y = X + D - 2 * I;
-      for (; X < Old.size() && Y < New.size() && Old[X] == New[Y]; ++Y)
-        ++X;
-      Rows[D].push_back(X);
-      Done = X >= Old.size() && Y >= New.size();
-      Deleted = I;
-    }
-  }
+  for (ptrdiff_t Edits = 0;; ++Edits)
+    for (const bool Back : {false, true})
+      for (ptrdiff_t Diagonal = -Edits; Diagonal <= Edits; Diagonal += 2) {
+        if (Diagonal < -News || Diagonal > Olds)
+          continue;
+        ptrdiff_t X = Edits == 0 ? 0 : At(Back, Diagonal);
+        if (const ptrdiff_t From = At(Back, Diagonal - 1);
+            From >= 0 && From < Olds)
+          X = std::max(X, From + 1);
+        if (const ptrdiff_t From = At(Back, Diagonal + 1);
+            From - Diagonal <= News)
+          X = std::max(X, From);
+        if (X < 0)
+          continue;
+        ptrdiff_t Y = X - Diagonal;
+        for (;
+             X < Olds && Y < News &&
+             (Back ? Old[Olds - 1 - X] == New[News - 1 - Y] : Old[X] == New[Y]);
+             ++Y)
+          ++X;
+        At(Back, Diagonal) = X;
+        if (const ptrdiff_t Other = At(!Back, Olds - News - Diagonal);
+            Other >= 0 && X + Other >= Olds)
+          return Back ? std::pair(Olds - X, News - Y) : std::pair(X, Y);
+      }
+}
 
-  std::vector<DiffLine> Lines;
-  for (size_t D = Rows.size(), I = Deleted; D-- > 0;) {
-    size_t X = Rows[D][I];
-    while (X > Start(D, I))
-      Lines.push_back({' ', Old[--X]});
-    if (D > 0 && Inserts(D, I)) {
-      Lines.push_back({'+', New[X + D - 2 * I - 1]});
-    } else if (D > 0) {
-      Lines.push_back({'-', Old[X - 1]});
-      --I;
-    }
+void align(ArrayRef<StringRef> Old, ArrayRef<StringRef> New,
+           std::vector<DiffLine> &Lines) {
+  auto Add = [&](char Mark, ArrayRef<StringRef> Texts) {
+    for (const StringRef Text : Texts)
+      Lines.push_back({Mark, Text});
+  };
+  const size_t Head = mismatch(Old, New).first - Old.begin();
+  Add(' ', Old.take_front(Head));
+  Old = Old.drop_front(Head);
+  New = New.drop_front(Head);
+  const ArrayRef<StringRef> Tail =
+      Old.take_back(mismatch(reverse(Old), reverse(New)).first - Old.rbegin());
+  Old = Old.drop_back(Tail.size());
+  New = New.drop_back(Tail.size());
+  if (Old.empty() || New.empty()) {
+    Add('-', Old);
+    Add('+', New);
+  } else {
+    const auto [X, Y] = findMiddle(Old, New);
+    align(Old.take_front(X), New.take_front(Y), Lines);
+    align(Old.drop_front(X), New.drop_front(Y), Lines);
   }
-  std::ranges::reverse(Lines);
+  Add(' ', Tail);
+}
+
+/// In each change, the old lines come first.
+std::vector<DiffLine> align(ArrayRef<StringRef> Old, ArrayRef<StringRef> New) {
+  std::vector<DiffLine> Mixed, Lines, Added;
+  align(Old, New, Mixed);
+  for (const DiffLine &Line : Mixed) {
+    if (Line.Mark == ' ')
+      append_range(Lines, std::exchange(Added, {}));
+    (Line.Mark == '+' ? Added : Lines).push_back(Line);
+  }
+  append_range(Lines, Added);
   return Lines;
 }
 

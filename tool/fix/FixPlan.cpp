@@ -101,8 +101,7 @@ public:
     for (Batch Fixes = choose(); !Fixes.empty(); Fixes = choose()) {
       while (!Fixes.empty() && !attempt(Fixes)) {
       }
-      Plan.Remaining =
-          combine(Source.units(), Results, Source.settings().Excludes);
+      Plan.Remaining = combine(Source.project(), Results);
     }
     for (const std::string &File : Order.sorted())
       if (auto Text = Texts.find(File);
@@ -127,7 +126,7 @@ private:
     Plan = {{},
             std::move(Earlier.Applied),
             std::move(Earlier.Refused),
-            combine(Source.units(), Results, Source.settings().Excludes)};
+            combine(Source.project(), Results)};
   }
 
   bool isOpen(const Finding &Found) const {

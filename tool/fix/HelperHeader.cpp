@@ -103,8 +103,7 @@ std::string chooseHeader(const Linter &Source, ArrayRef<Needer> Needers) {
        Folder = sys::path::parent_path(Folder))
     Candidates.push_back(defaultHeaderIn(Folder));
   auto IsOwn = [&](StringRef File) {
-    return isWithin(File, Root) &&
-           !isExcluded(File, Source.settings().Excludes);
+    return isWithin(File, Root) && !Source.project().Excludes.contains(File);
   };
   for (const std::string &File : Candidates)
     if (IsOwn(File) && isHelperHeaderFile(File))

@@ -16,14 +16,6 @@ using namespace llvm;
 namespace cudatidy {
 namespace {
 
-/// nvcc hands its arguments to a shell, so it gets none that mean anything to
-/// one.
-bool isPlainWord(StringRef Word) {
-  return all_of(Word, [](char Next) {
-    return isAlnum(Next) || StringRef("_-+=./").contains(Next);
-  });
-}
-
 /// A folder in which the user's files have their own absolute paths, so that
 /// they find each other as they do on disk.
 class TreeCopy {
@@ -82,13 +74,13 @@ void addSearchPath(StringRef Flag, ArrayRef<std::string> Folders,
 /// Macros that cannot be arguments go into \p Main.
 std::vector<std::string> trialArguments(const CompileFlags &Flags,
                                         TreeCopy &Copy, std::string &Main) {
-  std::vector<std::string> Arguments =
-      CompileFlags{.Standard = Flags.Standard,
-                   .NvccSwitches = Flags.NvccSwitches,
-                   .HostSwitches = Flags.HostSwitches}
-          .nvccArguments();
+  std::vector<std::string> Arguments = Flags.nvccSwitches();
+  if (sys::fs::exists(Flags.HostCompiler) ||
+      (!Flags.HostCompiler.empty() &&
+       sys::findProgramByName(Flags.HostCompiler)))
+    Arguments.push_back("-ccbin=" + Flags.HostCompiler);
   append_range(Arguments, Flags.Warnings);
-  Arguments.push_back("-arch=" + chooseArchitecture(Flags.Architectures));
+  Arguments.push_back("-arch=" + architectureOf(Flags));
   erase_if(Arguments, std::not_fn(isPlainWord));
   for (const std::string &Macro : Flags.Macros)
     if (isPlainWord(Macro))

@@ -30,6 +30,14 @@ std::pair<bool, Coverage> rankOf(const KernelStatus &Kernel) {
   return {Kernel.Covered != Coverage::Partial, Kernel.Covered};
 }
 
+/// Both are sorted.
+template <typename T>
+void unite(std::vector<T> &All, const std::vector<T> &More) {
+  std::vector<T> Both;
+  std::ranges::set_union(All, More, std::back_inserter(Both));
+  All = std::move(Both);
+}
+
 void dropFix(Finding &Found, const Twine &Reason) {
   Found.Fix.clear();
   Found.Notes.push_back({Found.Message.Where, ("no fix: " + Reason).str()});
@@ -37,18 +45,20 @@ void dropFix(Finding &Found, const Twine &Reason) {
 
 class Combiner {
 public:
-  Combiner(ArrayRef<Unit> Units, ArrayRef<UnitResult> Results,
-           ArrayRef<std::string> Excludes)
-      : Units(Units), Results(Results), Excludes(Excludes) {}
+  Combiner(const Project &Files, ArrayRef<UnitResult> Results)
+      : Units(Files.Units), Results(Results), Excludes(Files.Excludes),
+        Whole{.IsWhole = Files.IsWhole} {}
 
   Report run() {
     addFiles();
     addKernels();
+    addConfiguration();
+    addUnusedSuppressions();
     std::map<SiteKey, Sightings> Sites;
     for (const auto &[Index, Result] : enumerate(Results))
       for (const Finding &Found : Result.Findings)
         if (const Place &Where = Found.Message.Where;
-            !isExcluded(Where.File, Excludes))
+            !Excludes.contains(Where.File))
           Sites[{Where.File, Where.Offset, Found.Check}][Index].push_back(
               &Found);
     for (auto &[Site, Seen] : Sites)
@@ -67,10 +77,40 @@ private:
       for (const std::string &Cause : Result.Causes)
         if (!is_contained(Status.Causes, Cause))
           Status.Causes.push_back(Cause);
-      for (const KernelStatus &Kernel : Result.Kernels)
-        if (Kernel.isLost() && !is_contained(Status.LostKernels, Kernel.Name))
-          Status.LostKernels.push_back(Kernel.Name);
+      unite(Status.Lacks, Result.Lacks);
     }
+  }
+
+  void addConfiguration() {
+    std::set<std::string> Checks, Unchecked;
+    for (const Unit &Source : Units) {
+      Checks.insert(Source.Config.Enabled.begin(), Source.Config.Enabled.end());
+      if (Source.Config.Enabled.empty())
+        Unchecked.insert(Source.File);
+    }
+    append_range(Whole.Checks, Checks);
+    if (!Unchecked.empty())
+      Whole.Notes.push_back(
+          "a .clang-tidy turns every check off for '" +
+          displayPath(*Unchecked.begin()) + "'" +
+          (Unchecked.size() > 1
+               ? " and " + std::to_string(Unchecked.size() - 1) + " more"
+               : ""));
+    if (any_of(Results, std::mem_fn(&UnitResult::IsFiltered)))
+      Whole.Notes.emplace_back(
+          "HeaderFilterRegex or ExcludeHeaderFilterRegex hides some findings");
+  }
+
+  /// A unit with gaps, or one that is not linted, may be in need of a comment.
+  void addUnusedSuppressions() {
+    std::map<Place, bool> MayBeUsed;
+    for (const auto &[Source, Result] : zip_equal(Units, Results))
+      for (const auto &[Where, IsUsed] : Result.Suppressions)
+        MayBeUsed[Where] |= IsUsed || Result.Covered != Coverage::Analysed ||
+                            (!Whole.IsWhole && Where.File != Source.File);
+    for (const auto &[Where, IsUsed] : MayBeUsed)
+      if (!IsUsed && !Excludes.contains(Where.File))
+        Whole.UnusedSuppressions.push_back(Where);
   }
 
   void addKernels() {
@@ -87,7 +127,7 @@ private:
     }
     for (auto &[Key, Kernel] : Best) {
       Kernel.Launched = Launchers.contains(Key);
-      if (!isExcluded(Kernel.Where.File, Excludes))
+      if (!Excludes.contains(Kernel.Where.File))
         Whole.Kernels.push_back(std::move(Kernel));
     }
     dropInactiveTwins(Whole.Kernels);
@@ -113,6 +153,13 @@ private:
     const auto &[First, Findings] = *Seen.begin();
     for (const auto &[Position, Each] : enumerate(Findings)) {
       Finding &Found = Whole.Findings.emplace_back(*Each);
+      if (const std::string &Variant = Units[First].Flags.Variant;
+          !Variant.empty())
+        Found.Notes.push_back(
+            {Found.Message.Where, "in the code for " + Variant});
+      for (const auto &[Other, Theirs] : drop_begin(Seen))
+        for (const Finding *Alike : Theirs)
+          unite(Found.Sites, Alike->Sites);
       for (const auto &[Other, Theirs] : drop_begin(Seen))
         joinFix(Found, Position < Theirs.size() ? Theirs[Position] : nullptr,
                 Other);
@@ -153,7 +200,7 @@ private:
 
   void keepToOwnFiles(Finding &Found) const {
     auto Foreign = find_if(Found.Fix, [&](const Edit &Change) {
-      return isExcluded(Change.File, Excludes) ||
+      return Excludes.contains(Change.File) ||
              none_of(Results, [&](const UnitResult &Result) {
                return Result.OwnFiles.contains(Change.File);
              });
@@ -165,7 +212,7 @@ private:
 
   ArrayRef<Unit> Units;
   ArrayRef<UnitResult> Results;
-  ArrayRef<std::string> Excludes;
+  const Exclusions &Excludes;
   std::map<KernelKey, std::set<size_t>> Launchers;
   Report Whole;
 };
@@ -185,9 +232,8 @@ const KernelStatus *kernelAt(ArrayRef<KernelStatus> Kernels,
                                                                    : nullptr;
 }
 
-Report combine(ArrayRef<Unit> Units, ArrayRef<UnitResult> Results,
-               ArrayRef<std::string> Excludes) {
-  return Combiner(Units, Results, Excludes).run();
+Report combine(const Project &Files, ArrayRef<UnitResult> Results) {
+  return Combiner(Files, Results).run();
 }
 
 } // namespace cudatidy

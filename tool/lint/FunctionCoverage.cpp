@@ -10,6 +10,7 @@
 #include "clang/Basic/SourceManager.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
+#include <set>
 
 using namespace clang;
 
@@ -130,7 +131,8 @@ std::string describe(const ParseError &Failure, ParsedUnit &Parsed,
 }
 
 FunctionCoverage::FunctionCoverage(ParsedUnit &Parsed, Locator &Places,
-                                   Judge &Verdicts) {
+                                   Judge &Verdicts)
+    : Parsed(Parsed), Places(Places) {
   Analysis &Facts = Verdicts.unit();
   llvm::DenseMap<const FunctionDecl *, SmallVector<const FunctionDecl *, 1>>
       Instances;
@@ -160,8 +162,9 @@ FunctionCoverage::FunctionCoverage(ParsedUnit &Parsed, Locator &Places,
   }
   for (const auto &[Kernel, Why] : Verdicts.gaps())
     if (!Kernel->getDefinition())
-      ForeignGaps.push_back("kernel '" + Kernel->getQualifiedNameAsString() +
-                            "': " + Why.Cause);
+      ForeignGaps.push_back({.Name = Kernel->getQualifiedNameAsString(),
+                             .Covered = Coverage::Partial,
+                             .Cause = Why.Cause});
   llvm::append_range(Kernels, findInactiveKernels(Parsed, Places));
   dropInactiveTwins(Kernels);
   for (std::vector<KernelStatus> *List : {&Kernels, &Functions, &SharedCode})
@@ -179,6 +182,52 @@ FunctionCoverage::FunctionCoverage(ParsedUnit &Parsed, Locator &Places,
     Broken.Covered = Coverage::Skipped;
     Broken.Cause = describe(Failure, Parsed, Places);
   }
+}
+
+/// How often \p Text launches a kernel, or names one of \p Launchers.
+static size_t countLaunches(StringRef Text,
+                            const llvm::StringSet<> &Launchers) {
+  size_t Count = Text.count("<<<") + Text.count("cudaLaunch");
+  auto InWord = [](char Next) { return isAsciiIdentifierContinue(Next); };
+  for (Text = Text.split('{').second; !Text.empty();) {
+    Text = Text.drop_until(InWord);
+    Count += Launchers.contains(Text.take_while(InWord));
+    Text = Text.drop_while(InWord);
+  }
+  return Count;
+}
+
+// What Clang has dropped is in the text alone.
+std::vector<std::string> FunctionCoverage::brokenLaunchers() const {
+  std::set<const KernelStatus *> Broken;
+  for (const ParseError &Failure : Parsed.errors())
+    if (const KernelStatus *Hit =
+            kernelAt(Functions, Places.at(Failure.Places.front())))
+      Broken.insert(Hit);
+  if (Broken.empty())
+    return {};
+  llvm::StringSet<> Launchers;
+  // A macro may hold the `<<<`, so a kernel's name counts too.
+  auto ShortName = [](StringRef Name) {
+    return Name.substr(Name.rfind(':') + 1);
+  };
+  for (const KernelStatus &Kernel : Kernels)
+    Launchers.insert(ShortName(Kernel.Name));
+  auto LaunchesIn = [&](const KernelStatus &Function) {
+    return countLaunches(Parsed.files()
+                             .textOf(Function.Where.File)
+                             .slice(Function.Where.Offset, Function.End),
+                         Launchers);
+  };
+  for (size_t Known = ~size_t{0};
+       std::exchange(Known, Launchers.size()) != Launchers.size();)
+    for (const KernelStatus &Function : Functions)
+      if (!Launchers.contains(ShortName(Function.Name)) && LaunchesIn(Function))
+        Launchers.insert(ShortName(Function.Name));
+  std::vector<std::string> Names;
+  for (const KernelStatus *Function : Broken)
+    Names.insert(Names.end(), LaunchesIn(*Function), Function->Name);
+  return Names;
 }
 
 std::string FunctionCoverage::functionAt(const Place &Where) const {

@@ -41,16 +41,20 @@ public:
   /// The helpers and kernel templates in headers that access memory in this
   /// unit, whose work may differ from what it is in another. Sorted by place.
   const std::vector<KernelStatus> &sharedCode() const { return SharedCode; }
-  /// Why launches of other units' kernels are lost here.
-  const std::vector<std::string> &foreignGaps() const { return ForeignGaps; }
+  /// Other units' kernels whose launches are lost here. They have no place.
+  const std::vector<KernelStatus> &foreignGaps() const { return ForeignGaps; }
+  /// The functions with errors, once for each launch that those may hide.
+  std::vector<std::string> brokenLaunchers() const;
   /// The name of the function around \p Where; empty if there is none.
   std::string functionAt(const Place &Where) const;
 
 private:
+  ParsedUnit &Parsed;
+  Locator &Places;
   std::vector<KernelStatus> Kernels;
   std::vector<KernelStatus> Functions;
   std::vector<KernelStatus> SharedCode;
-  std::vector<std::string> ForeignGaps;
+  std::vector<KernelStatus> ForeignGaps;
 };
 
 /// The message of \p Failure, after the first of its places in the user's code.

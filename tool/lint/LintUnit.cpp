@@ -1,12 +1,15 @@
+#include "checks/CheckInfo.h"
 #include "checks/CudaCheck.h"
 #include "clang-tidy/ClangTidyModule.h"
 #include "tool/lint/FunctionCoverage.h"
+#include "tool/lint/Suppressions.h"
 #include "tool/lint/UnitResult.h"
 #include "tool/project/Config.h"
 #include "tool/project/TidyHost.h"
 #include "clang/AST/Attr.h"
 #include "clang/ASTMatchers/ASTMatchFinder.h"
 #include "llvm/Support/FormatVariadic.h"
+#include <set>
 
 using namespace clang;
 
@@ -50,20 +53,39 @@ static Finding toFinding(const tidy::ClangTidyError &Warning, Locator &Places) {
   return Found;
 }
 
-static std::map<std::string, std::string> ownFiles(ParsedUnit &Parsed,
-                                                   Locator &Places) {
-  std::map<std::string, std::string> Own;
+static bool isBorrowed(StringRef File, const ParsedUnit &Parsed) {
+  return llvm::any_of(Parsed.borrowedFolders(),
+                      [&](StringRef Folder) { return isWithin(File, Folder); });
+}
+
+/// Adds the files that \p Parsed has read, and the headers that it lacks.
+static void addFiles(UnitResult &Result, ParsedUnit &Parsed) {
   const SourceManager &Sources = Parsed.context().getSourceManager();
-  for (unsigned I = 0; I < Sources.local_sloc_entry_size(); ++I) {
-    const SrcMgr::SLocEntry &Entry = Sources.getLocalSLocEntry(I);
-    if (!Entry.isFile() ||
-        SrcMgr::isSystem(Entry.getFile().getFileCharacteristic()))
-      continue;
-    auto Read = Parsed.files().inputs().find(Entry.getFile().getName().str());
-    if (Read != Parsed.files().inputs().end() && !Read->second.empty())
-      Own[Places.fileOf(Read->first)] = Read->second;
+  for (const FileID Each : Parsed.userFiles()) {
+    const StringRef Name = Sources.getSLocEntry(Each).getFile().getName();
+    if (const std::string File = realPath(Name);
+        Each == Sources.getMainFileID() || !isBorrowed(File, Parsed))
+      Result.OwnFiles[File] = Parsed.files().inputs().at(Name.str());
   }
-  return Own;
+  for (const std::string &Header : Parsed.missingHeaders())
+    if (!llvm::is_contained(Result.MissingHeaders, Header))
+      Result.MissingHeaders.push_back(Header);
+}
+
+static void addLack(UnitResult &Result, Lack Missed, std::string Cause) {
+  Result.Lacks.push_back(std::move(Missed));
+  Result.Causes.push_back(std::move(Cause));
+}
+
+static void addOtherLack(UnitResult &Result, const std::string &Cause) {
+  addLack(Result, {LackKind::Other, Cause}, Cause);
+}
+
+static void addLostKernels(UnitResult &Result, ArrayRef<KernelStatus> Kernels) {
+  for (const KernelStatus &Kernel : Kernels)
+    if (Kernel.isLost())
+      addLack(Result, {LackKind::Kernel, Kernel.Name},
+              "kernel '" + Kernel.Name + "': " + Kernel.Cause);
 }
 
 static void addCauses(UnitResult &Result, ParsedUnit &Parsed, Locator &Places) {
@@ -81,9 +103,68 @@ static void addCauses(UnitResult &Result, ParsedUnit &Parsed, Locator &Places) {
     if (Count > 1)
       Result.Causes.back() += llvm::formatv(" (first of {0} errors)", Count);
   }
-  for (const KernelStatus &Kernel : Result.Kernels)
-    if (Kernel.isLost())
-      Result.Causes.push_back("kernel '" + Kernel.Name + "': " + Kernel.Cause);
+  for (const std::string &Header : Result.MissingHeaders)
+    Result.Lacks.push_back({LackKind::Header, Header});
+  if (!Parsed.errors().empty())
+    Result.Lacks.push_back({LackKind::Errors});
+  addLostKernels(Result, Result.Kernels);
+  for (const SystemKernel &Used : Parsed.systemKernels())
+    if (!Used.IsLauncher)
+      addLack(Result, {LackKind::Kernel, Used.Name},
+              "kernel '" + Used.Name + "': it is in the system header '" +
+                  displayPath(Used.File) + "'; give its folder with -I");
+  for (const std::string &Cause : Parsed.shortfalls())
+    addOtherLack(Result, Cause);
+}
+
+/// Gives \p Facts the launches that only \p OnHost has, and returns those of
+/// other units' kernels.
+static LaunchSummaries addHostPass(UnitResult &Result, Analysis &Facts,
+                                   ParsedUnit &OnHost, const Unit &Source) {
+  TidyHost Host(Source.Config);
+  SharedAnalysis Shared(Host.context());
+  Analysis &HostFacts = Shared.get(OnHost.context());
+  Locator Places(OnHost);
+  const FunctionCoverage Functions(OnHost, Places, Shared.judge());
+  // Device code is not this pass's business.
+  const auto New = llvm::find_if(OnHost.errors(), [&](const ParseError &Each) {
+    return !llvm::is_contained(Result.Errors, Each.Message) &&
+           !kernelAt(Functions.kernels(), Places.at(Each.Places.front()));
+  });
+  if (New != OnHost.errors().end()) {
+    addLack(Result, {LackKind::Errors},
+            "in the host pass: " + describe(*New, OnHost, Places));
+    for (const std::string &Name : Functions.brokenLaunchers())
+      Result.Lacks.push_back({LackKind::Launcher, Name});
+  }
+
+  LaunchSummaries Others = exportOwnLaunches(HostFacts);
+  const LaunchSummaries Seen = exportOwnLaunches(Facts);
+  llvm::erase_if(Others, [&](const LaunchSummary &Each) {
+    return llvm::is_contained(Seen, Each);
+  });
+  if (llvm::Error Failure = importLaunches(Facts, Others))
+    addOtherLack(Result, "cannot read the launches of the host pass: " +
+                             toString(std::move(Failure)));
+  return exportLaunches(HostFacts);
+}
+
+using SitesByFinding = std::map<std::pair<std::string, Place>, std::set<Site>>;
+
+static SitesByFinding sitesOf(ArrayRef<CoveredSite> Covered, Locator &Places,
+                              const SourceManager &Sources) {
+  SitesByFinding Found;
+  auto At = [&](SourceLocation Place) {
+    return Places.at(Place.isValid() ? Sources.getFileLoc(Place) : Place);
+  };
+  for (const CoveredSite &Each : Covered) {
+    std::string Code;
+    for (const SourceLocation Step : Each.Places)
+      Code += codeOf(At(Step).LineText) + "\n";
+    Found[{Each.Check, At(Each.Finding)}].insert(
+        {At(Each.Places.back()), digest(Code)});
+  }
+  return Found;
 }
 
 static std::vector<LargestBlock> largestBlocks(Analysis &Facts) {
@@ -109,7 +190,7 @@ static std::vector<LargestBlock> largestBlocks(Analysis &Facts) {
   return List;
 }
 
-UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed,
+UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
                     const ForeignLaunches &Foreign) {
   Locator Places(Parsed);
   for (const ParseError &Failure : Parsed.errors())
@@ -117,8 +198,12 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed,
       return UnitResult::skipped(describe(Failure, Parsed, Places));
 
   UnitResult Result;
-  Result.OwnFiles = ownFiles(Parsed, Places);
-  Result.MissingHeaders = Parsed.missingHeaders();
+  addFiles(Result, Parsed);
+  if (OnHost)
+    addFiles(Result, *OnHost);
+  for (const std::string &File : Source.Flags.UnreadFiles)
+    addOtherLack(Result,
+                 "cannot read the options file '" + displayPath(File) + "'");
   for (const ParseError &Failure : Parsed.errors())
     Result.Errors.push_back(Failure.Message);
   llvm::sort(Result.Errors);
@@ -128,28 +213,49 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed,
   Host.begin(Context, Source.File);
   std::shared_ptr<SharedAnalysis> Shared = SharedAnalysis::of(Host.context());
   Shared->ForeignLaunches = Foreign;
-  runChecks(Host, Context);
-
   Analysis &Facts = Shared->get(Context);
+  if (OnHost)
+    Result.Launches = addHostPass(Result, Facts, *OnHost, Source);
+  runChecks(Host, Context);
+  if (!OnHost)
+    Result.Launches = exportLaunches(Facts);
+
   FunctionCoverage Functions(Parsed, Places, Shared->judge());
   Result.Kernels = Functions.kernels();
+  llvm::erase_if(Result.Kernels, [&](const KernelStatus &Kernel) {
+    return !Kernel.Launched && !Result.OwnFiles.contains(Kernel.Where.File);
+  });
   Result.SharedCode = Functions.sharedCode();
-  Result.Launches = exportLaunches(Facts);
   Result.Linkable = linkableKernels(Facts);
   addCauses(Result, Parsed, Places);
-  llvm::append_range(Result.Causes, Functions.foreignGaps());
+  addLostKernels(Result, Functions.foreignGaps());
+  for (const std::string &Name : Functions.brokenLaunchers())
+    Result.Lacks.push_back({LackKind::Launcher, Name});
+  Result.Suppressions =
+      findSuppressions(Parsed, Places, Source.Config.Enabled, Shared->Silenced);
 
   Host.consumer().EndSourceFile();
+  SitesByFinding Sites =
+      sitesOf(Shared->Covered, Places, Context.getSourceManager());
   for (const tidy::ClangTidyError &Warning : Host.take()) {
     Finding Found = toFinding(Warning, Places);
-    Found.Function = Functions.functionAt(Found.Message.Where);
+    const Place &Where = Found.Message.Where;
+    Found.Function = Functions.functionAt(Where);
+    llvm::append_range(Found.Sites, Sites[{Found.Check, Where}]);
     // What Clang dropped from a broken kernel may be the very guard it needs.
-    const KernelStatus *Kernel = kernelAt(Result.Kernels, Found.Message.Where);
+    const KernelStatus *Kernel = kernelAt(Result.Kernels, Where);
+    // Of someone else's code, only what this project's launches break matters.
+    const bool IsOthers =
+        !Result.OwnFiles.contains(Where.File) &&
+        isBorrowed(Where.File, Parsed) &&
+        (!Kernel || checkNamed(Found.Check).Kind == CheckKind::Optimisation);
     if (!llvm::is_contained(checkNames(), Found.Check))
-      Result.Causes.push_back(Found.Message.Text);
-    else if (!Kernel || Kernel->Covered != Coverage::Skipped)
+      addOtherLack(Result, Found.Message.Text);
+    else if ((!Kernel || Kernel->Covered != Coverage::Skipped) && !IsOthers)
       Result.Findings.push_back(std::move(Found));
   }
+  Result.IsFiltered = Host.context().getStats().ErrorsIgnoredNonUserCode > 0;
+  llvm::sort(Result.Lacks);
   if (llvm::any_of(Result.Findings,
                    [](const Finding &Found) { return !Found.Fix.empty(); }))
     Result.LargestBlocks = largestBlocks(Facts);

@@ -2,7 +2,7 @@
 
 #include "checks/CudaCheck.h"
 #include "tool/compile/ClangCommand.h"
-#include "tool/lint/ParsedUnit.h"
+#include "tool/lint/HostPass.h"
 #include "tool/lint/Stored.h"
 #include "tool/project/TidyHost.h"
 #include "tool/support/Progress.h"
@@ -50,9 +50,10 @@ Linter::Linter(Settings GivenSettings, Project GivenFiles)
 Linter::~Linter() { Store.prune(); }
 
 std::string Linter::keyOf(const Job &Work) const {
-  return toText(json::Array{
-      encode(buildIdentity()), encode(Work.Source), encode(Work.Launches),
-      encode(translate(Work.Source.Flags, Files.Cuda).Platform)});
+  return toText(
+      json::Array{encode(buildIdentity()), encode(Work.Source),
+                  encode(Work.Launches), encode(searchPathVariables()),
+                  encode(translate(Work.Source.Flags, Files.Cuda).Platform)});
 }
 
 std::string Linter::lintInWorker(const Job &Work,
@@ -63,17 +64,29 @@ std::string Linter::lintInWorker(const Job &Work,
                                   std::move(Opened));
   if (!Parsed)
     return skippedText(Parsed.takeError());
-  double ParseSeconds = secondsUsed();
   // The worker is about to end, which frees the AST sooner than this could.
   ParsedUnit &Leaked = *Parsed->release();
-  std::string Text = toText(encode(lintUnit(Source, Leaked, Launches)));
+  ParsedUnit *OnHost = nullptr;
+  if (hostCodeMayDiffer(Leaked)) {
+    Unit Other = Source;
+    Other.Flags.ReadIn = Pass::Host;
+    auto Second = ParsedUnit::parse(Other, Files.Cuda, Replaced, "");
+    if (!Second)
+      return skippedText(Second.takeError());
+    OnHost = Second->release();
+    Leaked.files().addInputs(OnHost->files().inputs());
+  }
+  double ParseSeconds = secondsUsed();
+  std::string Text = toText(encode(lintUnit(Source, Leaked, OnHost, Launches)));
   if (Given.Profile)
-    errs() << formatv(
-                  "{0}: parse {1:f3} s, analysis {2:f3} s, memory {3} MiB{4}\n",
-                  displayPath(Source.File), ParseSeconds,
-                  secondsUsed() - ParseSeconds, peakMemoryMiB(),
-                  Leaked.resumedFromPrefix() ? ", after shared headers" : "")
-                  .str();
+    errs()
+        << formatv(
+               "{0}: parse {1:f3} s, analysis {2:f3} s, memory {3} MiB{4}{5}\n",
+               displayPath(Source.File), ParseSeconds,
+               secondsUsed() - ParseSeconds, peakMemoryMiB(),
+               Leaked.resumedFromPrefix() ? ", after shared headers" : "",
+               OnHost ? ", with the host pass" : "")
+               .str();
   if (Replaced.empty()) {
     Dependencies Inputs = Leaked.files().inputs();
     if (Start)
@@ -272,10 +285,53 @@ Linter::parseErrors(ArrayRef<const Unit *> Sources, const FileTexts &Replaced) {
   return Errors;
 }
 
+/// An outer file goes first, since it may read the inner ones.
+void Linter::addUnreadFiles() {
+  for (std::vector<IncludedFile> &Waiting = Files.Included;;) {
+    erase_if(Waiting, [&](const IncludedFile &Each) {
+      return !unitsReading(Each.Units.front().File).empty();
+    });
+    if (Waiting.empty())
+      return;
+    std::set<std::string> Unread;
+    for (const IncludedFile &Each : Waiting)
+      Unread.insert(Each.Units.front().File);
+    std::vector<Unit> Added;
+    auto Take = [&](const IncludedFile &Each) {
+      append_range(Added, Each.Units);
+      return true;
+    };
+    erase_if(Waiting, [&](const IncludedFile &Each) {
+      return none_of(Each.Includers,
+                     [&](const std::string &File) {
+                       return Unread.contains(File);
+                     }) &&
+             Take(Each);
+    });
+    // They include one another.
+    if (Added.empty() && Take(Waiting.back()))
+      Waiting.pop_back();
+    std::vector<UnitResult> Found =
+        lintAlone(to_vector(make_pointer_range(Added)));
+    for (auto [Source, Result] : zip_equal(Added, Found)) {
+      const auto After =
+          upper_bound(Files.Units, Source.File,
+                      [](const std::string &File, const Unit &Each) {
+                        return File < Each.File;
+                      });
+      Results.insert(Results.begin() + (After - Files.Units.begin()),
+                     std::move(Result));
+      Files.Units.insert(After, std::move(Source));
+    }
+  }
+}
+
 const Report &Linter::link(std::vector<UnitResult> Alone) {
   Results = std::move(Alone);
+  addUnreadFiles();
+  Foreign.resize(Results.size());
   Foreign = passLaunches(Results, Foreign, {});
-  return Whole.emplace(combine(units(), Results, Given.Excludes));
+  return Whole.emplace(combine(Files, Results));
 }
 
 const Report &Linter::lint() {

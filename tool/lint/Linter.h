@@ -22,7 +22,8 @@ public:
 
   const Settings &settings() const { return Given; }
   const Toolkit &toolkit() const { return Files.Cuda; }
-  /// Sorted by file.
+  const Project &project() const { return Files; }
+  /// Sorted by file. lint() adds the included files that no unit has read.
   llvm::ArrayRef<Unit> units() const { return Files.Units; }
 
   /// Lints all units, the first time that it is called.
@@ -81,6 +82,7 @@ private:
   /// Lints \p Jobs, which have the same files replaced, whatever is cached.
   std::vector<UnitResult> lintAfresh(llvm::ArrayRef<Job> Jobs);
   std::vector<UnitResult> lintEach(llvm::ArrayRef<Job> Jobs);
+  void addUnreadFiles();
   void update(std::vector<UnitResult> &All, llvm::ArrayRef<Job> Jobs);
   /// Brings \p All, which was linted with the launches \p Known, up to date
   /// with those that it holds, and returns them.

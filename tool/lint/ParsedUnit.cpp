@@ -3,6 +3,7 @@
 #include "tool/compile/ClangCommand.h"
 #include "tool/compile/EndOfFileChecks.h"
 #include "tool/compile/NvccCompatibility.h"
+#include "tool/compile/NvccIdentity.h"
 #include "tool/lint/DefaultInstances.h"
 #include "tool/lint/ResumableParse.h"
 #include "clang/AST/ASTContext.h"
@@ -285,6 +286,8 @@ Error ParsedUnit::begin(const ClangCommand &Command, const std::string &File,
   Reader.addPPCallbacks(
       std::make_unique<SkipCollector>(Reader.getSourceManager(), Skipped));
   acceptBracedShapes(Reader);
+  if (!Compiler->getLangOpts().CompilingPCH)
+    showNvccToUserCode(Reader);
   return Error::success();
 }
 
@@ -339,12 +342,104 @@ bool ParsedUnit::precompiledMayBeAtFault() const {
   });
 }
 
+std::vector<FileID> ParsedUnit::userFiles() const {
+  const SourceManager &Sources = context().getSourceManager();
+  std::vector<FileID> Found;
+  llvm::DenseSet<const SrcMgr::ContentCache *> Seen;
+  for (unsigned I = 0; I < Sources.local_sloc_entry_size(); ++I) {
+    const SrcMgr::SLocEntry &Entry = Sources.getLocalSLocEntry(I);
+    if (!Entry.isFile() ||
+        SrcMgr::isSystem(Entry.getFile().getFileCharacteristic()))
+      continue;
+    const auto Read = Files->inputs().find(Entry.getFile().getName().str());
+    if (Read != Files->inputs().end() && !Read->second.empty() &&
+        Seen.insert(&Entry.getFile().getContentCache()).second)
+      Found.push_back(Sources.getFileID(
+          SourceLocation::getFromRawEncoding(Entry.getOffset())));
+  }
+  return Found;
+}
+
+bool ParsedUnit::asksForCompiler() const {
+  return llvm::any_of(userFiles(), [&](FileID File) {
+    return cudatidy::asksForCompiler(
+        context().getSourceManager().getBufferData(File));
+  });
+}
+
+/// Assertions are kept under `NDEBUG`, and may use what it takes away.
+void ParsedUnit::dropErrorsInAssertions() {
+  const SourceManager &Sources = context().getSourceManager();
+  llvm::erase_if(Errors, [&](const ParseError &Each) {
+    for (SourceLocation Place = Each.Places.front(); Place.isMacroID();
+         Place = Sources.getImmediateExpansionRange(Place).getBegin())
+      if (!Sources.isMacroArgExpansion(Place) &&
+          Lexer::getImmediateMacroName(Place, Sources,
+                                       context().getLangOpts()) == "assert")
+        return true;
+    return false;
+  });
+}
+
 Expected<std::unique_ptr<ParsedUnit>>
 ParsedUnit::parse(const Unit &Source, const Toolkit &Cuda,
                   const FileTexts &Replaced, StringRef Precompiled,
                   std::unique_ptr<ParsedUnit> Opened) {
   if (Error Failure = checkSource(Source.File))
     return Failure;
+  auto First =
+      parseAsGiven(Source, Cuda, Replaced, Precompiled, std::move(Opened));
+  if (!First)
+    return First;
+  std::unique_ptr<ParsedUnit> Parsed = std::move(*First);
+
+  // What is written for nvcc alone must not cost the rest of the file.
+  Unit Changed = Source;
+  if (!Source.Flags.IsClang && !Parsed->Errors.empty() &&
+      Parsed->asksForCompiler()) {
+    Changed.Flags.IsClang = true;
+    auto Other = llvm::expectedToOptional(
+        parseAsGiven(Changed, Cuda, Replaced, Precompiled, nullptr));
+    Changed.Flags.IsClang =
+        Other && (*Other)->Errors.size() < Parsed->Errors.size();
+    if (Changed.Flags.IsClang) {
+      (*Other)->Shortfalls.push_back(
+          "it is read without __NVCC__, with which it does not parse: " +
+          Parsed->Errors.front().Message);
+      (*Other)->Files->addInputs(Parsed->Files->inputs());
+      Parsed = std::move(*Other);
+    }
+  }
+
+  std::vector<std::string> Borrowed;
+  for (const SystemKernel &Used : Parsed->InSystemHeaders) {
+    auto Holds = [&](const std::string &Folder) {
+      return isWithin(Used.File, realPath(Folder));
+    };
+    std::vector<std::string> &System = Changed.Flags.SystemIncludes;
+    if (const auto Folder = llvm::find_if(System, Holds);
+        Folder != System.end()) {
+      Borrowed.push_back(realPath(*Folder));
+      Changed.Flags.Includes.push_back(*Folder);
+      System.erase(Folder);
+    }
+  }
+  if (!Borrowed.empty()) {
+    std::vector<std::string> Shortfalls = std::move(Parsed->Shortfalls);
+    if (Error Failure =
+            parseAsGiven(Changed, Cuda, Replaced, Precompiled, nullptr)
+                .moveInto(Parsed))
+      return Failure;
+    Parsed->Borrowed = std::move(Borrowed);
+    Parsed->Shortfalls = std::move(Shortfalls);
+  }
+  return Parsed;
+}
+
+Expected<std::unique_ptr<ParsedUnit>>
+ParsedUnit::parseAsGiven(const Unit &Source, const Toolkit &Cuda,
+                         const FileTexts &Replaced, StringRef Precompiled,
+                         std::unique_ptr<ParsedUnit> Opened) {
   std::unique_ptr<ParsedUnit> Parsed;
   for (ClassNames Trivial;; Precompiled = "") {
     Parsed = std::exchange(Opened, nullptr);
@@ -358,6 +453,8 @@ ParsedUnit::parse(const Unit &Source, const Toolkit &Cuda,
                                           Source.File, Replaced, Precompiled);
     if (Failure && Precompiled.empty())
       return Failure;
+    if (!Failure && Source.Flags.defines("NDEBUG"))
+      Parsed->dropErrorsInAssertions();
     size_t Known = Trivial.size();
     Trivial.merge(Parsed->RefusedShared);
     if (!llvm::errorToBool(std::move(Failure)) && Trivial.size() == Known &&
@@ -369,6 +466,7 @@ ParsedUnit::parse(const Unit &Source, const Toolkit &Cuda,
   if (Parsed->Compiler->hasSema())
     instantiateDefaultKernels(Parsed->Compiler->getSema());
   Parsed->Errors.resize(OwnErrors);
+  Parsed->InSystemHeaders = findSystemKernels(Parsed->context(), Cuda);
   return Parsed;
 }
 

@@ -5,6 +5,7 @@
 #include "tool/lint/IncludePrefixes.h"
 #include "tool/lint/SharedObjects.h"
 #include "tool/lint/SourceFiles.h"
+#include "tool/lint/SystemKernels.h"
 #include "tool/project/Unit.h"
 #include "clang/Basic/SourceLocation.h"
 #include <memory>
@@ -68,10 +69,28 @@ public:
     return Skipped;
   }
 
+  /// The files that it has read, outside system headers.
+  std::vector<clang::FileID> userFiles() const;
+  /// The `-isystem` folders that were read as the user's, since a kernel in
+  /// them is launched.
+  const std::vector<std::string> &borrowedFolders() const { return Borrowed; }
+  /// Those that are still in system headers, where no body is parsed.
+  const std::vector<SystemKernel> &systemKernels() const {
+    return InSystemHeaders;
+  }
+  /// How the parse had to differ from nvcc's.
+  const std::vector<std::string> &shortfalls() const { return Shortfalls; }
+
   bool resumedFromPrefix() const { return Paused != nullptr; }
 
 private:
   ParsedUnit();
+  static llvm::Expected<std::unique_ptr<ParsedUnit>>
+  parseAsGiven(const Unit &Source, const Toolkit &Cuda,
+               const FileTexts &Replaced, llvm::StringRef Precompiled,
+               std::unique_ptr<ParsedUnit> Opened);
+  bool asksForCompiler() const;
+  void dropErrorsInAssertions();
   /// With no \p File, the main file is ResumableParse::placeholder().
   llvm::Error begin(const ClangCommand &Command, const std::string &File,
                     const FileTexts &Replaced, llvm::StringRef Precompiled);
@@ -84,6 +103,9 @@ private:
   std::vector<ParseError> Errors;
   std::vector<std::string> Missing;
   std::vector<clang::SourceRange> Skipped;
+  std::vector<std::string> Borrowed;
+  std::vector<SystemKernel> InSystemHeaders;
+  std::vector<std::string> Shortfalls;
   ClassNames RefusedShared;
   std::unique_ptr<clang::CompilerInstance> Compiler;
   std::unique_ptr<clang::FrontendAction> Action;

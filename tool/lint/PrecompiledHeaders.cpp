@@ -49,7 +49,7 @@ std::string PrecompiledHeaders::Recipe::text() const {
 PrecompiledHeaders::Recipe
 PrecompiledHeaders::recipeFor(const Unit &Source) const {
   ClangCommand Command = translate(Source.Flags, Cuda);
-  std::string Platform = clang::getClangFullVersion();
+  std::string Platform = clang::getClangFullVersion() + searchPathVariables();
   Platform += join(Command.Platform, "\n");
   for (const auto &[Path, Text] : Command.Shims)
     if (!is_contained(Command.Project, Path))

@@ -1,6 +1,7 @@
 #include "tool/lint/Report.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
@@ -13,6 +14,20 @@ unsigned Place::characterColumn() const {
     return Column;
   return Column -
          count_if(Before, [](char Byte) { return (Byte & 0xC0) == 0x80; });
+}
+
+std::string codeOf(StringRef Line) {
+  std::string Code;
+  while (!Line.empty() && !Line.starts_with("//")) {
+    if (Line.consume_front("/*")) {
+      Line = Line.split("*/").second;
+      continue;
+    }
+    if (!isSpace(Line.front()))
+      Code += Line.front();
+    Line = Line.drop_front();
+  }
+  return Code;
 }
 
 bool overlap(const Edit &First, const Edit &Second) {

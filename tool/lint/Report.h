@@ -3,6 +3,7 @@
 #ifndef CUDA_TIDY_TOOL_LINT_REPORT_H
 #define CUDA_TIDY_TOOL_LINT_REPORT_H
 
+#include "llvm/ADT/StringRef.h"
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -53,6 +54,19 @@ struct Edit {
 /// Whether the result would depend on which of the two is made first.
 bool overlap(const Edit &First, const Edit &Second);
 
+/// An access, under one launch, that a finding stands for.
+struct Site {
+  /// The last step on the way to it: a call, the launch, or the access.
+  Place Where;
+  /// A digest of the lines of code of all steps.
+  std::string Print;
+
+  auto operator<=>(const Site &) const = default;
+};
+
+/// \p Line without its blanks and comments.
+std::string codeOf(llvm::StringRef Line);
+
 struct Finding {
   std::string Check;
   Remark Message;
@@ -61,6 +75,14 @@ struct Finding {
   std::string Function;
   /// All of these edits or none. Empty if there is no fix.
   std::vector<Edit> Fix;
+  /// Sorted. Empty if it is about its own line alone.
+  std::vector<Site> Sites;
+};
+
+/// A `NOLINT` comment that names a check which is on.
+struct Suppression {
+  Place Where;
+  bool IsUsed = false;
 };
 
 /// How much of a file or kernel was analysed, from best to worst.
@@ -89,13 +111,32 @@ struct KernelStatus {
   }
 };
 
+enum class LackKind : uint8_t {
+  Header, ///< It is missing.
+  Kernel, ///< It is skipped or partly analysed.
+  /// A function with errors, once for each launch that they may hide.
+  Launcher,
+  /// Errors of the parse, wherever they are. This has no name.
+  Errors,
+  Other, ///< The name is the cause.
+};
+
+/// One thing that keeps a file from being analysed in full, in a form that
+/// outlasts edits.
+struct Lack {
+  LackKind Kind = LackKind::Other;
+  std::string Name;
+
+  auto operator<=>(const Lack &) const = default;
+};
+
 struct FileStatus {
   std::string File;
   Coverage Covered = Coverage::Analysed;
   std::vector<std::string> Causes;
-  /// The names of its kernels that are skipped or partly analysed.
-  std::vector<std::string> LostKernels;
-  /// A baseline accepts that it is not analysed in full.
+  /// Sorted.
+  std::vector<Lack> Lacks;
+  /// A baseline or an option accepts that it is not analysed in full.
   bool Accepted = false;
 
   bool isGap() const { return Covered != Coverage::Analysed && !Accepted; }
@@ -106,6 +147,13 @@ struct Report {
   std::vector<Finding> Findings;
   std::vector<FileStatus> Files;
   std::vector<KernelStatus> Kernels;
+  std::vector<Place> UnusedSuppressions;
+  /// Those that are on for some file.
+  std::vector<std::string> Checks;
+  /// What a configuration has kept from being reported, in sentences.
+  std::vector<std::string> Notes;
+  /// Whole folders were linted, so all that is to be found in a header is here.
+  bool IsWhole = true;
 
   /// Whether no file is a gap.
   bool isComplete() const;

@@ -164,19 +164,38 @@ static Value summaries(const Object *Old) {
   return New;
 }
 
+/// The records in the list \p Name of \p Owner.
+static std::vector<Object *> recordsIn(Object &Owner, llvm::StringRef Name) {
+  std::vector<Object *> Records;
+  if (Array *List = Owner.getArray(Name))
+    for (Value &Each : *List)
+      if (Object *Record = Each.getAsObject())
+        Records.push_back(Record);
+  return Records;
+}
+
 } // namespace cudatidy::version1
 
 namespace cudatidy {
 
 void upgradeShardFromVersion1(llvm::json::Object &Members) {
-  llvm::json::Array *Results = Members.getArray("results");
-  if (!Results)
-    return;
-  for (llvm::json::Value &Each : *Results)
-    if (llvm::json::Object *Result = Each.getAsObject()) {
-      (*Result)["launches"] =
-          version1::summaries(Result->getObject("launches"));
-      (*Result)["largestBlocks"] = llvm::json::Array();
+  using llvm::json::Array;
+  using version1::recordsIn;
+  Members["included"] = Members["roots"] = Array();
+  Members["whole"] = false;
+  for (llvm::json::Object *Result : recordsIn(Members, "results")) {
+    (*Result)["launches"] = version1::summaries(Result->getObject("launches"));
+    for (const char *Name : {"largestBlocks", "lacks", "suppressions"})
+      (*Result)[Name] = Array();
+    (*Result)["filtered"] = false;
+    for (llvm::json::Object *Found : recordsIn(*Result, "findings"))
+      (*Found)["sites"] = Array();
+  }
+  for (llvm::json::Object *Source : recordsIn(Members, "units"))
+    if (llvm::json::Object *Flags = Source->getObject("flags")) {
+      (*Flags)["unreadFiles"] = Array();
+      (*Flags)["clang"] = false;
+      (*Flags)["variant"] = "";
     }
 }
 

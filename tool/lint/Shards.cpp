@@ -4,6 +4,7 @@
 #include "tool/lint/Stored.h"
 #include "tool/support/Version.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -16,7 +17,10 @@ template <> struct Fields<Shard> {
     Field("shards", Record.Number.Count);
     Field("run", Record.Run);
     Field("root", Record.Root);
-    Field("excludes", Record.Excludes);
+    Field("excludes", Record.Excludes.Globs);
+    Field("roots", Record.Excludes.Roots);
+    Field("whole", Record.IsWhole);
+    Field("included", Record.Included);
     Field("units", Record.Units);
     Field("results", Record.Results);
   }
@@ -36,12 +40,26 @@ Expected<ShardNumber> ShardNumber::parse(StringRef Text) {
 }
 
 Shard Shard::lint(Linter &Source, ShardNumber Number) {
-  Shard Part{Number, {}, workingDirectory(), Source.settings().Excludes};
-  std::string Run = version().str() + join(Part.Excludes, ",");
+  const Project &Files = Source.project();
+  Shard Part{Number, {}, workingDirectory(), Files.Excludes, Files.IsWhole};
+  if (Number.Index == 1)
+    Part.Included = Files.Included;
+  std::string Run = version().str() + join(Part.Excludes.Globs, ",");
+  // Machines may keep the same sources in other folders.
+  std::set<std::string> Texts;
+  for (const std::string &File : Files.Sources)
+    Texts.insert(digest(sourceTextOrEmpty(File)));
+  Run += join(Texts, "");
   std::vector<const Unit *> Chosen;
+  StringRef Last;
+  size_t Begun = 0;
   for (const Unit &Each : Source.units()) {
-    Run += displayPath(Each.File) + toText(encode(Each.Config));
-    if (Source.indexOf(Each) % Number.Count != Number.Index - 1)
+    Run += displayPath(Each.File) + toText(encode(Each.Config)) +
+           Each.Flags.Standard + join(Each.Flags.Architectures, ",");
+    for (StringRef Macro : Each.Flags.Macros)
+      Run += Macro.contains('/') ? Macro.split('=').first : Macro;
+    Begun += std::exchange(Last, Each.File) != Each.File;
+    if ((Begun - 1) % Number.Count != Number.Index - 1)
       continue;
     Chosen.push_back(&Each);
     Part.Units.push_back(Each);
@@ -80,6 +98,8 @@ Expected<Shard> Shard::parse(StringRef Text) {
     movePaths(*Json, Root, workingDirectory());
   Shard Part;
   if (!decode(*Json, Part) || Part.Units.size() != Part.Results.size() ||
+      any_of(Part.Included,
+             [](const IncludedFile &Each) { return Each.Units.empty(); }) ||
       Part.Number.Index < 1 || Part.Number.Index > Part.Number.Count)
     return createStringError("it is damaged");
   return Part;
@@ -91,7 +111,7 @@ static Error checkComplete(ArrayRef<Shard> Sorted) {
   for (const Shard &Part : Sorted) {
     if (Part.Run != Sorted.front().Run || Part.Number.Count != Count)
       return createStringError("the shards are from different runs: their "
-                               "files, options or versions differ");
+                               "sources, options or versions differ");
     if (Part.Number.Index < Next)
       return createStringError(
           formatv("shard {0}/{1} is given twice", Part.Number.Index, Count));
@@ -102,6 +122,24 @@ static Error checkComplete(ArrayRef<Shard> Sorted) {
                             formatv("shard {0}/{1} is missing", Next, Count));
 }
 
+/// All shards have read the same text in each file, and so does the merge.
+static Error checkFresh(ArrayRef<Shard> Shards) {
+  std::map<std::string, std::string> Digests;
+  for (const Shard &Part : Shards)
+    for (const UnitResult &Result : Part.Results)
+      for (const auto &[File, Read] : Result.OwnFiles) {
+        auto [Known, IsNew] = Digests.try_emplace(File, Read);
+        if (IsNew && sys::fs::is_regular_file(File))
+          Known->second =
+              digest(expectedToOptional(readFile(File)).value_or(""));
+        if (Known->second != Read)
+          return createStringError(formatv(
+              "shard {0}/{1} is stale: '{2}' has changed since it was made",
+              Part.Number.Index, Part.Number.Count, displayPath(File)));
+      }
+  return Error::success();
+}
+
 Expected<Report> mergeShards(std::vector<Shard> Shards, Settings Given) {
   sort(Shards, [](const Shard &A, const Shard &B) {
     return A.Number.Index < B.Number.Index;
@@ -109,21 +147,37 @@ Expected<Report> mergeShards(std::vector<Shard> Shards, Settings Given) {
   if (Error Failure = checkComplete(Shards))
     return Failure;
 
-  Project Files;
+  if (Error Failure = checkFresh(Shards))
+    return Failure;
+
+  // Version 1 dealt out the units of one file in turn too.
+  std::multimap<std::string, std::pair<Unit, UnitResult>> All;
+  for (size_t Round = 0, Taken = ~size_t{0};
+       std::exchange(Taken, All.size()) != All.size(); ++Round)
+    for (Shard &Part : Shards)
+      if (Round < Part.Units.size())
+        All.emplace(
+            Part.Units[Round].File,
+            std::pair(Part.Units[Round], std::move(Part.Results[Round])));
+  Shard &First = Shards.front();
+  Project Files{.Included = std::move(First.Included),
+                .Excludes = std::move(First.Excludes),
+                .IsWhole = First.IsWhole};
   std::vector<UnitResult> Results;
-  for (size_t Round = 0; Round < Shards.front().Units.size(); ++Round) {
-    for (Shard &Part : Shards) {
-      if (Round >= Part.Units.size())
-        continue;
-      Files.Units.push_back(std::move(Part.Units[Round]));
-      Results.push_back(std::move(Part.Results[Round]));
-    }
+  for (auto &[Source, Result] : make_second_range(All)) {
+    Files.Units.push_back(std::move(Source));
+    Results.push_back(std::move(Result));
   }
-  if (any_of(matchLaunches(Files.Units, Results),
+  auto IsUnread = [&](const IncludedFile &Each) {
+    return none_of(Results, [&](const UnitResult &Result) {
+      return Result.OwnFiles.contains(Each.Units.front().File);
+    });
+  };
+  if (any_of(Files.Included, IsUnread) ||
+      any_of(matchLaunches(Files.Units, Results),
              [](const ForeignLaunches &Launches) { return !Launches.empty(); }))
     if (Error Failure = findToolkit(Given).moveInto(Files.Cuda))
       return Failure;
-  Given.Excludes = Shards.front().Excludes;
   return Linter(std::move(Given), std::move(Files)).link(std::move(Results));
 }
 

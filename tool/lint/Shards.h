@@ -1,4 +1,4 @@
-// A run can be split over machines. Each lints every Nth unit alone; what needs
+// A run can be split over machines. Each lints every Nth file alone; what needs
 // all units, such as launches across files, is left to the merge.
 
 #ifndef CUDA_TIDY_TOOL_LINT_SHARDS_H
@@ -23,9 +23,12 @@ struct Shard {
   std::string Run;
   /// The working directory.
   std::string Root;
-  std::vector<std::string> Excludes;
+  Exclusions Excludes;
+  bool IsWhole = true;
   std::vector<Unit> Units;
   std::vector<UnitResult> Results;
+  /// Those of the whole run, in the first shard.
+  std::vector<IncludedFile> Included;
 
   static Shard lint(Linter &Source, ShardNumber Number);
   /// Its paths are moved from its Root to the working directory.
@@ -34,7 +37,7 @@ struct Shard {
 };
 
 /// The report of the whole run. It needs the sources and a toolkit only if one
-/// file launches the kernel of another.
+/// file launches the kernel of another, or an included file was not read.
 llvm::Expected<Report> mergeShards(std::vector<Shard> Shards, Settings Given);
 
 } // namespace cudatidy

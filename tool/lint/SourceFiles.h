@@ -20,6 +20,10 @@ public:
   openFileForRead(const llvm::Twine &Path) override;
 
   const Dependencies &inputs() const { return Inputs; }
+  /// Another parse has had a say in the result of this one.
+  void addInputs(const Dependencies &More) {
+    Inputs.insert(More.begin(), More.end());
+  }
   /// The file as it is written, which may differ from what Clang was given.
   llvm::StringRef textOf(const std::string &RealPath);
 

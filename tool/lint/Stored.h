@@ -13,6 +13,10 @@ template <> struct Enumerators<Coverage> {
   static constexpr Coverage Last = Coverage::Inactive;
 };
 
+template <> struct Enumerators<LackKind> {
+  static constexpr LackKind Last = LackKind::Other;
+};
+
 template <> struct Enumerators<TermKind> {
   static constexpr TermKind Last = TermKind::Or;
 };
@@ -67,6 +71,27 @@ template <> struct Fields<Edit> {
   }
 };
 
+template <> struct Fields<Site> {
+  static void visit(auto &Record, auto Field) {
+    Field("where", Record.Where);
+    Field("print", Record.Print);
+  }
+};
+
+template <> struct Fields<Suppression> {
+  static void visit(auto &Record, auto Field) {
+    Field("where", Record.Where);
+    Field("used", Record.IsUsed);
+  }
+};
+
+template <> struct Fields<Lack> {
+  static void visit(auto &Record, auto Field) {
+    Field("kind", Record.Kind);
+    Field("name", Record.Name);
+  }
+};
+
 template <> struct Fields<Finding> {
   static void visit(auto &Record, auto Field) {
     Field("check", Record.Check);
@@ -74,6 +99,7 @@ template <> struct Fields<Finding> {
     Field("notes", Record.Notes);
     Field("function", Record.Function);
     Field("fix", Record.Fix);
+    Field("sites", Record.Sites);
   }
 };
 
@@ -207,6 +233,9 @@ template <> struct Fields<UnitResult> {
     Field("launches", Record.Launches);
     Field("linkable", Record.Linkable);
     Field("largestBlocks", Record.LargestBlocks);
+    Field("lacks", Record.Lacks);
+    Field("suppressions", Record.Suppressions);
+    Field("filtered", Record.IsFiltered);
   }
 };
 
@@ -221,6 +250,9 @@ template <> struct Fields<CompileFlags> {
     Field("architectures", Record.Architectures);
     Field("nvccSwitches", Record.NvccSwitches);
     Field("hostSwitches", Record.HostSwitches);
+    Field("unreadFiles", Record.UnreadFiles);
+    Field("clang", Record.IsClang);
+    Field("variant", Record.Variant);
   }
 };
 
@@ -239,6 +271,13 @@ template <> struct Fields<Unit> {
     Field("flags", Record.Flags);
     Field("config", Record.Config);
     Field("toolkitHeaders", Record.ToolkitHeaders);
+  }
+};
+
+template <> struct Fields<IncludedFile> {
+  static void visit(auto &Record, auto Field) {
+    Field("units", Record.Units);
+    Field("includers", Record.Includers);
   }
 };
 

@@ -3,7 +3,7 @@
 
 #include "analysis/model/LaunchSummary.h"
 #include "tool/lint/Report.h"
-#include "tool/project/Unit.h"
+#include "tool/project/Project.h"
 
 namespace cudatidy {
 
@@ -37,19 +37,24 @@ struct UnitResult {
   std::vector<std::string> Linkable;
   /// Only if a finding has a fix.
   std::vector<LargestBlock> LargestBlocks;
+  /// Sorted.
+  std::vector<Lack> Lacks;
+  std::vector<Suppression> Suppressions;
+  /// A header filter has hidden a finding.
+  bool IsFiltered = false;
 
   static UnitResult skipped(std::string Cause) {
     return {.Covered = Coverage::Skipped, .Causes = {std::move(Cause)}};
   }
 };
 
-/// Runs the checks of \p Source, in this process.
-UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed,
+/// Runs the checks of \p Source, in this process. \p OnHost is its host pass,
+/// if that may differ.
+UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
                     const ForeignLaunches &Foreign);
 
-/// Joins the results of \p Units, and leaves out the files of \p Excludes.
-Report combine(llvm::ArrayRef<Unit> Units, llvm::ArrayRef<UnitResult> Results,
-               llvm::ArrayRef<std::string> Excludes);
+/// Joins the results of the units of \p Files, and leaves out what it excludes.
+Report combine(const Project &Files, llvm::ArrayRef<UnitResult> Results);
 
 /// The one of the sorted \p Kernels that is written around \p Where, or null.
 const KernelStatus *kernelAt(llvm::ArrayRef<KernelStatus> Kernels,

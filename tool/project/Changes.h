@@ -8,24 +8,33 @@ namespace cudatidy {
 /// Works out which source files to lint after some files have changed.
 class ChangeTracker {
 public:
-  /// \p File is a real path, and may have been deleted.
+  /// \p File is a real path. It may be a folder, or have been deleted.
   void addChanged(const std::string &File);
-  /// Call it after all changes are added.
-  void addSource(const std::string &File, const Reach &Reached);
+  /// Source text that is gone, with the launches and includes that it had.
+  void addRemoved(llvm::StringRef Text) { Removed += Text; }
+  bool hasChanged(const std::string &File) const;
+  /// Call it after all changes are added. \p FollowsBuild if the project's
+  /// build files may decide \p Flags.
+  void addSource(const std::string &File, const CompileFlags &Flags,
+                 bool FollowsBuild, const Reach &Reached);
 
   /// The sources that a change reaches, and those that share a kernel with
   /// them: a kernel is judged, and fixed, together with all of its launches.
   std::set<std::string> affected() const;
 
 private:
-  bool isTouched(const std::string &File, const Reach &Reached) const;
+  bool isTouched(const std::string &File, const CompileFlags &Flags,
+                 const Reach &Reached) const;
 
   std::set<std::string> Changed;
-  /// Without their folders.
-  std::set<std::string> DeletedNames;
-  std::vector<std::string> ReconfiguredFolders;
-  std::set<std::string> Sources;
-  std::set<std::string> Headers;
+  /// Submodules, and the folders of changed `.clang-tidy` files.
+  std::vector<std::string> ChangedFolders;
+  /// Without their folders: deleted files, and those made from a changed `.in`.
+  std::set<std::string> AffectedNames;
+  bool BuildHasChanged = false;
+  std::string Removed;
+  /// For each source, the files that it includes.
+  std::map<std::string, std::set<std::string>> Sources;
   std::set<std::string> Touched;
 };
 

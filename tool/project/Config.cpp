@@ -12,6 +12,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/YAMLTraits.h"
 
 using namespace llvm;
 using namespace clang::tidy;
@@ -74,39 +75,49 @@ void addOptions(std::map<std::string, std::string> &Options,
     Options[Option.getKey().str()] = Option.getValue().Value;
 }
 
-/// A list that names none of our checks was written for clang-tidy's own, and
-/// its `-*` does not mean ours.
-Error checkOrDropGlobs(ClangTidyOptions &Layer) {
-  std::string Text = Layer.Checks.value_or("");
-  GlobList Globs(Text);
-  bool NamesOurs = false;
+/// Takes out of \p Layer what was written for clang-tidy's own checks. Its `-*`
+/// means ours only if it turns one of ours on again. Its header filter does so
+/// too if it speaks of no other checks.
+Error keepWhatMeansOurs(ClangTidyOptions &Layer, bool IsShared) {
+  const std::string Text = Layer.Checks.value_or("");
+  const GlobList Globs(Text);
+  std::string Ours;
+  bool EnablesOurs = false, NamesOthers = false;
   for (const auto &Glob : Globs.getItems()) {
+    NamesOthers |= !isOurs(Glob.Text) && !Glob.Text.empty();
     if (!isOurs(Glob.Text))
       continue;
-    NamesOurs = true;
     if (Error Failure = checkGlob(Glob.Text))
       return Failure;
+    EnablesOurs |= Glob.IsPositive;
+    Ours += ",-" + Glob.Text.str();
   }
-  if (!NamesOurs)
-    Layer.Checks.reset();
+  if (EnablesOurs)
+    return Error::success();
+  Layer.Checks = Ours;
+  if (IsShared && (NamesOthers || (Ours.empty() &&
+                                   none_of(Layer.CheckOptions.keys(), isOurs))))
+    Layer.HeaderFilterRegex = Layer.ExcludeHeaderFilterRegex = std::nullopt;
   return Error::success();
 }
 
-Error checkLayer(ClangTidyOptions &Layer) {
+Error checkLayer(ClangTidyOptions &Layer, bool IsShared) {
+  if (Error Failure = keepWhatMeansOurs(Layer, IsShared))
+    return Failure;
   for (const auto &Filter :
        {Layer.HeaderFilterRegex, Layer.ExcludeHeaderFilterRegex})
     if (std::string Cause;
         Filter && !Filter->empty() && !Regex(*Filter).isValid(Cause))
       return createStringError("invalid header filter '" + *Filter +
                                "': " + Cause);
-  if (Error Failure = checkOrDropGlobs(Layer))
-    return Failure;
   std::map<std::string, std::string> Options;
   addOptions(Options, Layer);
   return checkOptions(Options);
 }
 
-Expected<ClangTidyOptions> parseLayer(StringRef Text, StringRef Origin) {
+/// \p IsShared if clang-tidy reads it too.
+Expected<ClangTidyOptions> parseLayer(StringRef Text, StringRef Origin,
+                                      bool IsShared) {
   std::string Complaint;
   ErrorOr<ClangTidyOptions> Layer = parseConfigurationWithDiags(
       {Text, Origin}, [&](const SMDiagnostic &Problem) {
@@ -118,15 +129,59 @@ Expected<ClangTidyOptions> parseLayer(StringRef Text, StringRef Origin) {
     return createStringError(Complaint);
   if (!Layer)
     return createStringError(Origin + ": " + Layer.getError().message());
-  if (Error Failure = checkLayer(*Layer))
+  if (Error Failure = checkLayer(*Layer, IsShared))
     return createStringError(Origin + ": " + toString(std::move(Failure)));
   return std::move(*Layer);
 }
 
+/// What a file that names nothing of ours has to say. It may be meant for
+/// another version of clang-tidy, with keys that this one does not know.
+struct OrdinaryFile {
+  std::vector<std::string> Before, After;
+  bool Inherits = false;
+};
+
+} // namespace
+} // namespace cudatidy
+
+template <> struct llvm::yaml::MappingTraits<cudatidy::OrdinaryFile> {
+  static void mapping(IO &Text, cudatidy::OrdinaryFile &File) {
+    Text.mapOptional("ExtraArgsBefore", File.Before);
+    Text.mapOptional("ExtraArgs", File.After);
+    Text.mapOptional("InheritParentConfig", File.Inherits);
+  }
+};
+
+namespace cudatidy {
+namespace {
+
+Expected<OrdinaryFile> parseOrdinary(StringRef Text, StringRef Origin) {
+  OrdinaryFile File;
+  yaml::Input Reader(Text, nullptr, [](const SMDiagnostic &, void *) {});
+  Reader.setAllowUnknownKeys(true);
+  Reader >> File;
+  if (Reader.error() && Text.contains("ExtraArgs"))
+    return createStringError(Origin + ": its ExtraArgs cannot be read");
+  return File;
+}
+
+/// A path or a flag such as `--cuda-path` names no check.
+bool namesCheck(StringRef Text) {
+  static const Regex Name("(^|[][{ \t\n,:'\"])-?cuda-");
+  return any_of(split(Text, '\n'), [](StringRef Line) {
+    return Name.match(Line.split('#').first);
+  });
+}
+
 Error addFileLayers(Layers &Found, StringRef Start) {
+  auto Inherits = [](const ClangTidyOptions &Layer) {
+    return Layer.InheritParentConfig.value_or(false);
+  };
+  // An ordinary file ends clang-tidy's search, but not that for our settings.
+  bool ClangTidyGoesOn = true;
   for (StringRef Folder = Start; !Folder.empty();
        Folder = sys::path::parent_path(Folder)) {
-    if (!Found.empty() && !Found.front().InheritParentConfig.value_or(false))
+    if (!Found.empty() && !Inherits(Found.front()))
       break;
     std::string File = joinPath(Folder, ".clang-tidy");
     if (!sys::fs::is_regular_file(File))
@@ -134,13 +189,24 @@ Error addFileLayers(Layers &Found, StringRef Start) {
     Expected<std::string> Text = readText(File);
     if (!Text)
       return Text.takeError();
-    // It may be meant for another version of clang-tidy, and not even parse.
-    if (!StringRef(*Text).contains("cuda-"))
+    ClangTidyOptions Layer;
+    if (namesCheck(*Text)) {
+      if (Error Failure =
+              parseLayer(*Text, displayPath(File), /*IsShared=*/true)
+                  .moveInto(Layer))
+        return Failure;
+    } else if (ClangTidyGoesOn) {
+      Expected<OrdinaryFile> Read = parseOrdinary(*Text, displayPath(File));
+      if (!Read)
+        return Read.takeError();
+      Layer.ExtraArgsBefore = Read->Before;
+      Layer.ExtraArgs = Read->After;
+      Layer.InheritParentConfig = true;
+      ClangTidyGoesOn = Read->Inherits;
+    } else {
       continue;
-    Expected<ClangTidyOptions> Layer = parseLayer(*Text, displayPath(File));
-    if (!Layer)
-      return Layer.takeError();
-    Found.insert(Found.begin(), std::move(*Layer));
+    }
+    Found.insert(Found.begin(), std::move(Layer));
   }
   return Error::success();
 }
@@ -221,8 +287,8 @@ ConfigLoader::forFolder(StringRef Folder) {
     return Known->second;
   Layers Found;
   if (!Given.Config.empty())
-    if (Error Failure =
-            parseLayer(Given.Config, "--config").moveInto(Found.emplace_back()))
+    if (Error Failure = parseLayer(Given.Config, "--config", /*IsShared=*/false)
+                            .moveInto(Found.emplace_back()))
       return Failure;
   if (Error Failure = addFileLayers(Found, Folder))
     return Failure;

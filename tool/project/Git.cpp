@@ -1,5 +1,6 @@
 #include "tool/project/Git.h"
 
+#include "tool/project/FileKind.h"
 #include "tool/support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileUtilities.h"
@@ -32,27 +33,60 @@ Expected<std::string> runGit(StringRef Root, ArrayRef<StringRef> Arguments) {
                            " failed: " + StringRef(Text).split('\n').first);
 }
 
-Expected<std::set<std::string>> changedFiles(StringRef Root,
-                                             StringRef Revision) {
-  Expected<std::string> Base =
+/// The paths that git lists, in \p Folder, for \p Arguments with `-z`.
+static Expected<std::vector<std::string>>
+listedPaths(StringRef Folder, ArrayRef<StringRef> Arguments) {
+  Expected<std::string> Names = runGit(Folder, Arguments);
+  if (!Names)
+    return Names.takeError();
+  std::vector<std::string> Paths;
+  for (StringRef Name : split(*Names, StringRef("\0", 1)))
+    if (!Name.empty())
+      Paths.push_back(joinPath(Folder, Name));
+  return Paths;
+}
+
+static std::string removedCode(StringRef Patch) {
+  std::string Removed;
+  bool InCode = false;
+  for (StringRef Line : split(Patch, '\n'))
+    if (Line.starts_with("diff --git "))
+      InCode = isCode(Line.rtrim('"'));
+    else if (InCode && Line.consume_front("-") && !Line.starts_with("-- "))
+      Removed += Line.str() + "\n";
+  return Removed;
+}
+
+Expected<Difference> differenceSince(StringRef Root, StringRef Revision) {
+  Expected<std::string> Found =
       runGit(Root, {"merge-base", "--end-of-options", Revision, "HEAD"});
-  if (!Base)
+  if (!Found)
     return createStringError(
         "cannot find where this branch left '" + Revision +
-        "' (a shallow clone may lack it): " + toString(Base.takeError()));
-  std::set<std::string> Changed;
+        "' (a shallow clone may lack it): " + toString(Found.takeError()));
+  const StringRef Base = StringRef(*Found).trim();
+  Difference Changed;
   for (const std::vector<StringRef> &Arguments :
-       {std::vector<StringRef>{"diff", "--name-only", "--no-renames", "-z",
-                               StringRef(*Base).trim(), "--"},
+       {std::vector<StringRef>{"diff", "--name-only", "--no-renames",
+                               "--ignore-submodules=none", "-z", Base, "--"},
         {"ls-files", "--others", "--exclude-standard", "-z"}}) {
-    Expected<std::string> Names = runGit(Root, Arguments);
-    if (!Names)
-      return Names.takeError();
-    for (StringRef Name : split(*Names, StringRef("\0", 1)))
-      if (!Name.empty())
-        Changed.insert(realPath(joinPath(Root, Name)));
+    Expected<std::vector<std::string>> Paths = listedPaths(Root, Arguments);
+    if (!Paths)
+      return Paths.takeError();
+    for (const std::string &Path : *Paths)
+      Changed.Files.insert(realPath(Path));
   }
+  Expected<std::string> Patch =
+      runGit(Root, {"diff", "-U0", "--no-renames", "--no-color",
+                    "--no-ext-diff", "--no-textconv", Base, "--"});
+  if (!Patch)
+    return Patch.takeError();
+  Changed.Removed = removedCode(*Patch);
   return Changed;
+}
+
+Expected<std::vector<std::string>> trackedFiles(StringRef Folder) {
+  return listedPaths(Folder, {"ls-files", "--recurse-submodules", "-z"});
 }
 
 } // namespace cudatidy

@@ -13,10 +13,20 @@ namespace cudatidy {
 llvm::Expected<std::string> runGit(llvm::StringRef Root,
                                    llvm::ArrayRef<llvm::StringRef> Arguments);
 
-/// The real paths of the files in the checkout \p Root that differ from where
-/// its branch left \p Revision, uncommitted and new ones included.
-llvm::Expected<std::set<std::string>> changedFiles(llvm::StringRef Root,
-                                                   llvm::StringRef Revision);
+/// How a checkout differs from where its branch left some revision.
+struct Difference {
+  /// Real paths, those of uncommitted and new files included. A submodule is
+  /// its folder.
+  std::set<std::string> Files;
+  /// The lines that source files have lost.
+  std::string Removed;
+};
+
+llvm::Expected<Difference> differenceSince(llvm::StringRef Root,
+                                           llvm::StringRef Revision);
+
+/// The files below \p Folder that git tracks.
+llvm::Expected<std::vector<std::string>> trackedFiles(llvm::StringRef Folder);
 
 } // namespace cudatidy
 

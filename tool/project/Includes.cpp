@@ -28,18 +28,24 @@ IncludeScanner::directivesOf(const std::string &File) {
   if (!IsNew)
     return Known->second;
   std::string Text = sourceTextOrEmpty(File);
+  auto Add = [&](StringRef Operand) {
+    const bool Angled = Operand.consume_front("<");
+    Known->second.push_back({Angled || Operand.consume_front("\"")
+                                 ? Operand.split(Angled ? '>' : '"').first.str()
+                                 : "",
+                             Angled});
+  };
   for (StringRef Line : split(Text, '\n')) {
+    for (StringRef Rest = Line;
+         !(Rest = Rest.split("__has_include").second).empty();)
+      if (Rest.ltrim().starts_with("("))
+        Add(Rest.ltrim(" \t("));
     Line = Line.ltrim();
     if (!Line.consume_front("#"))
       continue;
     Line = Line.ltrim();
-    if (!Line.consume_front("include"))
-      continue;
-    Line = Line.ltrim();
-    bool Angled = Line.consume_front("<");
-    if (Angled || Line.consume_front("\""))
-      Known->second.push_back(
-          {Line.split(Angled ? '>' : '"').first.str(), Angled});
+    if (Line.consume_front("include_next") || Line.consume_front("include"))
+      Add(Line.ltrim());
   }
   return Known->second;
 }
@@ -68,6 +74,12 @@ std::string IncludeScanner::resolve(const Directive &Include,
   }
   append_range(Folders, Flags.Includes);
   append_range(Folders, ToolkitFolders);
+  // Those outside the linted trees belong to someone else, and may be huge.
+  copy_if(Flags.SystemIncludes, std::back_inserter(Folders),
+          [&](StringRef Folder) {
+            return any_of(
+                Trees, [&](StringRef Root) { return isWithin(Folder, Root); });
+          });
   return findIn(Folders, Include.Name);
 }
 
@@ -128,6 +140,9 @@ Reach IncludeScanner::follow(const std::string &File, CompileFlags &Flags) {
   Reach Reached;
   std::vector<std::string> Queue = {File};
   auto Add = [&](const Directive &Include, StringRef Includer) {
+    Reached.IsOpen |= Include.Name.empty();
+    if (Include.Name.empty())
+      return;
     std::string Found = resolve(Include, Includer, Flags);
     if (Found.empty())
       Found = infer(Include, File, Flags);

@@ -19,6 +19,8 @@ struct Reach {
   std::set<std::string> ToolkitHeaders;
   /// The headers that are in neither place, without their folders.
   std::set<std::string> MissingNames;
+  /// One of them includes a file that a macro names, so there may be more.
+  bool IsOpen = false;
 };
 
 class IncludeScanner {
@@ -34,6 +36,7 @@ public:
 
 private:
   struct Directive {
+    /// Empty if a macro gives it.
     std::string Name;
     bool Angled;
   };

@@ -9,10 +9,10 @@ using namespace llvm;
 namespace cudatidy {
 
 /// `*` stays within one name, and `**` stands for any number of folders.
-static bool matches(StringRef Pattern, StringRef Path) {
+/// For each N, whether \p Pattern matches the first N names of \p Path.
+static std::vector<bool> matchedStarts(StringRef Pattern, StringRef Path) {
   SmallVector<StringRef> Names;
   Path.split(Names, '/', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
-  // For each N, whether the pattern so far matches the first N names.
   std::vector<bool> Reached(Names.size() + 1);
   Reached[0] = true;
   for (StringRef Part : split(Pattern, '/')) {
@@ -27,7 +27,7 @@ static bool matches(StringRef Pattern, StringRef Path) {
                                     Names[N - 1].str().c_str(), 0) == 0;
     Reached = std::move(Next);
   }
-  return Reached.back();
+  return Reached;
 }
 
 void IgnoreRules::add(StringRef Text, StringRef Folder) {
@@ -50,18 +50,25 @@ void IgnoreRules::add(StringRef Text, StringRef Folder) {
 bool IgnoreRules::ignores(StringRef Path, bool IsFolder) const {
   for (const Rule &Each : reverse(Rules))
     if ((IsFolder || !Each.FoldersOnly) && isWithin(Path, Each.Folder) &&
-        matches(Each.Pattern, Path.substr(Each.Folder.size())))
+        matchedStarts(Each.Pattern, Path.substr(Each.Folder.size())).back())
       return !Each.Negated;
   return false;
 }
 
-bool isExcluded(StringRef File, ArrayRef<std::string> Globs) {
+bool Exclusions::contains(StringRef File) const {
+  size_t Above = 0;
+  for (StringRef Root : concat<const std::string>(
+           Roots, ArrayRef<std::string>(workingDirectory())))
+    if (isWithin(File, Root) && Root != "/")
+      Above = std::max(Above, Root.count('/'));
   return any_of(Globs, [&](StringRef Glob) {
     if (Glob.starts_with("/") || Glob.starts_with("../"))
-      return matches(absolutePath(Glob) + "/**", File);
-    StringRef Start = Glob.consume_front("./") ? "" : "**/";
-    return !Glob.empty() &&
-           matches((Start + Glob + "/**").str(), displayPath(File));
+      return is_contained(matchedStarts(absolutePath(Glob), File), true);
+    if (Glob.consume_front("./"))
+      return is_contained(matchedStarts(Glob, displayPath(File)), true);
+    const std::vector<bool> Matched = matchedStarts("**/" + Glob.str(), File);
+    return !Glob.empty() && Above < Matched.size() &&
+           is_contained(drop_begin(Matched, Above + 1), true);
   });
 }
 

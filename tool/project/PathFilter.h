@@ -26,9 +26,16 @@ private:
   std::vector<Rule> Rules;
 };
 
-/// Whether one of \p Globs matches \p File or a folder that it is in. A glob
-/// matches at any depth, unless it begins with `/` or `./`.
-bool isExcluded(llvm::StringRef File, llvm::ArrayRef<std::string> Globs);
+/// The files that are neither linted, reported nor edited.
+struct Exclusions {
+  std::vector<std::string> Globs;
+  /// The tops of the linted projects.
+  std::vector<std::string> Roots;
+
+  /// Whether a glob matches \p File or a folder that it is in. It matches at
+  /// any depth inside a project, unless it begins with `/` or `./`.
+  bool contains(llvm::StringRef File) const;
+};
 
 } // namespace cudatidy
 

@@ -3,14 +3,16 @@
 #include "tool/compile/Database.h"
 #include "tool/project/Changes.h"
 #include "tool/project/Config.h"
+#include "tool/project/FileKind.h"
 #include "tool/project/Git.h"
 #include "tool/project/Includes.h"
-#include "tool/project/PathFilter.h"
 #include "tool/project/Tree.h"
+#include "tool/project/Variants.h"
 #include "tool/support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 namespace fs = llvm::sys::fs;
@@ -22,21 +24,10 @@ namespace {
 /// How sure it is that a file is compiled by itself, from most to least.
 enum class Role : uint8_t { Certain, Source, Header };
 
-bool isHeader(StringRef File) {
-  return is_contained({".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl"},
-                      path::extension(File));
-}
-
 bool mentions(StringRef File, ArrayRef<StringRef> Words) {
   std::string Text = sourceTextOrEmpty(File);
   return any_of(Words,
                 [&](StringRef Word) { return StringRef(Text).contains(Word); });
-}
-
-/// In a header for any language, `<<<` is more often a drawing than a launch.
-bool mayHoldKernelOrLaunch(StringRef Header) {
-  return mentions(Header, {"__global__"}) ||
-         (path::extension(Header) == ".cuh" && mentions(Header, {"<<<"}));
 }
 
 class Discovery {
@@ -58,30 +49,53 @@ public:
     if (Candidates.empty() && !Given.followsChanges())
       return createStringError("found no CUDA source file in '" +
                                join(Paths, "', '") + "'");
-    erase_if(Candidates, [&](const auto &Candidate) {
-      return isExcluded(Candidate.first, Given.Excludes);
-    });
+    Found.Excludes = {Given.Excludes, {Roots.begin(), Roots.end()}};
+    if (std::erase_if(Candidates,
+                      [&](const auto &Candidate) {
+                        return Found.Excludes.contains(Candidate.first);
+                      }) > 0 &&
+        Candidates.empty())
+      return createStringError(
+          "no file is linted: every CUDA source file in '" +
+          join(Paths, "', '") + "' is excluded");
 
-    Project Found;
     if (Error Failure =
             findToolkit(Given, Commands.compiler()).moveInto(Found.Cuda))
       return Failure;
     IncludeScanner Scanner(Found.Cuda);
     for (const std::string &Root : Roots)
       Scanner.addTree(Root);
+    std::map<std::string, std::vector<Unit>> ByFile;
     for (const auto &[File, Is] : Candidates)
-      if (Error Failure = addUnits(File, Scanner, Found.Units))
+      if (Error Failure = addUnits(File, Scanner, ByFile[File]))
         return Failure;
-    erase_if(Found.Units,
-             [&](const Unit &Each) { return isPartOfAnother(Each.File); });
-    if (Given.followsChanges())
-      erase_if(Found.Units, [Affected = Changes.affected()](const Unit &Each) {
-        return !Affected.contains(Each.File);
-      });
-    return Found;
+    select(std::move(ByFile));
+    return std::move(Found);
   }
 
 private:
+  void select(std::map<std::string, std::vector<Unit>> ByFile) {
+    const bool TakesAll = !Given.followsChanges() ||
+                          (!Given.Baseline.empty() &&
+                           Changes.hasChanged(realPath(Given.Baseline)));
+    Found.IsWhole &= TakesAll;
+    const std::set<std::string> Affected =
+        TakesAll ? std::set<std::string>() : Changes.affected();
+    auto IsWanted = [&](const std::string &File) {
+      return TakesAll || Affected.contains(File);
+    };
+    for (auto &[File, Units] : ByFile) {
+      const std::set<std::string> &Readers = Includers[File];
+      if (!isPartOfAnother(File)) {
+        if (IsWanted(File))
+          append_range(Found.Units, Units);
+      } else if (all_of(Readers, IsWanted)) {
+        Found.Included.push_back(
+            {std::move(Units), {Readers.begin(), Readers.end()}});
+      }
+    }
+  }
+
   Error addPath(const std::string &Path) {
     fs::file_status Status;
     if (std::error_code Failure = fs::status(Path, Status))
@@ -93,6 +107,7 @@ private:
       return Failure;
     if (IsFolder)
       return addFolder(Real);
+    Found.IsWhole = false;
     addCandidate(Real, isHeader(Real) ? Role::Header : Role::Certain);
     return Error::success();
   }
@@ -104,29 +119,53 @@ private:
       if (Checkout.empty())
         return createStringError("--changed-since needs a git checkout, and '" +
                                  Root + "' is in none");
-      auto Files = changedFiles(Checkout, Given.ChangedSince);
-      if (!Files)
-        return Files.takeError();
-      for (const std::string &File : *Files)
+      Expected<Difference> Changed =
+          differenceSince(Checkout, Given.ChangedSince);
+      if (!Changed)
+        return Changed.takeError();
+      for (const std::string &File : Changed->Files)
         Changes.addChanged(File);
+      Changes.addRemoved(Changed->Removed);
     }
     return Given.BuildPath.empty() ? Commands.search(Folder, Root)
                                    : Error::success();
   }
 
   Error addFolder(const std::string &Folder) {
-    return walkTree(Folder, [&](const std::string &Path) {
-      bool IsSource = path::extension(Path) == ".cu";
-      if (!IsSource && !isHeader(Path) && Commands.files().empty())
-        return;
+    std::set<std::string> Paths;
+    if (Error Failure = walkTree(
+            Folder, [&](const std::string &Path) { Paths.insert(Path); }))
+      return Failure;
+    if (!checkoutRoot(Folder).empty())
+      addTracked(Folder, Paths);
+    for (const std::string &Path : Paths) {
+      if (!isCode(Path) && Commands.files().empty())
+        continue;
       std::string File = realPath(Path);
       if (Commands.files().contains(File))
         addCandidate(File, Role::Certain);
-      else if (IsSource)
+      else if (isCudaSource(Path))
         addCandidate(File, Role::Source);
-      else if (isHeader(Path) && mayHoldKernelOrLaunch(File))
-        addCandidate(File, Role::Header);
-    });
+      else if (isCode(Path) && hasKernelOrLaunch(sourceTextOrEmpty(File)))
+        addCandidate(File, isHeader(Path) ? Role::Header : Role::Source);
+    }
+    return Error::success();
+  }
+
+  /// What git tracks is part of the project, whatever a `.gitignore` says.
+  static void addTracked(const std::string &Folder,
+                         std::set<std::string> &Paths) {
+    Expected<std::vector<std::string>> Tracked = trackedFiles(Folder);
+    if (!Tracked) {
+      WithColor::warning(errs(), "cuda-tidy")
+          << "tracked files that .gitignore matches are not linted: "
+          << toString(Tracked.takeError()) << "\n";
+      return;
+    }
+    for (const std::string &Path : *Tracked)
+      if (!Paths.contains(Path) && !StringRef(Path).contains("/CMakeFiles/") &&
+          fs::is_regular_file(Path))
+        Paths.insert(Path);
   }
 
   void addCandidate(const std::string &File, Role Is) {
@@ -146,20 +185,28 @@ private:
       Flags.add(Loaded->Flags, workingDirectory());
       Flags.add(Given.ExtraFlags, workingDirectory());
       Reach Reached = Scanner.follow(File, Flags);
-      record(File, Reached);
-      Units.push_back(
-          {File,
-           std::move(Flags),
-           Loaded->Config,
-           {Reached.ToolkitHeaders.begin(), Reached.ToolkitHeaders.end()},
-           Listed != Commands.files().end()});
+      record(File, Flags, Reached);
+      Unit Usual{File,
+                 std::move(Flags),
+                 Loaded->Config,
+                 {Reached.ToolkitHeaders.begin(), Reached.ToolkitHeaders.end()},
+                 Listed != Commands.files().end()};
+      Units.push_back(Usual);
+      Reached.Files.insert(File);
+      for (const std::string &Other : Variants.of(Usual.Flags, Reached.Files))
+        Units.emplace_back(Usual).Flags.Variant = Other;
     }
     return Error::success();
   }
 
-  void record(const std::string &File, const Reach &Reached) {
+  void record(const std::string &File, const CompileFlags &Flags,
+              const Reach &Reached) {
     if (Given.followsChanges())
-      Changes.addSource(File, Reached);
+      Changes.addSource(File, Flags,
+                        !Commands.files().empty() || !Given.ExtraFlags.empty(),
+                        Reached);
+    Found.Sources.insert(File);
+    Found.Sources.insert(Reached.Files.begin(), Reached.Files.end());
     for (const std::string &Included : Reached.Files)
       if (Candidates.contains(Included))
         Includers[Included].insert(File);
@@ -185,6 +232,8 @@ private:
   std::map<std::string, Role> Candidates;
   std::map<std::string, std::set<std::string>> Includers;
   ChangeTracker Changes;
+  VariantFinder Variants;
+  Project Found;
 };
 
 } // namespace

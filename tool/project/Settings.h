@@ -33,6 +33,8 @@ struct Settings {
   /// The paths are changed files: lint what they affect in the working
   /// directory.
   bool PathsAreChanges = false;
+  /// If this file has changed, all files are linted.
+  std::string Baseline;
   /// Globs of files that are neither linted, reported nor edited.
   std::vector<std::string> Excludes;
   CheckSettings Checking;

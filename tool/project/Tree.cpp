@@ -4,6 +4,7 @@
 #include "tool/support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include <set>
 
 using namespace llvm;
@@ -118,6 +119,29 @@ std::string treeRoot(StringRef Folder) {
       break;
   }
   return Root.str();
+}
+
+static std::string repositoryAround(StringRef Folder) {
+  std::string Root = checkoutRoot(Folder);
+  if (Root.empty() || !firstPassedOver(Folder, Root).empty())
+    return {};
+  const std::string Outer = checkoutRoot(path::parent_path(Root));
+  return !Outer.empty() && fs::is_regular_file(joinPath(Root, ".git")) &&
+                 fs::exists(joinPath(Outer, ".gitmodules"))
+             ? repositoryAround(Outer)
+             : Root;
+}
+
+std::string repositoryPath(StringRef File) {
+  static const std::string Here = repositoryAround(workingDirectory());
+  // A job may get its sources as an archive, with no `.git`.
+  for (const std::string &Root :
+       {Here, File.empty() ? "" : repositoryAround(path::parent_path(File)),
+        sys::Process::GetEnv("GITHUB_WORKSPACE").value_or(""),
+        sys::Process::GetEnv("CI_PROJECT_DIR").value_or("")})
+    if (!Root.empty() && isWithin(File, Root))
+      return File.substr(Root.size()).ltrim('/').str();
+  return displayPath(File);
 }
 
 Error walkTree(StringRef Folder,

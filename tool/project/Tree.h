@@ -16,6 +16,10 @@ std::string checkoutRoot(llvm::StringRef Folder);
 /// file or is the working directory; else the folder itself.
 std::string treeRoot(llvm::StringRef Folder);
 
+/// \p File as a forge knows it: from the top of its repository, or of the one
+/// that has that as a submodule. Outside any, its displayPath().
+std::string repositoryPath(llvm::StringRef File);
+
 /// Calls \p Visit, in sorted order, for each file below the real path \p Folder
 /// that git would not ignore, except in hidden folders and CMake's own. The
 /// error names the folders that could not be read.

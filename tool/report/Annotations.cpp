@@ -1,8 +1,10 @@
 // The formats that GitHub and GitLab show beside the changed lines.
 
 #include "checks/CheckInfo.h"
+#include "tool/project/Tree.h"
 #include "tool/report/Fingerprint.h"
 #include "tool/report/Formats.h"
+#include "tool/report/Gaps.h"
 #include "tool/report/JsonText.h"
 #include "tool/support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -14,11 +16,17 @@ namespace cudatidy {
 static std::string withNotes(const Finding &Found) {
   std::string Text = Found.Message.Text;
   for (const auto &[Where, Note] : Found.Notes)
-    Text += Where.Line == 0 ? "\n" + Note
-                            : formatv("\n{0}:{1}: {2}", displayPath(Where.File),
-                                      Where.Line, Note)
-                                  .str();
+    Text += Where.Line == 0
+                ? "\n" + Note
+                : formatv("\n{0}:{1}: {2}", repositoryPath(Where.File),
+                          Where.Line, Note)
+                      .str();
   return readable(Text);
+}
+
+static StringRef byKind(const Finding &Found,
+                        std::array<StringRef, std::size(AllKinds)> Words) {
+  return Words[static_cast<size_t>(checkNamed(Found.Check).Kind)];
 }
 
 static std::string percentEncode(StringRef Text, StringRef Special) {
@@ -34,16 +42,16 @@ static std::string commandData(StringRef Text) {
 }
 
 static std::string commandFile(StringRef File) {
-  return percentEncode(displayPath(File), "%\r\n:,");
+  return percentEncode(repositoryPath(File), "%\r\n:,");
 }
 
 void printGitHub(const Report &Whole, raw_ostream &Out) {
   for (const Finding &Found : Whole.Findings) {
     const Place &Where = Found.Message.Where;
-    Out << "::warning file=" << commandFile(Where.File)
-        << ",line=" << Where.Line << ",col=" << Where.characterColumn()
-        << ",title=" << Found.Check << "::" << commandData(withNotes(Found))
-        << "\n";
+    Out << "::" << byKind(Found, {"error", "warning", "notice"})
+        << " file=" << commandFile(Where.File) << ",line=" << Where.Line
+        << ",col=" << Where.characterColumn() << ",title=" << Found.Check
+        << "::" << commandData(withNotes(Found)) << "\n";
   }
   for (const FileStatus &Status : Whole.Files)
     if (Status.isGap())
@@ -56,14 +64,13 @@ void printGitLab(const Report &Whole, raw_ostream &Out) {
   for (const auto &[Found, Print] :
        zip_equal(Whole.Findings, numberedFingerprints(Whole.Findings))) {
     const Place &Where = Found.Message.Where;
-    std::string Path = displayPath(Where.File);
-    bool IsFault = checkNamed(Found.Check).Kind == CheckKind::Fault;
+    std::string Path = repositoryPath(Where.File);
     Issues.push_back(json::Object{
         {"description", withNotes(Found)},
         {"check_name", Found.Check},
         // GitLab keeps one issue for each fingerprint in the whole project.
         {"fingerprint", digest(Path + Print)},
-        {"severity", IsFault ? "major" : "minor"},
+        {"severity", byKind(Found, {"major", "minor", "info"})},
         {"location",
          json::Object{{"path", readable(Path)},
                       {"lines", json::Object{{"begin", Where.Line}}}}}});

@@ -9,18 +9,8 @@ namespace cudatidy {
 
 // Users' baselines hold these, so the recipe must never change.
 std::string fingerprint(const Finding &Found) {
-  std::string Subject = Found.Check + "\n" + Found.Function + "\n";
-  StringRef Code = Found.Message.Where.LineText;
-  while (!Code.empty() && !Code.starts_with("//")) {
-    if (Code.consume_front("/*")) {
-      Code = Code.split("*/").second;
-      continue;
-    }
-    if (!isSpace(Code.front()))
-      Subject += Code.front();
-    Code = Code.drop_front();
-  }
-  return digest(Subject);
+  return digest(Found.Check + "\n" + Found.Function + "\n" +
+                codeOf(Found.Message.Where.LineText));
 }
 
 std::vector<std::string> numberedFingerprints(ArrayRef<Finding> Findings) {

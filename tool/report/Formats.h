@@ -19,14 +19,16 @@ void printGitHub(const Report &Whole, llvm::raw_ostream &Out);
 /// A Code Quality report.
 void printGitLab(const Report &Whole, llvm::raw_ostream &Out);
 
-/// Each file that is a gap, with the causes.
-void printGaps(const Report &Whole, llvm::raw_ostream &Out);
+/// One line with the number of findings of each severity, if there are any.
+void printSeverities(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out);
+/// The number of findings of each check and in each file, the gravest first.
+void printStatistics(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out);
 
 /// One line with the numbers of findings, files and kernels.
 void printSummary(const Report &Whole, llvm::raw_ostream &Out);
 
-/// How much of the file was analysed, and why no more.
-std::string describeGap(const FileStatus &Status);
+/// As in "partly analysed".
+llvm::StringRef coverageInWords(Coverage Covered);
 
 /// As in "1 file" and "2 files".
 std::string counted(size_t Count, llvm::StringRef Noun);

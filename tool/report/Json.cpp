@@ -1,3 +1,4 @@
+#include "checks/CheckInfo.h"
 #include "tool/report/Fingerprint.h"
 #include "tool/report/Formats.h"
 #include "tool/report/JsonText.h"
@@ -45,6 +46,7 @@ template <typename T> static json::Array toArray(const std::vector<T> &Items);
 static json::Object toJson(const Finding &Found) {
   json::Object Json = toJson(Found.Message);
   Json["check"] = Found.Check;
+  Json["severity"] = severityOf(checkNamed(Found.Check).Kind);
   Json["function"] = readable(Found.Function);
   Json["fingerprint"] = fingerprint(Found);
   Json["notes"] = toArray(Found.Notes);
@@ -56,6 +58,7 @@ static json::Object toJson(const FileStatus &Status) {
   return json::Object{
       {"file", readable(displayPath(Status.File))},
       {"coverage", keyOf(Status.Covered)},
+      {"accepted", Status.Accepted},
       {"causes", json::Array(map_range(Status.Causes, readable))}};
 }
 

@@ -1,8 +1,11 @@
+#include "checks/CheckInfo.h"
 #include "tool/lint/Stored.h"
 #include "tool/project/Config.h"
+#include "tool/project/Tree.h"
 #include "tool/report/CheckPages.h"
 #include "tool/report/Fingerprint.h"
 #include "tool/report/Formats.h"
+#include "tool/report/Gaps.h"
 #include "tool/report/JsonText.h"
 #include "tool/support/Files.h"
 #include "tool/support/Version.h"
@@ -16,7 +19,7 @@ using json::Object;
 namespace cudatidy {
 
 static Object artifact(StringRef File) {
-  std::string Path = displayPath(File);
+  std::string Path = repositoryPath(File);
   std::string Uri;
   for (char Byte : Path)
     Uri += isAlnum(Byte) || StringRef("/-._~").contains(Byte)
@@ -71,6 +74,11 @@ static Object fix(ArrayRef<Edit> Edits) {
   return Object{{"artifactChanges", std::move(Changes)}};
 }
 
+static StringRef levelOf(StringRef Check) {
+  constexpr StringLiteral Levels[] = {"error", "warning", "note"};
+  return Levels[static_cast<size_t>(checkNamed(Check).Kind)];
+}
+
 static Object result(const Finding &Found, const std::string &Print) {
   Array Notes;
   for (const Remark &Note : Found.Notes) {
@@ -79,12 +87,15 @@ static Object result(const Finding &Found, const std::string &Print) {
     Related["message"] = message(Note.Text);
     Notes.push_back(std::move(Related));
   }
-  Object Result{{"ruleId", Found.Check},
-                {"level", "warning"},
-                {"message", message(Found.Message.Text)},
-                {"locations", Array{location(Found.Message.Where)}},
-                {"relatedLocations", std::move(Notes)},
-                {"partialFingerprints", Object{{"cudaTidy/v1", Print}}}};
+  Object Result{
+      {"ruleId", Found.Check},
+      {"level", levelOf(Found.Check)},
+      {"properties",
+       Object{{"severity", severityOf(checkNamed(Found.Check).Kind)}}},
+      {"message", message(Found.Message.Text)},
+      {"locations", Array{location(Found.Message.Where)}},
+      {"relatedLocations", std::move(Notes)},
+      {"partialFingerprints", Object{{"cudaTidy/v1", Print}}}};
   if (!Found.Fix.empty())
     Result["fixes"] = Array{fix(Found.Fix)};
   return Result;
@@ -93,7 +104,8 @@ static Object result(const Finding &Found, const std::string &Print) {
 static Object driver() {
   Array Rules;
   for (const std::string &Check : checkNames()) {
-    Object Rule{{"id", Check}};
+    Object Rule{{"id", Check},
+                {"defaultConfiguration", Object{{"level", levelOf(Check)}}}};
     if (StringRef Page = pageOf(Check); !Page.empty())
       Rule["help"] = Object{{"text", Page}, {"markdown", Page}};
     Rules.push_back(std::move(Rule));

@@ -1,8 +1,10 @@
 #include "tool/report/Formats.h"
 
+#include "checks/CheckInfo.h"
 #include "tool/support/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/WithColor.h"
 #include <map>
 
@@ -39,8 +41,11 @@ static void printPlace(const Place &Where, raw_ostream &Out) {
 void printText(ArrayRef<Finding> Findings, raw_ostream &Out) {
   for (const Finding &Found : Findings) {
     printPlace(Found.Message.Where, Out);
-    WithColor::warning(Out)
-        << Found.Message.Text << " [" << Found.Check << "]\n";
+    WithColor::warning(Out) << Found.Message.Text << " [" << Found.Check << "]";
+    // Programs that read these lines expect them to end with the check.
+    if (Out.is_displayed())
+      Out << " (" << severityOf(checkNamed(Found.Check).Kind) << ")";
+    Out << "\n";
     printSource(Found.Message.Where, Out);
     for (const Remark &Note : Found.Notes) {
       printPlace(Note.Where, Out);
@@ -51,27 +56,49 @@ void printText(ArrayRef<Finding> Findings, raw_ostream &Out) {
   }
 }
 
-static StringRef nameOf(Coverage Covered) {
+StringRef coverageInWords(Coverage Covered) {
   constexpr StringLiteral Names[] = {"analysed", "partly analysed", "skipped",
                                      "unused", "inactive"};
   return Names[static_cast<size_t>(Covered)];
 }
 
-std::string describeGap(const FileStatus &Status) {
-  constexpr size_t MaxCauses = 6;
-  ArrayRef<std::string> Causes = Status.Causes;
-  std::string Text = nameOf(Status.Covered).str() + ": " +
-                     join(Causes.take_front(MaxCauses), "\n  ");
-  if (Causes.size() > MaxCauses)
-    Text += "\n  and " + utostr(Causes.size() - MaxCauses) +
-            " more, which --format=json lists";
-  return Text;
+void printSeverities(ArrayRef<Finding> Findings, raw_ostream &Out) {
+  std::vector<std::string> Parts;
+  for (const CheckKind Kind : AllKinds)
+    if (const size_t Count = count_if(Findings, [&](const Finding &Found) {
+          return checkNamed(Found.Check).Kind == Kind;
+        }))
+      Parts.push_back(Kind == CheckKind::Doubt
+                          ? utostr(Count) + " " + severityOf(Kind).str()
+                          : counted(Count, severityOf(Kind)));
+  if (!Parts.empty())
+    Out << "by severity: " << join(Parts, ", ") << "\n";
 }
 
-void printGaps(const Report &Whole, raw_ostream &Out) {
-  for (const FileStatus &Status : Whole.Files)
-    if (Status.isGap())
-      Out << displayPath(Status.File) << ": " << describeGap(Status) << "\n";
+void printStatistics(ArrayRef<Finding> Findings, raw_ostream &Out) {
+  using Counts = std::array<size_t, std::size(AllKinds)>;
+  std::map<std::string, Counts> ByCheck, ByFile;
+  for (const Finding &Found : Findings) {
+    const auto Kind = static_cast<size_t>(checkNamed(Found.Check).Kind);
+    ++ByCheck[Found.Check][Kind];
+    ++ByFile[displayPath(Found.Message.Where.File)][Kind];
+  }
+  for (const auto &[Title, Table] :
+       {std::pair("check", &ByCheck), std::pair("file", &ByFile)}) {
+    std::vector<std::pair<std::string, Counts>> Rows(Table->begin(),
+                                                     Table->end());
+    sort(Rows, [](const auto &A, const auto &B) {
+      return std::tie(B.second, A.first) < std::tie(A.second, B.first);
+    });
+    for (const CheckKind Kind : AllKinds)
+      Out << formatv("{0,12}  ", severityOf(Kind));
+    Out << Title << "\n";
+    for (const auto &[Name, Row] : Rows) {
+      for (const size_t Count : Row)
+        Out << formatv("{0,12}  ", Count);
+      Out << Name << "\n";
+    }
+  }
 }
 
 std::string counted(size_t Count, StringRef Noun) {
@@ -88,9 +115,10 @@ static std::string tally(const std::vector<Status> &All, StringRef Noun) {
     size_t Count = count_if(
         All, [&](const Status &Each) { return Each.Covered == Covered; });
     if (Covered == Coverage::Analysed)
-      Parts.push_back(counted(Count, Noun) + " " + nameOf(Covered).str());
+      Parts.push_back(counted(Count, Noun) + " " +
+                      coverageInWords(Covered).str());
     else if (Count > 0)
-      Parts.push_back(utostr(Count) + " " + nameOf(Covered).str());
+      Parts.push_back(utostr(Count) + " " + coverageInWords(Covered).str());
   }
   return join(Parts, ", ");
 }
@@ -114,6 +142,8 @@ static void printInactive(const Report &Whole, raw_ostream &Out) {
 
 void printSummary(const Report &Whole, raw_ostream &Out) {
   printInactive(Whole, Out);
+  for (const std::string &Note : Whole.Notes)
+    Out << "note: " << Note << "\n";
   Out << counted(Whole.Findings.size(), "finding");
   if (size_t Fixable = count_if(Whole.Findings, [](const Finding &Each) {
         return !Each.Fix.empty();

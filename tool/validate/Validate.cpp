@@ -2,6 +2,7 @@
 #include "runtime-validate/judge/Worker.h"
 #include "runtime-validate/report/Terminal.h"
 #include "tool/report/Formats.h"
+#include "tool/report/Gaps.h"
 #include "tool/validate/Apply.h"
 #include "tool/validate/Bundle.h"
 #include "tool/validate/Commands.h"

@@ -2,6 +2,7 @@
 
 #include "analysis/trace/library/Library.h"
 
+#include "analysis/syntax/Syntax.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace clang;
@@ -63,7 +64,7 @@ static Modelled modelAssumeAligned(Machine &Run, const Call &Made) {
 }
 
 Modelled Library::model(const Call &Made) {
-  const StringRef Name = nameOf(*Made.Callee);
+  const StringRef Name = apiName(nameOf(*Made.Callee));
   const size_t Count = Made.Arguments.size();
   if (llvm::is_contained({"__assert_fail", "__assertfail", "__trap", "abort"},
                          Name)) {

@@ -55,7 +55,7 @@ __device__ void __stwb(T *, typename __cuda_tidy_same<T>::type);
 template <class T>
 __device__ void __stwt(T *, typename __cuda_tidy_same<T>::type);
 
-#if __CUDA_ARCH__ >= 900
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
 __device__ float2 atomicAdd(float2 *, float2);
 __device__ float4 atomicAdd(float4 *, float4);
 #endif
