@@ -15,6 +15,7 @@ cuda_tidy_group_by_folder(CudaTidyRuntime)
 target_link_libraries(CudaTidyRuntime
   PRIVATE CudaTidyRuntimeSettings PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
-# Only bundles run these two; building them here checks them.
-add_library(CudaTidyBundleOnly OBJECT Main.cpp record/injected/Recorder.cpp)
+# Only bundles run these; building them here checks them.
+add_library(CudaTidyBundleOnly OBJECT Main.cpp record/injected/Recorder.cpp
+  record/injected/Snapshot.cpp)
 target_link_libraries(CudaTidyBundleOnly PRIVATE CudaTidyRuntimeSettings)

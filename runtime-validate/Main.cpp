@@ -63,7 +63,9 @@ static int validateBundle(const std::string &Bundle, Arguments &Given) {
                "To apply or report these results, give '%s' to "
                "`cuda-tidy validate --results`.\n",
                Options.ResultsPath.c_str());
-  return Found->count(Verdict::Wrong) > 0;
+  if (Found->count(Verdict::Wrong) > 0)
+    return 1;
+  return Found->hasUncompiled() ? 2 : 0;
 }
 
 static int recordForBundle(const std::string &Bundle, const Command &Words) {

@@ -56,6 +56,8 @@ Result<Command> stageUnit(const std::string &Bundle, const CompileJob &Job) {
       !Written)
     return Written.failure();
   Words.insert(Words.end(), Job.Source.Flags.begin(), Job.Source.Flags.end());
+  if (hasHostCompiler(Job.Source))
+    Words.push_back("-ccbin=" + *Job.Source.HostCompiler);
   return Words;
 }
 
@@ -76,22 +78,14 @@ std::string firstError(const std::string &Output, const std::string &Folder) {
 
 Binary compileUnit(const Toolchain &Tools, const std::string &Bundle,
                    const CompileJob &Job) {
+  if (Job.Target.empty())
+    return {};
   Result<Command> Flags = stageUnit(Bundle, Job);
   if (!Flags)
     return {Flags.message()};
-  // Code for `sm_90a` may use instructions that `sm_90` does not have.
-  const std::vector<std::string> &Own = Job.Source.Architectures;
-  bool Specific =
-      std::count(Own.begin(), Own.end(), Job.Architecture + "a") > 0;
-  Command Words = {Tools.Nvcc,
-                   "-cubin",
-                   "-arch=" + Job.Architecture + (Specific ? "a" : ""),
-                   "-w",
-                   "-Xptxas=-v",
-                   "--keep",
-                   "-o",
-                   "unit.cubin",
-                   "unit.cu"};
+  Command Words = {Tools.Nvcc, "-cubin", "-w",         "-Xptxas=-v",
+                   "--keep",   "-o",     "unit.cubin", "unit.cu"};
+  Words.insert(Words.end(), Job.Target.begin(), Job.Target.end());
   Words.insert(Words.end(), Flags->begin(), Flags->end());
   ProcessOutput Output = runProcess(Words, Job.Folder);
   if (!Output.Succeeded)
@@ -100,7 +94,20 @@ Binary compileUnit(const Toolchain &Tools, const std::string &Bundle,
   Binary Built{"", Job.Folder + "/unit.cubin", parsePtxasReport(Output.Text)};
   if (Result<std::string> Ptx = readFile(Job.Folder + "/unit.ptx"))
     addAccessWidths(*Ptx, Built.Kernels);
+  if (std::count(Flags->begin(), Flags->end(), "-rdc=true") > 0) {
+    Command Link = {Tools.Nvcc, "-dlink",       "-cubin",
+                    "-o",       "linked.cubin", "unit.cubin"};
+    Link.insert(Link.end(), Job.Target.begin(), Job.Target.end());
+    Built.Cubin = Job.Folder + "/linked.cubin";
+    if (Output = runProcess(Link, Job.Folder); !Output.Succeeded)
+      Built.LinkError = firstError(Output.Text, Job.Folder);
+  }
   return Built;
+}
+
+int capabilityOf(const std::string &Architecture) {
+  return static_cast<int>(
+      parseInteger(plainArchitecture(Architecture).erase(0, 3)).value_or(0));
 }
 
 } // namespace
@@ -116,7 +123,43 @@ Result<Toolchain> Toolchain::find(const std::string &Preferred) {
     return Failure{"'" + *Nvcc + "' does not work as nvcc: " + Output.Text};
   Start += 3;
   return Toolchain{
-      *Nvcc, Output.Text.substr(Start, Output.Text.find('\n', Start) - Start)};
+      *Nvcc, Output.Text.substr(Start, Output.Text.find('\n', Start) - Start),
+      runProcess({*Nvcc, "--list-gpu-code"}).Text};
+}
+
+bool Toolchain::supports(const std::string &Architecture) const {
+  return contains(KnownCode, plainArchitecture(Architecture) + "\n");
+}
+
+std::string plainArchitecture(const std::string &Name) {
+  return Name.substr(0, Name.find_last_not_of("af") + 1);
+}
+
+Command targetFor(const Unit &Source, const std::string &Architecture,
+                  const Toolchain &Tools, bool AsItRuns) {
+  const std::vector<std::string> &Own = Source.Architectures;
+  // Code for `sm_90a` may use instructions that `sm_90` does not have.
+  for (const char *Suffix : {"a", "f", ""})
+    if (std::count(Own.begin(), Own.end(), Architecture + Suffix) > 0)
+      return {"-arch=" + Architecture + Suffix};
+  const int Wanted = capabilityOf(Architecture);
+  std::string Best;
+  for (const std::string &Name : Own)
+    if (const int Has = capabilityOf(Name);
+        AsItRuns && Has < Wanted && Has > capabilityOf(Best) &&
+        Tools.supports(Name) && Name.back() != 'a' &&
+        (Name.back() != 'f' || Has / 10 == Wanted / 10))
+      Best = Name;
+  if (Best.empty())
+    return {"-arch=" + Architecture};
+  return {"-arch=compute" + Best.substr(2), "-code=" + Architecture};
+}
+
+bool hasHostCompiler(const Unit &Source) {
+  return Source.HostCompiler &&
+         (contains(*Source.HostCompiler, "/")
+              ? access(Source.HostCompiler->c_str(), X_OK) == 0
+              : findInPath(*Source.HostCompiler).has_value());
 }
 
 std::string Toolchain::root() const {
@@ -142,6 +185,12 @@ const ResourceTable::value_type *Binary::find(const std::string &Symbol) const {
 std::vector<Binary> compileAll(const Toolchain &Tools,
                                const std::string &Bundle,
                                const std::vector<CompileJob> &Jobs) {
+  // The jobs have the project's share of these. A host compiler is the
+  // machine's.
+  for (const char *Name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"})
+    if (const char *Flags = std::getenv(Name);
+        Flags && !contains(Flags, "ccbin"))
+      unsetenv(Name);
   std::vector<Binary> Built(Jobs.size());
   std::atomic<size_t> Next = 0;
   auto Work = [&] {

@@ -27,8 +27,14 @@ struct Unit {
   std::vector<std::string> Flags;
   /// Those that the project builds it for.
   std::vector<std::string> Architectures;
+  /// The project's `-ccbin`, which is used where it exists.
+  std::optional<std::string> HostCompiler;
+  /// The project's flags that nvcc is not given.
+  std::optional<std::vector<std::string>> Dropped;
 
   template <typename Visitor> void fields(Visitor Field) {
+    Field("host_compiler", HostCompiler);
+    Field("dropped", Dropped);
     Field("macros", Macros);
     Field("sources", Sources);
     Field("epilogue", Epilogue);
@@ -106,6 +112,9 @@ struct KernelCall {
   std::array<uint32_t, 3> Block = {1, 1, 1};
   uint32_t SharedBytes = 0;
   std::vector<Argument> Arguments;
+  std::optional<bool> Cooperative;
+  /// Unless the kernel's own attribute gives it.
+  std::optional<std::array<uint32_t, 3>> Cluster;
 
   /// Whether every argument is readable and points inside the \p Buffers.
   bool fits(size_t Buffers) const;
@@ -114,6 +123,8 @@ struct KernelCall {
     Field("grid", Grid);
     Field("block", Block);
     Field("shared_bytes", SharedBytes);
+    Field("cooperative", Cooperative);
+    Field("cluster", Cluster);
     Field("arguments", Arguments);
   }
 };

@@ -12,6 +12,13 @@ size_t Results::count(Verdict Wanted) const {
       [&](const KernelResult &Kernel) { return Kernel.Judged == Wanted; });
 }
 
+bool Results::hasUncompiled() const {
+  return std::any_of(Kernels.begin(), Kernels.end(),
+                     [](const KernelResult &Kernel) {
+                       return Kernel.Reason.rfind(UncompiledReason, 0) == 0;
+                     });
+}
+
 std::string resultsText(const Results &Found) {
   return ResultsStamp.apply(toJson(Found)).str(/*Indented=*/true) + "\n";
 }

@@ -139,6 +139,10 @@ struct VariantResult {
   }
 };
 
+/// How the reason begins if nvcc rejects the original.
+inline constexpr std::string_view UncompiledReason =
+    "the original does not compile";
+
 struct KernelResult : KernelIdentity {
   Verdict Judged = Verdict::NotValidated;
   std::string Reason;
@@ -210,6 +214,8 @@ struct Results {
   std::vector<KernelResult> Kernels;
 
   size_t count(Verdict Wanted) const;
+  /// Whether nvcc rejected the original of some kernel.
+  bool hasUncompiled() const;
 
   template <typename Visitor> void fields(Visitor Field) {
     Field("sources", Sources);

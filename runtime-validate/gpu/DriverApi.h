@@ -5,6 +5,7 @@
 #define CUDA_TIDY_RUNTIME_VALIDATE_GPU_DRIVERAPI_H
 
 #include "runtime-validate/support/Result.h"
+#include <array>
 #include <cstdint>
 #include <dlfcn.h>
 
@@ -30,6 +31,42 @@ private:
   int (*Address)(Parameters...);
 };
 
+/// CUlaunchAttribute. Its value is what a graph's node has too.
+struct LaunchAttribute {
+  static constexpr int Cooperative = 2;
+  static constexpr int Cluster = 4;
+
+  int Id;
+  alignas(8) std::array<uint32_t, 16> Value;
+};
+
+/// CUlaunchConfig up to its stream, which is how cuLaunchKernel's arguments lie
+/// in memory too.
+struct LaunchShape {
+  std::array<uint32_t, 3> Grid;
+  std::array<uint32_t, 3> Block;
+  uint32_t SharedBytes;
+  Handle Stream;
+};
+
+struct LaunchConfiguration {
+  LaunchShape Shape;
+  const LaunchAttribute *Attributes;
+  uint32_t AttributeCount;
+};
+
+/// CUDA_KERNEL_NODE_PARAMS_v2.
+struct KernelNode {
+  Handle Function;
+  std::array<uint32_t, 3> Grid;
+  std::array<uint32_t, 3> Block;
+  uint32_t SharedBytes;
+  void **Values;
+  void **Extra;
+  Handle Kernel;
+  Handle Context;
+};
+
 struct DriverApi {
   static constexpr int OutOfMemory = 2;
   // Attributes of a device.
@@ -37,8 +74,15 @@ struct DriverApi {
   static constexpr int L2Bytes = 38;
   static constexpr int CapabilityMajor = 75;
   static constexpr int CapabilityMinor = 76;
-  // An attribute of a function.
+  // Attributes of a function.
   static constexpr int MaxDynamicShared = 8;
+  static constexpr int AllowsLargeCluster = 14;
+  // Attributes of a pointer.
+  static constexpr int RangeStart = 11;
+  static constexpr int RangeSize = 12;
+  // Kinds of a graph's node.
+  static constexpr int KernelKind = 0;
+  static constexpr int GraphKind = 4;
 
   static Result<DriverApi> load() {
     if (void *Library = dlopen("libcuda.so.1", RTLD_NOW))
@@ -80,12 +124,28 @@ struct DriverApi {
   ApiFunction<Handle, unsigned, unsigned, unsigned, unsigned, unsigned,
               unsigned, unsigned, Handle, void **, void **>
       Launch{Library, "cuLaunchKernel"};
+  ApiFunction<const LaunchConfiguration *, Handle, void **, void **> LaunchEx{
+      Library, "cuLaunchKernelEx"};
+  ApiFunction<const char **, Handle> FunctionName{Library, "cuFuncGetName"};
+  ApiFunction<const char **, Handle> KernelName{Library, "cuKernelGetName"};
+
+  ApiFunction<Handle, Handle *, size_t *> GraphNodes{Library,
+                                                     "cuGraphGetNodes"};
+  ApiFunction<Handle, int *> NodeKind{Library, "cuGraphNodeGetType"};
+  ApiFunction<Handle, Handle *> ChildGraph{Library,
+                                           "cuGraphChildGraphNodeGetGraph"};
+  ApiFunction<Handle, KernelNode *> NodeLaunch{Library,
+                                               "cuGraphKernelNodeGetParams_v2"};
+  ApiFunction<Handle, int, void *> NodeAttribute{
+      Library, "cuGraphKernelNodeGetAttribute"};
 
   ApiFunction<DeviceAddress *, size_t> Allocate{Library, "cuMemAlloc_v2"};
   ApiFunction<DeviceAddress> Free{Library, "cuMemFree_v2"};
   ApiFunction<size_t *, size_t *> MemoryInfo{Library, "cuMemGetInfo_v2"};
   ApiFunction<DeviceAddress *, size_t *, DeviceAddress> AddressRange{
       Library, "cuMemGetAddressRange_v2"};
+  ApiFunction<void *, int, DeviceAddress> PointerAttribute{
+      Library, "cuPointerGetAttribute"};
   ApiFunction<DeviceAddress, const void *, size_t> Upload{Library,
                                                           "cuMemcpyHtoD_v2"};
   ApiFunction<void *, DeviceAddress, size_t, Handle> Download{

@@ -11,7 +11,7 @@ namespace {
 constexpr uint64_t GuardBytes = 16384;
 /// Far from every made-up value, and still finite in a half.
 constexpr double PaddingMagnitude = 1000;
-constexpr uint32_t DefaultSharedLimit = 48 << 10;
+constexpr uint32_t PortableCluster = 8;
 
 uint64_t seedFor(size_t BufferIndex, unsigned Stream) {
   return 8 * BufferIndex + Stream;
@@ -96,14 +96,24 @@ Workspace::Launcher::Launcher(const Workspace &Memory, const Program &Code)
       std::memcpy(&Bytes[Slot.At], &Address, sizeof Address);
     }
   }
-  if (Code.Call.SharedBytes > DefaultSharedLimit)
+  // The default limit counts the static shared memory too.
+  if (Code.Call.SharedBytes > 0)
     Gpu.check(Gpu.api().SetFunctionAttribute(
         Function, DriverApi::MaxDynamicShared,
         static_cast<int>(Code.Call.SharedBytes)));
+  if (Code.Call.Cooperative.value_or(false))
+    Attributes.push_back({LaunchAttribute::Cooperative, {1}});
+  if (Code.Call.Cluster) {
+    const auto [X, Y, Z] = *Code.Call.Cluster;
+    Attributes.push_back({LaunchAttribute::Cluster, {X, Y, Z}});
+    if (X * Y * Z > PortableCluster)
+      Gpu.check(Gpu.api().SetFunctionAttribute(
+          Function, DriverApi::AllowsLargeCluster, 1));
+  }
 }
 
 void Workspace::Launcher::queue() {
-  const auto &[Grid, Block, SharedBytes, Passed] = Code.Call;
+  const std::array<uint32_t, 3> &Grid = Code.Call.Grid;
   // The program's launch of an empty grid fails, and so does nothing.
   if (Grid[0] == 0 || Grid[1] == 0 || Grid[2] == 0)
     return;
@@ -111,9 +121,11 @@ void Workspace::Launcher::queue() {
   Addresses.reserve(Values.size());
   for (std::string &Bytes : Values)
     Addresses.push_back(Bytes.data());
-  Gpu.check(Gpu.api().Launch(Function, Grid[0], Grid[1], Grid[2], Block[0],
-                             Block[1], Block[2], SharedBytes, nullptr,
-                             Addresses.data(), nullptr));
+  const LaunchConfiguration How{
+      {Grid, Code.Call.Block, Code.Call.SharedBytes, nullptr},
+      Attributes.data(),
+      static_cast<uint32_t>(Attributes.size())};
+  Gpu.check(Gpu.api().LaunchEx(&How, Function, Addresses.data(), nullptr));
 }
 
 double Workspace::Launcher::run() {

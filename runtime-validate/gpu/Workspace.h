@@ -45,6 +45,7 @@ public:
     const Program &Code;
     Handle Function;
     std::vector<std::string> Values;
+    std::vector<LaunchAttribute> Attributes;
   };
 
 private:

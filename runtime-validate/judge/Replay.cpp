@@ -52,6 +52,8 @@ std::optional<KernelCall> instantiate(const ReplayCall &Form,
   }
   KernelCall Call{
       {Sizes[0], Sizes[1], Sizes[2]}, {Sizes[3], Sizes[4], Sizes[5]}, Sizes[6]};
+  Call.Cooperative = Recorded.Cooperative;
+  Call.Cluster = Recorded.Cluster;
   for (const ReplayArgument &Passed : Form.Arguments) {
     if (Passed.Recorded && *Passed.Recorded < Recorded.Arguments.size()) {
       Call.Arguments.push_back(Recorded.Arguments[*Passed.Recorded]);
@@ -135,7 +137,8 @@ Result<uint32_t> addRecordedCases(KernelPlan &Kernel,
     Cause = Kernel.Replays.empty()
                 ? "its launch cannot be worked out from a recording"
                 : "no launch in the source explains the recorded grid";
-    const auto &[Grid, Block, SharedBytes, Passed] = Launch.Call;
+    const std::array<uint32_t, 3> &Grid = Launch.Call.Grid,
+                                  &Block = Launch.Call.Block;
     Case Input{format("recorded <<<%.0f, %u>>>",
                       1.0 * Grid[0] * Grid[1] * Grid[2],
                       Block[0] * Block[1] * Block[2]),

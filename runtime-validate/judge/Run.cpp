@@ -6,6 +6,7 @@
 #include "runtime-validate/support/Text.h"
 #include <algorithm>
 #include <cstdio>
+#include <set>
 #include <unistd.h>
 
 namespace cudatidy::runtime {
@@ -27,6 +28,7 @@ public:
     Found.Sources = Plan.Sources;
     Found.Toolkit = Tools.Release;
     findDevice();
+    noteDroppedFlags();
     resume();
     if (Status Built = compile(); !Built)
       return Built.failure();
@@ -67,7 +69,47 @@ private:
       Architectures.insert(Architectures.begin(), Own);
     }
     if (Architectures.empty())
-      Architectures = {DefaultArchitecture};
+      takeProjectArchitectures();
+  }
+
+  /// Those that the project builds \p Source for, as far as this nvcc can.
+  std::set<std::string> ownArchitectures(const Unit &Source) const {
+    std::set<std::string> Own;
+    for (const std::string &Name : Source.Architectures)
+      if (Tools.supports(Name))
+        Own.insert(plainArchitecture(Name));
+    return Own.empty() ? std::set<std::string>{DefaultArchitecture} : Own;
+  }
+
+  void takeProjectArchitectures() {
+    FollowsProject = true;
+    std::set<std::string> All;
+    for (const Unit &Source : Plan.Units)
+      All.merge(ownArchitectures(Source));
+    Architectures.assign(All.begin(), All.end());
+  }
+
+  void noteDroppedFlags() {
+    std::set<std::string> Dropped;
+    for (const Unit &Source : Plan.Units) {
+      if (Source.Dropped)
+        Dropped.insert(Source.Dropped->begin(), Source.Dropped->end());
+      if (Source.HostCompiler && !hasHostCompiler(Source))
+        Dropped.insert("-ccbin=" + *Source.HostCompiler + " (not found)");
+      for (const std::string &Name : Source.Architectures)
+        if (FollowsProject && !Tools.supports(Name))
+          Dropped.insert(Name + " (unknown to this nvcc)");
+    }
+    for (const std::string &Flag : Dropped)
+      Found.Notes.push_back("compiled without the project's " + Flag);
+  }
+
+  Command targetOf(const Unit &Source, const std::string &Architecture) const {
+    if (FollowsProject && ownArchitectures(Source).count(Architecture) == 0)
+      return {};
+    return targetFor(Source, Architecture, Tools,
+                     Found.Device &&
+                         Found.Device->Architecture == Architecture);
   }
 
   void resume() {
@@ -93,12 +135,14 @@ private:
     const Unit Helpers{
         "", {"runtime-validate/gpu/Kernels.cu"}, "", {"."}, {"-std=c++17"}};
     for (const std::string &Architecture : Architectures)
-      Jobs.push_back({Helpers, Architecture});
+      Jobs.push_back({Helpers, {"-arch=" + Architecture}});
     for (size_t I = Found.Kernels.size(); I < Plan.Kernels.size(); ++I)
       for (const Version &Code : Plan.Kernels[I].Versions)
         if (FirstJob.emplace(Code.UnitIndex, Jobs.size()).second)
           for (const std::string &Architecture : Architectures)
-            Jobs.push_back({Plan.Units[Code.UnitIndex], Architecture});
+            Jobs.push_back(
+                {Plan.Units[Code.UnitIndex],
+                 targetOf(Plan.Units[Code.UnitIndex], Architecture)});
     for (size_t I = 0; I < Jobs.size(); ++I)
       Jobs[I].Folder = Bundle + "/build/unit" + std::to_string(I);
 
@@ -148,11 +192,17 @@ private:
   Status load(const KernelPlan &Kernel, std::vector<Program> &Loaded) const {
     for (const Version &Code : Kernel.Versions) {
       std::string Which = Loaded.empty() ? "the original" : "the new version";
-      for (size_t I = 0; I < Architectures.size(); ++I)
+      const std::string Lead = Loaded.empty() ? std::string(UncompiledReason)
+                                              : Which + " does not compile";
+      size_t First = Architectures.size();
+      for (size_t I = 0; I < Architectures.size(); ++I) {
         if (const std::string &Error = binaryOf(Code, I).Error; !Error.empty())
-          return Failure{format("%s does not compile for %s: %s", Which.c_str(),
+          return Failure{format("%s for %s: %s", Lead.c_str(),
                                 Architectures[I].c_str(), Error.c_str())};
-      const Binary &Built = binaryOf(Code, 0);
+        if (!binaryOf(Code, I).Cubin.empty())
+          First = std::min(First, I);
+      }
+      const Binary &Built = binaryOf(Code, First);
       const auto *Entry = Built.find(Code.Symbol);
       if (!Entry)
         return Failure{"nvcc emitted no such kernel for " + Which};
@@ -189,6 +239,12 @@ private:
     }
     if (Kernel.Goal == Purpose::Resources)
       return Default;
+    for (const Version &Code : Kernel.Versions)
+      if (const std::string &Error = binaryOf(Code, 0).LinkError;
+          !Error.empty()) {
+        Row.Reason = "its file needs device code from another: " + Error;
+        return Default;
+      }
     Row.Reason = Kernel.Obstacle;
     if (Recorded && Kernel.Goal != Purpose::Warning)
       replay(Kernel, Row);
@@ -240,6 +296,8 @@ private:
   std::optional<WorkerProcess> Sanitizer;
   /// The device's own comes first.
   std::vector<std::string> Architectures;
+  /// Nothing has chosen them, so each unit is built for its own.
+  bool FollowsProject = false;
   /// For a unit, where its architectures start in `Binaries`.
   std::map<uint32_t, size_t> FirstJob;
   std::vector<Binary> Binaries;

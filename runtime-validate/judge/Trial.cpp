@@ -46,7 +46,8 @@ public:
       Found.Reason = "no input shows what it mends";
     if (Unmended && Found.Judged != Verdict::Wrong)
       Found.Reason += (Found.Reason.empty() ? "" : "; ") + *Unmended;
-
+    if (Kernel.Goal != Purpose::Warning && Found.Judged != Verdict::Wrong)
+      listUntried();
     return Candidate;
   }
 
@@ -108,8 +109,8 @@ private:
     const bool IsShown = Faults >= MaxOriginalFaults || (Shown && Observed);
     // A check on the host leaves the candidate nothing to run.
     if (Input.Refused.value_or(false)) {
-      Reply Alone = IsShown ? Reply::of(Outcome::Clean)
-                            : probe(Input, OriginalVersion);
+      Reply Alone =
+          IsShown ? Reply::of(Outcome::Clean) : probe(Input, OriginalVersion);
       if (Alone.Found == Outcome::OriginalFaults && !Alone.TimedOut)
         return noteRepair(Input, Alone);
       return agrees(Alone.Found) ? Reply::of(Outcome::Clean) : Alone;
@@ -197,6 +198,25 @@ private:
     return Crashes < (Input.Speculative ? MaxOriginalFaults
                       : Observed        ? 3 * MaxOriginalFaults
                                         : MaxOriginalFaults + 1);
+  }
+
+  void listUntried() {
+    for (const Case &Input : Kernel.Cases) {
+      if (std::any_of(
+              Found.Cases.begin(), Found.Cases.end(),
+              [&](const CaseResult &Ran) { return Ran.Label == Input.Label; }))
+        continue;
+      const char *Why = "the original has crashed on other inputs";
+      if (Hung)
+        Why = "the original has hung on another input";
+      else if (Input.Role == CaseRole::Witness)
+        Why = "both versions fail on another input of this kind";
+      else if (Input.Role == CaseRole::Time)
+        Why = Found.Timings.empty()
+                  ? "nothing was timed"
+                  : "a smaller size already takes long enough";
+      Found.Cases.push_back({Input.Label, Outcome::NotRun, Why});
+    }
   }
 
   /// All but the timed cases, whose comparison goes with their timing.

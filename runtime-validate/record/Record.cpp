@@ -34,6 +34,7 @@ constexpr const char *RecorderUnit = R"(
 #include "runtime-validate/format/Recording.cpp"
 #include "runtime-validate/format/Stamp.cpp"
 #include "runtime-validate/record/injected/Recorder.cpp"
+#include "runtime-validate/record/injected/Snapshot.cpp"
 #include "runtime-validate/support/Json.cpp"
 #include "runtime-validate/support/System.cpp"
 #include "runtime-validate/support/Text.cpp"

@@ -1,6 +1,7 @@
 #include "runtime-validate/report/Tables.h"
 #include "runtime-validate/support/Text.h"
 #include <algorithm>
+#include <map>
 
 namespace cudatidy::runtime {
 namespace {
@@ -53,6 +54,26 @@ TableRow bandwidthCells(const Timing &Timed, const Results &Found) {
   double Copy = Found.Device->CopyGigabytesPerSecond;
   return {format("%.0f -> %.0f", Before, After),
           percent(Before / Copy) + " -> " + percent(After / Copy)};
+}
+
+/// The cases without a comparison, by cause, for a kernel that has others.
+std::string whyNotCompared(const KernelResult &Kernel) {
+  if (Kernel.Goal != Purpose::Optimization &&
+      Kernel.Goal != Purpose::Comparison)
+    return "";
+  std::map<std::string, std::vector<const CaseResult *>> ByCause;
+  for (const CaseResult &Ran : Kernel.Cases)
+    if (Ran.Found == Outcome::NotRun)
+      ByCause[Ran.Detail].push_back(&Ran);
+    else if (Ran.Found == Outcome::OriginalFaults)
+      ByCause["the original fails"].push_back(&Ran);
+    else if (Ran.Found == Outcome::Unrepeatable)
+      ByCause["the original does not repeat its result"].push_back(&Ran);
+  std::string Text;
+  for (const auto &[Cause, Cases] : ByCause)
+    Text += (Text.empty() ? "" : "; ") + counted(Cases.size(), "case") +
+            " from " + Cases.front()->Label + " on, as " + Cause;
+  return Text;
 }
 
 std::string equalCases(const KernelResult &Kernel) {
@@ -192,6 +213,8 @@ std::vector<std::string> remarks(const Results &Found) {
     else if (!Kernel.Variants.empty() &&
              Kernel.Variant != Kernel.Variants[0].Label)
       Lines.push_back(Lead + ": the fastest variant is " + Kernel.Variant);
+    if (const std::string Why = whyNotCompared(Kernel); !Why.empty())
+      Lines.push_back(Lead.append(": not compared: ").append(Why));
   }
   Lines.insert(Lines.end(), Found.Notes.begin(), Found.Notes.end());
   if (!Found.Complete)

@@ -1,8 +1,10 @@
 #include "tool/validate/Bundle.h"
 
+#include "tool/compile/ClangCommand.h"
 #include "tool/project/Includes.h"
 #include "tool/support/Embedded.h"
 #include "tool/validate/KernelDiff.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -27,32 +29,37 @@ Error writeAnywhere(const std::string &Path, StringRef Text) {
   return Written ? Error::success() : createStringError(Written.message());
 }
 
-std::string macroLines(ArrayRef<std::string> Macros) {
-  std::string Lines;
-  for (StringRef Macro : Macros) {
-    auto [Name, Value] = Macro.substr(2).split('=');
-    Lines += ("#undef " + Name.split('(').first + "\n").str();
-    if (Macro.starts_with("-D"))
-      Lines += ("#define " + Name + " " +
-                (Macro.contains('=') ? Value.split('\n').first : "1") + "\n")
-                   .str();
-  }
-  return Lines;
-}
-
-std::vector<std::string> switchesOf(const CompileFlags &Flags) {
-  std::vector<std::string> Switches =
-      CompileFlags{.Standard = Flags.Standard,
-                   .NvccSwitches = Flags.NvccSwitches,
-                   .HostSwitches = Flags.HostSwitches}
-          .nvccArguments();
-  // The driver loads only code that needs no linking.
-  erase_if(Switches, [](StringRef Each) { return Each.starts_with("-rdc"); });
-  // These only permit more, and a tree may come without its flags.
+/// Gives \p Added the flags of \p Each, other than folders and files.
+void addFlags(runtime::Unit &Added, const Unit &Each) {
+  const CompileFlags &Flags = Each.Flags;
+  std::vector<std::string> Dropped = Flags.Unknown;
+  for (const std::string &Switch : Flags.nvccSwitches())
+    (isPlainWord(Switch) ? Added.Flags : Dropped).push_back(Switch);
+  // These only permit more, and this file has come without its flags.
   for (const char *Lenient : {"--extended-lambda", "--expt-relaxed-constexpr"})
-    if (!is_contained(Switches, Lenient))
-      Switches.emplace_back(Lenient);
-  return Switches;
+    if ((!Each.IsListed || Flags.IsClang) &&
+        !is_contained(Added.Flags, Lenient))
+      Added.Flags.emplace_back(Lenient);
+
+  // nvcc includes headers ahead of the file, which only an argument can
+  // precede.
+  MapVector<StringRef, std::string> LastByName;
+  for (const std::string &Macro : Flags.Macros)
+    LastByName[StringRef(Macro).substr(2).split('=').first.split('(').first] =
+        Macro;
+  for (const std::string &Macro : make_second_range(LastByName))
+    if (isPlainWord(Macro))
+      Added.Flags.push_back(Macro);
+    else
+      Added.Macros += directiveFor(Macro);
+
+  if (!isPlainWord(Flags.HostCompiler))
+    Dropped.push_back("-ccbin=" + Flags.HostCompiler);
+  else if (!Flags.HostCompiler.empty())
+    Added.HostCompiler = Flags.HostCompiler;
+  if (!Dropped.empty())
+    Added.Dropped = std::move(Dropped);
+  Added.Architectures = Flags.Architectures;
 }
 
 /// What nvcc reads for one unit, besides the headers of the system.
@@ -186,15 +193,14 @@ private:
       Copy += "-reduced" + std::to_string(Source.indexOf(Each));
 
     runtime::Unit &Added = Made.Units.emplace_back();
-    Added.Macros = macroLines(Each.Flags.Macros) + Wanted.Prologue;
+    addFlags(Added, Each);
+    Added.Macros += Wanted.Prologue;
     for (const std::string &File : Read.Forced)
       Added.Sources.push_back(placeOf(Copy, File));
     Added.Sources.push_back(placeOf(Copy, Each.File));
     Added.Epilogue = Wanted.Epilogue;
     for (const std::string &Path : Read.IncludeFolders)
       Added.IncludeFolders.push_back(placeOf(Copy, Path));
-    Added.Flags = switchesOf(Each.Flags);
-    Added.Architectures = Each.Flags.Architectures;
     return copySources(Copy, Read, Replaced);
   }
 

@@ -61,7 +61,7 @@ std::vector<UnitPlan> planTree(Linter &Source, const Revisions &Tree,
                                const PlanOptions &Options) {
   std::vector<const Unit *> Needed;
   for (const Unit &Each : Source.units())
-    if (needsPlan(Source.resultOf(Each), Tree))
+    if (Each.Flags.Variant.empty() && needsPlan(Source.resultOf(Each), Tree))
       Needed.push_back(&Each);
 
   std::vector<UnitPlan> Plans(Source.units().size());
@@ -91,7 +91,8 @@ std::string sourcesDigest(const Linter &Source, const Revisions &Tree) {
   std::set<std::string> Parts;
   for (const Unit &Each : Source.units()) {
     std::string Flags = Each.Flags.Standard + join(Each.Flags.Macros, "\n") +
-                        join(Each.Flags.NvccSwitches, "\n");
+                        join(Each.Flags.NvccSwitches, "\n") +
+                        join(Each.Flags.CodeSwitches, "\n");
     Parts.insert((sys::path::filename(Each.File) + Flags).str());
     for (const auto &[File, Digest] : Source.resultOf(Each).OwnFiles)
       Parts.insert((sys::path::filename(File) + Digest).str());

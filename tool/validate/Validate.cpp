@@ -202,7 +202,9 @@ private:
       errs() << runtime::printable(Line) << "\n";
     if (Found.count(runtime::Verdict::Wrong) > 0 || !Regressions.empty())
       return ExitStatus::Findings;
-    return Whole && Found.Complete ? ExitStatus::Clean : ExitStatus::Trouble;
+    return Whole && Found.Complete && !Found.hasUncompiled()
+               ? ExitStatus::Clean
+               : ExitStatus::Trouble;
   }
 
   ValidateOptions Options;

@@ -5,7 +5,6 @@
 #define CUDA_TIDY_RUNTIME_VALIDATE_RECORD_INJECTED_CUPTIAPI_H
 
 #include "runtime-validate/gpu/DriverApi.h"
-#include <array>
 
 namespace cudatidy::runtime {
 
@@ -18,18 +17,10 @@ struct ApiCall {
   const char *Symbol;
 };
 
-/// The start of CUlaunchConfig.
-struct LaunchConfiguration {
-  std::array<uint32_t, 3> Grid;
-  std::array<uint32_t, 3> Block;
-  uint32_t SharedBytes;
-  Handle Stream;
-};
-
-/// The start of cuLaunchKernel_params.
+/// The start of cuLaunchKernel_params and cuLaunchCooperativeKernel_params.
 struct PlainLaunch {
   Handle Function;
-  LaunchConfiguration Configuration;
+  LaunchShape Shape;
   void **Values;
 };
 
@@ -38,6 +29,19 @@ struct ExtendedLaunch {
   const LaunchConfiguration *Configuration;
   Handle Function;
   void **Values;
+};
+
+/// The start of the parameters of each cuGraphInstantiate.
+struct GraphInstantiation {
+  Handle *Executable;
+  Handle Graph;
+};
+
+/// The start of the parameters of cuGraphExecUpdate, and with a stream for the
+/// graph, those of cuGraphLaunch.
+struct GraphUse {
+  Handle Executable;
+  Handle Other;
 };
 
 /// What all versions of CUpti_ActivityKernel since the fourth have in common.
@@ -57,8 +61,19 @@ struct CuptiApi {
   enum CallId : uint32_t {
     Launch = 307,
     LaunchPerThread = 442,
+    Cooperative = 477,
+    CooperativePerThread = 478,
     LaunchEx = 652,
     LaunchExPerThread = 653,
+    GraphLaunch = 514,
+    GraphLaunchPerThread = 515,
+    Instantiate = 513,
+    InstantiateV2 = 578,
+    InstantiateWithFlags = 643,
+    InstantiateWithParams = 656,
+    InstantiateWithParamsPerThread = 657,
+    UpdateGraph = 561,
+    UpdateGraphV2 = 696,
   };
 
   using Callback = void (*)(void *, int, uint32_t, const ApiCall *);

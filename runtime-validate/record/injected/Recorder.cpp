@@ -4,14 +4,15 @@
 #include "runtime-validate/format/Recording.h"
 #include "runtime-validate/record/Record.h"
 #include "runtime-validate/record/injected/CuptiApi.h"
+#include "runtime-validate/record/injected/Snapshot.h"
 #include "runtime-validate/support/Text.h"
 #include <algorithm>
 #include <fnmatch.h>
 #include <map>
 #include <mutex>
-#include <numeric>
 #include <set>
 #include <unistd.h>
+#include <utility>
 
 namespace cudatidy::runtime {
 namespace {
@@ -39,88 +40,6 @@ void *loadCupti(const DriverApi &Driver, const std::string &Toolkit) {
   return nullptr;
 }
 
-/// Copies one launch, and the memory that its arguments point to.
-class Snapshot {
-public:
-  Snapshot(const DriverApi &Driver, const PlainLaunch &Launch)
-      : Driver(Driver), Launch(Launch) {}
-
-  Status save(const char *Symbol, const RecorderSettings &Settings) {
-    const LaunchConfiguration &Shape = Launch.Configuration;
-    Saved = {Symbol, {Shape.Grid, Shape.Block, Shape.SharedBytes}};
-    if (Status Read = readArguments(); !Read)
-      return Read;
-    uint64_t Bytes = std::accumulate(Saved.Allocations.begin(),
-                                     Saved.Allocations.end(), uint64_t{0});
-    if (Bytes > Settings.MaxBytes / 2)
-      return Failure{format("its %.1f MiB are over half of --max-size",
-                            static_cast<double>(Bytes) / (1 << 20))};
-    std::string Content(Bytes, '\0');
-    if (int Error = download(Content.data()))
-      return Failure{"its memory cannot be read: " + Driver.describe(Error)};
-    return appendToRecording(Settings.Path, {Saved}, Content,
-                             Settings.MaxBytes);
-  }
-
-private:
-  Status readArguments() {
-    size_t Offset = 0;
-    size_t Size = 0;
-    // The runtime launches by a kernel's handle, other code by a function's.
-    bool IsFunction =
-        Driver.FunctionParameter(Launch.Function, 0, &Offset, &Size) == 0;
-    const auto &Parameter =
-        IsFunction ? Driver.FunctionParameter : Driver.KernelParameter;
-    if (!Launch.Values)
-      return Failure{"its arguments are not passed one by one"};
-    for (size_t I = 0; Parameter(Launch.Function, I, &Offset, &Size) == 0; ++I)
-      addArgument({static_cast<const char *>(Launch.Values[I]), Size});
-    if (Saved.Call.Arguments.empty())
-      return Failure{
-          "the driver names no arguments; CUDA 12.4 or later is needed"};
-    return Success;
-  }
-
-  /// Any aligned eight bytes that point into an allocation count as a pointer.
-  void addArgument(std::string_view Bytes) {
-    Argument &Added = Saved.Call.Arguments.emplace_back(Argument{toHex(Bytes)});
-    for (uint32_t At = 0; At + 8 <= Bytes.size(); At += 8) {
-      DeviceAddress Address = 0;
-      DeviceAddress Start = 0;
-      size_t Size = 0;
-      std::memcpy(&Address, &Bytes[At], sizeof Address);
-      if (Address == 0 || Driver.AddressRange(&Start, &Size, Address) != 0)
-        continue;
-      auto Index = static_cast<uint32_t>(
-          std::find(Starts.begin(), Starts.end(), Start) - Starts.begin());
-      if (Index == Starts.size()) {
-        Starts.push_back(Start);
-        Saved.Allocations.push_back(Size);
-      }
-      Added.Pointers.push_back({At, Index, Address - Start});
-    }
-  }
-
-  /// Waits for the launch's own stream only: another may be waiting for it.
-  int download(char *Content) {
-    Handle Stream = Launch.Configuration.Stream;
-    for (size_t I = 0; I < Starts.size(); ++I) {
-      if (int Error = Driver.Download(Content, Starts[I], Saved.Allocations[I],
-                                      Stream)) {
-        Driver.Synchronize(Stream);
-        return Error;
-      }
-      Content += Saved.Allocations[I];
-    }
-    return Driver.Synchronize(Stream);
-  }
-
-  const DriverApi &Driver;
-  const PlainLaunch &Launch;
-  RecordedLaunch Saved;
-  std::vector<DeviceAddress> Starts;
-};
-
 class Recorder {
 public:
   Recorder(RecorderSettings Settings, DriverApi Driver, CuptiApi Cupti)
@@ -134,8 +53,15 @@ public:
     if (int Error = Cupti.Subscribe(&Subscriber, onCall, nullptr))
       return Failure{
           format("CUPTI refused (error %d); is a profiler attached?", Error)};
-    for (uint32_t Id : {CuptiApi::Launch, CuptiApi::LaunchPerThread,
-                        CuptiApi::LaunchEx, CuptiApi::LaunchExPerThread})
+    for (uint32_t Id :
+         {CuptiApi::Launch, CuptiApi::LaunchPerThread, CuptiApi::LaunchEx,
+          CuptiApi::LaunchExPerThread, CuptiApi::Cooperative,
+          CuptiApi::CooperativePerThread, CuptiApi::GraphLaunch,
+          CuptiApi::GraphLaunchPerThread, CuptiApi::Instantiate,
+          CuptiApi::InstantiateV2, CuptiApi::InstantiateWithFlags,
+          CuptiApi::InstantiateWithParams,
+          CuptiApi::InstantiateWithParamsPerThread, CuptiApi::UpdateGraph,
+          CuptiApi::UpdateGraphV2})
       Cupti.EnableCallback(1, Subscriber, CuptiApi::DriverDomain, Id);
     if (Cupti.RegisterBuffers(lendBuffer, readBuffer) == 0)
       Cupti.EnableActivity(CuptiApi::ConcurrentKernel);
@@ -144,24 +70,44 @@ public:
   }
 
 private:
-  static void onCall(void *, int Domain, uint32_t Id, const ApiCall *Call) {
-    if (Domain != CuptiApi::DriverDomain || Call->IsExit || !Call->Symbol)
-      return;
-    PlainLaunch Launch{};
-    if (Id == CuptiApi::Launch || Id == CuptiApi::LaunchPerThread) {
-      Launch = *static_cast<const PlainLaunch *>(Call->Parameters);
-    } else {
-      const auto &Extended =
-          *static_cast<const ExtendedLaunch *>(Call->Parameters);
-      Launch = {Extended.Function, *Extended.Configuration, Extended.Values};
-    }
-    bool PerThread =
-        Id == CuptiApi::LaunchPerThread || Id == CuptiApi::LaunchExPerThread;
+  template <typename T> static const T &parametersOf(const ApiCall &Call) {
+    return *static_cast<const T *>(Call.Parameters);
+  }
+
+  static Handle streamOf(uint32_t Id, Handle Given) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): CU_STREAM_PER_THREAD.
     auto *const OwnStream = reinterpret_cast<Handle>(2);
-    if (PerThread && !Launch.Configuration.Stream)
-      Launch.Configuration.Stream = OwnStream;
-    Instance->onLaunch(Call->Symbol, Launch);
+    return !Given && (Id == CuptiApi::LaunchPerThread ||
+                      Id == CuptiApi::LaunchExPerThread ||
+                      Id == CuptiApi::CooperativePerThread ||
+                      Id == CuptiApi::GraphLaunchPerThread)
+               ? OwnStream
+               : Given;
+  }
+
+  static void onCall(void *, int Domain, uint32_t Id, const ApiCall *Call) {
+    if (Domain != CuptiApi::DriverDomain)
+      return;
+    switch (Id) {
+    case CuptiApi::Launch:
+    case CuptiApi::LaunchPerThread:
+    case CuptiApi::Cooperative:
+    case CuptiApi::CooperativePerThread: {
+      const auto &Plain = parametersOf<PlainLaunch>(*Call);
+      const LaunchAttribute Together{LaunchAttribute::Cooperative,
+                                     {Id == CuptiApi::Cooperative ||
+                                      Id == CuptiApi::CooperativePerThread}};
+      const LaunchConfiguration How{Plain.Shape, &Together, 1};
+      return Instance->onLaunch(Id, *Call,
+                                {&How, Plain.Function, Plain.Values});
+    }
+    case CuptiApi::LaunchEx:
+    case CuptiApi::LaunchExPerThread:
+      return Instance->onLaunch(Id, *Call, parametersOf<ExtendedLaunch>(*Call));
+    default:
+      if (Call->IsExit && *static_cast<const int *>(Call->ReturnValue) == 0)
+        Instance->afterGraphCall(Id, *Call);
+    }
   }
 
   bool isWanted(const std::string &Symbol) const {
@@ -177,35 +123,68 @@ private:
   }
 
   /// Whether this launch is to be saved; each shape is offered once.
-  bool claim(const char *Symbol, const LaunchConfiguration &Shape,
-             bool Captured) {
+  bool claim(const SeenLaunch &Launch) {
     std::lock_guard<std::mutex> Hold(Lock);
-    auto [Entry, IsNew] = Seen.try_emplace(Symbol);
+    auto [Entry, IsNew] = Seen.try_emplace(Launch.Symbol);
     Kernel &Known = Entry->second;
     if (IsNew)
-      Known.Wanted = isWanted(Symbol);
-    if (Captured)
-      return Known.Wanted && IsNew;
+      Known.Wanted = isWanted(Launch.Symbol);
     return Known.Wanted && Known.Shapes.size() < ShapesPerKernel &&
-           Known.Shapes.emplace(Shape.Grid, Shape.Block).second;
+           Known.Shapes.emplace(Launch.Call.Grid, Launch.Call.Block).second;
   }
 
-  void onLaunch(const char *Symbol, const PlainLaunch &Launch) {
+  bool isCaptured(Handle Stream) const {
     int Capturing = 0;
-    bool Captured =
-        Driver.IsCapturing(Launch.Configuration.Stream, &Capturing) != 0 ||
-        Capturing != 0;
-    if (!claim(Symbol, Launch.Configuration, Captured))
-      return;
+    return Driver.IsCapturing(Stream, &Capturing) != 0 || Capturing != 0;
+  }
+
+  void save(const SeenLaunch &Launch, Handle Stream) {
     // In the relaxed mode, waiting does not break another stream's capture.
     int Mode = 2;
     Driver.ExchangeCaptureMode(&Mode);
-    Status Saved = Captured ? Failure{"it is launched through a CUDA graph"}
-                            : Snapshot(Driver, Launch).save(Symbol, Settings);
+    Status Saved = saveLaunch(Driver, Launch, Stream, Settings);
     Driver.ExchangeCaptureMode(&Mode);
     if (!Saved)
-      (void)appendToRecording(Settings.Path,
-                              {{}, {}, Omission{Symbol, Saved.message()}});
+      (void)appendToRecording(
+          Settings.Path, {{}, {}, Omission{Launch.Symbol, Saved.message()}});
+  }
+
+  /// A launch that is captured is saved when its graph runs.
+  void onLaunch(uint32_t Id, const ApiCall &Call, const ExtendedLaunch &Given) {
+    if (Call.IsExit || !Call.Symbol || !Given.Configuration)
+      return;
+    const auto &[Shape, Attributes, Count] = *Given.Configuration;
+    Handle Stream = streamOf(Id, Shape.Stream);
+    SeenLaunch Launch{Call.Symbol,
+                      {Shape.Grid, Shape.Block, Shape.SharedBytes}};
+    if (isCaptured(Stream) || !claim(Launch))
+      return;
+    Launch.readArguments(Driver, Given.Function, Given.Values);
+    for (uint32_t I = 0; I < Count; ++I)
+      Launch.addAttribute(Attributes[I]);
+    save(Launch, Stream);
+  }
+
+  /// Nothing can come between the nodes of a graph. So memory is saved after
+  /// its first run, when what the early nodes give the late ones is there.
+  void afterGraphCall(uint32_t Id, const ApiCall &Call) {
+    auto Exchange = [&](Handle Executable, std::vector<SeenLaunch> Launches) {
+      std::lock_guard<std::mutex> Hold(Lock);
+      return std::exchange(Graphs[Executable], std::move(Launches));
+    };
+    if (Id == CuptiApi::GraphLaunch || Id == CuptiApi::GraphLaunchPerThread) {
+      const auto &Run = parametersOf<GraphUse>(Call);
+      if (Handle Stream = streamOf(Id, Run.Other); !isCaptured(Stream))
+        for (const SeenLaunch &Launch : Exchange(Run.Executable, {}))
+          if (claim(Launch))
+            save(Launch, Stream);
+    } else if (Id == CuptiApi::UpdateGraph || Id == CuptiApi::UpdateGraphV2) {
+      const auto &Update = parametersOf<GraphUse>(Call);
+      Exchange(Update.Executable, launchesOfGraph(Driver, Update.Other));
+    } else {
+      const auto &Made = parametersOf<GraphInstantiation>(Call);
+      Exchange(*Made.Executable, launchesOfGraph(Driver, Made.Graph));
+    }
   }
 
   static void lendBuffer(uint8_t **Buffer, size_t *Size, size_t *MaxRecords) {
@@ -247,6 +226,8 @@ private:
   pid_t Owner = getpid();
   std::mutex Lock;
   std::map<std::string, Kernel> Seen;
+  /// The launches of each executable graph that has not run yet.
+  std::map<Handle, std::vector<SeenLaunch>> Graphs;
   std::map<std::string, uint64_t> Nanoseconds;
 };
 

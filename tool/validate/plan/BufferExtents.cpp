@@ -30,10 +30,6 @@ llvm::SmallSetVector<Term, 8> symbolsOf(const Access &Made) {
   return Found;
 }
 
-SmallVector<Term, 8> indicesOf(const Access &Made) {
-  return llvm::filter_to_vector<8>(symbolsOf(Made), isIndex);
-}
-
 /// The counter of the loop with which \p Made steps through the elements at
 /// \p Base; no term if there is none, or data may end that loop in time.
 Term counterThrough(Term Base, const Access &Made, const KernelModel &Kernel) {
@@ -74,6 +70,10 @@ ValueRange usualValues(QualType Type, ElementType Element) {
 }
 
 } // namespace
+
+SmallVector<Term, 8> indicesOf(const Access &Made) {
+  return llvm::filter_to_vector<8>(symbolsOf(Made), isIndex);
+}
 
 ElementType elementTypeOf(QualType Type, const ASTContext &Context) {
   if (!hasLayout(Type))
@@ -327,8 +327,9 @@ bool BufferExtents::misaligns(const ConcreteLaunch &Start) const {
 bool BufferExtents::overrunsLocalArray(const ConcreteLaunch &Start) const {
   for (const auto &[Base, Memory] : Uses) {
     const ValueDecl *Local = Base.symbol()->Declaration;
-    if (Base.symbol()->Memory.Where != Storage::Local || !Local ||
-        !Local->getType()->isConstantArrayType())
+    if (!llvm::is_contained({Storage::Local, Storage::Shared},
+                            Base.symbol()->Memory.Where) ||
+        !Local || !Local->getType()->isConstantArrayType())
       continue;
     int64_t Length = Local->getASTContext()
                          .getTypeSizeInChars(Local->getType())

@@ -57,19 +57,22 @@ public:
   /// That a Requirement fails is not enough: an odd stride does no harm to a
   /// single row.
   bool misaligns(const ConcreteLaunch &Start) const;
-  /// Whether a loop counts past the end of one of a thread's own arrays.
+  /// Whether a loop counts past the end of a local or a shared array.
   bool overrunsLocalArray(const ConcreteLaunch &Start) const;
   /// Whether every thread touches only the same element of both, so that they
   /// may be one array.
   static bool mayCoincide(const Array &First, const Array &Second);
   bool addsFloatsAtomically() const;
 
+  const KernelModel &kernel() const { return *Kernel; }
+  /// The values that the kernel's symbols take under \p Start.
+  IntervalEvaluator boxOf(const ConcreteLaunch &Start) const;
+
 private:
   void addArray(size_t Index, const KernelHints &Hints);
   void boundData(Term Value, const KernelHints &Hints);
   const Buffer &usesOf(const Array &Memory) const;
   const Array *sourceOf(Term Data) const;
-  IntervalEvaluator boxOf(const ConcreteLaunch &Start) const;
   std::string whyUnbounded(const Array &Memory, const Access &Made) const;
 
   const KernelModel *Kernel;
@@ -79,6 +82,9 @@ private:
   llvm::DenseMap<Term, Range> DataRanges;
   std::string Obstacle;
 };
+
+/// The indices of threads, blocks and loops that \p Made depends on.
+llvm::SmallVector<Term, 8> indicesOf(const Access &Made);
 
 /// What \p Type is made of, as far as made-up values and ULPs are concerned.
 runtime::ElementType elementTypeOf(clang::QualType Type,

@@ -1,6 +1,8 @@
 #include "tool/validate/plan/Cases.h"
 
+#include "analysis/syntax/Syntax.h"
 #include "tool/validate/plan/InputSpace.h"
+#include "tool/validate/plan/Sampling.h"
 #include "tool/validate/plan/Textures.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Basic/SourceManager.h"
@@ -27,6 +29,10 @@ constexpr int64_t TimedLengths[] = {1 << 16, 1 << 20, 1 << 24};
 constexpr size_t MaxVariedSizes = 3;
 constexpr size_t MaxShiftedArrays = 6;
 constexpr int64_t MaxComparedBytes = 256 << 20;
+
+uint64_t footprintOf(const Case &Input) {
+  return sum_of(map_range(Input.Buffers, std::mem_fn(&runtime::Buffer::Bytes)));
+}
 
 /// Makes the cases of one launch.
 class CaseMaker {
@@ -78,23 +84,40 @@ public:
   }
 
   void addTimed(const Assignment &Given) {
+    const int64_t Largest = std::min(Options.Largest, longestAllocation());
     std::vector<int64_t> Lengths;
     copy_if(TimedLengths, std::back_inserter(Lengths),
-            [&](int64_t Length) { return Length < Options.Largest; });
-    Lengths.push_back(Options.Largest);
+            [&](int64_t Length) { return Length < Largest; });
+    Lengths.push_back(Largest);
     size_t First = Cases.size();
     add(Space.typical(Given), CaseRole::Time);
-    uint64_t Wanted = Cases.size() > First ? Cases.back().Traffic : 0;
+    uint64_t Wanted = Cases.size() > First ? footprintOf(Cases.back()) : 0;
     for (const Assignment &Values : Space.growTo(Lengths))
       add(Values, CaseRole::Time);
     // The last timed case decides, and the user's size is to be that one.
     if (!Given.empty())
       erase_if(Cases, [&](const Case &Input) {
-        return Input.Role == CaseRole::Time && Input.Traffic > Wanted;
+        return Input.Role == CaseRole::Time && footprintOf(Input) > Wanted;
       });
   }
 
 private:
+  /// The elements of the longest array, if the program gives each a fixed size.
+  int64_t longestAllocation() const {
+    int64_t Longest = 0;
+    for (const Array &Each : Memory.arrays()) {
+      const Term Base = baseOf(Original.argument(*Each.Pointer));
+      if (!Base || Each.Accesses.empty())
+        continue;
+      const Term Bytes = Base.symbol()->Memory.Bytes;
+      Longest = std::max(Longest, Bytes && Bytes.constant()
+                                      ? Bytes.constantPart() /
+                                            runtime::layoutOf(Each.Type).Bytes
+                                      : INT64_MAX);
+    }
+    return Longest > 0 ? Longest : INT64_MAX;
+  }
+
   /// The key of the host's pointer behind \p Each; empty for a null pointer.
   std::string keyOf(const Array &Each) const {
     return Original.symbols().lookup(baseOf(Original.argument(*Each.Pointer)));
@@ -236,6 +259,13 @@ private:
     if (!Labels.insert(Role == CaseRole::Time ? Label + ", timed" : Label)
              .second)
       return;
+    if (Role != CaseRole::Witness &&
+        storesCollide(Memory, *Before, Original.isInvented())) {
+      Obstacle =
+          "its threads would store to the same places under each made-up "
+          "launch; give 'values' with --inputs, or a --recording";
+      return;
+    }
     Expected<Extents> Reached = Memory.measure(*Before);
     if (!Reached) {
       Obstacle = toString(Reached.takeError());
@@ -273,9 +303,16 @@ private:
     if (Role != CaseRole::Time && Input.Traffic > MaxComparedBytes &&
         !Space.sizes().empty())
       return;
+    if (Role == CaseRole::Time)
+      Input.Traffic =
+          std::min(Input.Traffic, movedBytes(Memory, *Before, Meant));
     for (auto [Version, Start] : zip_equal(Versions, Starts))
       Input.Calls.push_back(makeCall(Version.kernel(), Start, Original.kernel(),
                                      Pointers, Options.Hints));
+    if (libraryCallee(Original.launch().Expression) ==
+        "cudaLaunchCooperativeKernel")
+      for (runtime::KernelCall &Call : Input.Calls)
+        Call.Cooperative = true;
     assert(all_of(Input.Calls,
                   [&](const runtime::KernelCall &Call) {
                     return Call.fits(Input.Buffers.size());
@@ -472,7 +509,7 @@ Expected<std::vector<Case>> makeCases(std::vector<LaunchVersions> Launches,
   for (Case &Input : Cases) {
     bool Timed = Input.Role == CaseRole::Time;
     Ordered.emplace(std::pair(Timed ? 2 : Input.Role == CaseRole::Witness,
-                              Timed ? Input.Traffic : 0),
+                              Timed ? footprintOf(Input) : 0),
                     std::move(Input));
   }
   Cases.clear();

@@ -1,6 +1,7 @@
 #include "tool/validate/plan/LaunchModel.h"
 
 #include "clang/AST/Decl.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;
 
@@ -32,9 +33,11 @@ LaunchModel::LaunchModel(Analysis &Unit, const KernelModel &Kernel,
   Required = Start.Guard;
   requireAsserted();
 
-  for (const Launch *Real : Unit.launches(*Kernel.Function)) {
-    if (Real->Expression != Start.Expression)
-      continue;
+  const auto Reached = filter_to_vector(
+      Unit.launches(*Kernel.Function),
+      [&](const Launch *Real) { return Real->Expression == Start.Expression; });
+  requireCallersLimits(Reached);
+  for (const Launch *Real : Reached) {
     for (const Parameter &Formal : Kernel.Parameters)
       if (const Scalar *Passed = Real->argument(Formal))
         learnTypical(argument(Formal), Passed->Value);
@@ -43,6 +46,40 @@ LaunchModel::LaunchModel(Analysis &Unit, const KernelModel &Kernel,
       learnTypical(Start.Block[Axis], Real->Block[Axis]);
     }
   }
+}
+
+/// The most that \p Passed can be under \p Guard. A constant is taken for an
+/// example, such as a default.
+static int64_t limitOf(Term Passed, ArrayRef<Term> Guard) {
+  if (!Passed || Passed.constant())
+    return INT64_MAX;
+  int64_t Most = Passed.highest();
+  for (Term Holds : Guard)
+    if (Holds.kind() == TermKind::IsNegative)
+      if (const std::optional<int64_t> Bound =
+              (Passed - Holds.operands().front()).constant())
+        Most = std::min(Most, *Bound - 1);
+  return Most;
+}
+
+void LaunchModel::requireCallersLimits(ArrayRef<const Launch *> Reached) {
+  for (const Parameter &Formal : Kernel->Parameters) {
+    int64_t Most = Reached.empty() || isPointer(Formal.Symbol) ? INT64_MAX : 0;
+    for (const Launch *Real : Reached) {
+      const Scalar *Passed = Real->argument(Formal);
+      Most =
+          std::max(Most, limitOf(Passed ? Passed->Value : Term(), Real->Guard));
+    }
+    if (Most < std::min<int64_t>(argument(Formal).highest(), INT32_MAX))
+      Required.push_back(lessEqual(argument(Formal), Pool->constant(Most)));
+  }
+}
+
+bool threadsMeet(const KernelModel &Kernel) {
+  return any_of(Kernel.Effects, [](const Effect &Done) {
+    return Done.Kind == EffectKind::Barrier ||
+           Done.Kind == EffectKind::WarpOperation;
+  });
 }
 
 Term LaunchModel::newSymbol(StringRef Name, SymbolKind Kind) {
@@ -56,12 +93,26 @@ void LaunchModel::setArgument(const Parameter &Formal, Term Value) {
   Parts.emplace_back(Formal.Offset, Scalar{Value});
 }
 
-/// As many axes as the kernel's addresses use, and 256 threads in a block.
+/// As many axes as the kernel's addresses use, and 256 threads in a block. But
+/// along an axis that some store ignores, several threads would race.
 void LaunchModel::inventShape() {
+  const bool Meet = threadsMeet(*Kernel);
+  auto SetsApart = [&](SymbolKind Kind, unsigned Axis) {
+    const Term Index = Pool->builtin(Kind, Axis);
+    return (Meet && Kind == SymbolKind::ThreadIdx) ||
+           all_of(Kernel->Accesses, [&](const Access &Made) {
+             return Made.Kind != AccessKind::Store || !isInGlobalMemory(Made) ||
+                    Made.Address.Value.mentions(Index) ||
+                    mentionsKind(Made.Address.Value, SymbolKind::Data) ||
+                    any_of(Made.Guard,
+                           [&](Term Holds) { return Holds.mentions(Index); });
+           });
+  };
   auto Uses = [&](SymbolKind Kind, unsigned Axis) {
-    return any_of(Kernel->Accesses, [&](const Access &Made) {
-      return Made.Address.Value.mentions(Pool->builtin(Kind, Axis));
-    });
+    return SetsApart(Kind, Axis) &&
+           any_of(Kernel->Accesses, [&](const Access &Made) {
+             return Made.Address.Value.mentions(Pool->builtin(Kind, Axis));
+           });
   };
   for (unsigned Axis = 0; Axis < 3; ++Axis)
     Start.Grid[Axis] = Uses(SymbolKind::BlockIdx, Axis)
@@ -69,7 +120,9 @@ void LaunchModel::inventShape() {
                                        SymbolKind::Input)
                            : Pool->constant(1);
   bool IsSquare = Uses(SymbolKind::ThreadIdx, 1);
-  Start.Block = {newSymbol("blockDim.x", SymbolKind::Input),
+  Start.Block = {SetsApart(SymbolKind::ThreadIdx, 0)
+                     ? newSymbol("blockDim.x", SymbolKind::Input)
+                     : Pool->constant(1),
                  IsSquare ? newSymbol("blockDim.y", SymbolKind::Input)
                           : Pool->constant(1),
                  Pool->constant(1)};

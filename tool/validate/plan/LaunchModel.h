@@ -35,6 +35,8 @@ public:
 
   const KernelModel &kernel() const { return *Kernel; }
   const Launch &launch() const { return Start; }
+  /// No launch of the kernel is seen.
+  bool isInvented() const { return !Start.Kernel; }
   Shape<Term> shape() const;
   Term argument(const Parameter &Formal) const {
     const Scalar *Passed = Start.argument(Formal);
@@ -65,6 +67,7 @@ private:
   void setArgument(const Parameter &Formal, Term Value);
   void inventShape();
   void requireAsserted();
+  void requireCallersLimits(llvm::ArrayRef<const Launch *> Reached);
   void addKeys(Term Value);
   void learnTypical(Term Value, Term Actual);
 
@@ -75,6 +78,9 @@ private:
   llvm::MapVector<Term, std::string> Keys;
   llvm::DenseMap<Term, int64_t> Typical;
 };
+
+/// Whether the threads of a block wait for each other, or exchange values.
+bool threadsMeet(const KernelModel &Kernel);
 
 inline bool isPointer(Term Symbol) {
   assert(Symbol.symbol());
