@@ -5,6 +5,8 @@ file(GLOB Sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(cuda-tidy-unit-tests ${Sources})
 cuda_tidy_configure(cuda-tidy-unit-tests)
 target_link_libraries(cuda-tidy-unit-tests PRIVATE CudaTidyValidate GTest::gtest_main)
+set_property(SOURCE unit/ReaderFuzzTest.cpp PROPERTY COMPILE_DEFINITIONS
+  CUDA_TIDY_OLD_SHARD="${CMAKE_CURRENT_SOURCE_DIR}/driver/Inputs/shards-v1/2.shard")
 set_target_properties(cuda-tidy-unit-tests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)
 

@@ -179,9 +179,7 @@ TEST(ReaderFuzz, Shard) {
 
 /// A shard of version 1, with launches of the kernels `clear` and `halve`.
 std::string oldShard() {
-  return llvm::cantFail(
-      readFile(joinPath(llvm::sys::path::parent_path(__FILE__),
-                        "../driver/Inputs/shards-v1/2.shard")));
+  return llvm::cantFail(readFile(CUDA_TIDY_OLD_SHARD));
 }
 
 void fuzzLaunches(const std::string &Valid) {
