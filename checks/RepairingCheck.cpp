@@ -18,12 +18,13 @@ namespace cudatidy {
 
 RepairingCheck::RepairingCheck(StringRef Name, tidy::ClangTidyContext *Context)
     : CudaCheck(Name, Context),
-      Repairs{Options.getLocalOrGlobal("Repair", RepairForm::Check),
-              Options.getLocalOrGlobal("UnsafeFixes", false),
-              Context->isCheckEnabled("cuda-unproven-alignment"),
-              Options
-                  .getLocalOrGlobal(HelperNamespaceOption, DefaultHelperNamespace)
-                  .str()} {
+      Repairs{
+          Options.getLocalOrGlobal("Repair", RepairForm::Check),
+          Options.getLocalOrGlobal("UnsafeFixes", false),
+          Context->isCheckEnabled("cuda-unproven-alignment"),
+          Options
+              .getLocalOrGlobal(HelperNamespaceOption, DefaultHelperNamespace)
+              .str()} {
   if (isValidAsciiIdentifier(Repairs.HelperNamespace))
     return;
   configurationDiag("invalid value for option '%0.%1': expected an identifier")

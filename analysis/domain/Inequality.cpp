@@ -69,10 +69,10 @@ Term withoutDivision(Term Condition) {
     const Term Rest = Negative - Part * Coefficient;
     const llvm::ArrayRef<Term> Operands = Part.operands();
     if (const int64_t By = constantDivisor(Part, TermKind::Mod))
-      return withoutDivision(less(
-          Rest + (Operands[0] - floorDiv(Operands[0], Operands[1]) * By) *
-                     Coefficient,
-          Zero));
+      return withoutDivision(
+          less(Rest + (Operands[0] - floorDiv(Operands[0], Operands[1]) * By) *
+                          Coefficient,
+               Zero));
     const int64_t By = constantDivisor(Part, TermKind::Div);
     if (By != 0 && Coefficient == -1)
       return withoutDivision(lessEqual((Rest + 1) * By, Operands[0]));

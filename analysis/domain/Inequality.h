@@ -17,8 +17,8 @@ llvm::SmallVector<Term, 4> consequencesOf(Term Bound,
 /// proof was found.
 bool provablyHolds(Term Condition, llvm::ArrayRef<Term> Facts);
 
-/// The same condition, with a division by a constant multiplied out: `q < n / 4`
-/// becomes `4*q + 3 < n`, and so does `4*q < n - n % 4`.
+/// The same condition, with a division by a constant multiplied out: `q < n /
+/// 4` becomes `4*q + 3 < n`, and so does `4*q < n - n % 4`.
 Term withoutDivision(Term Condition);
 
 } // namespace cudatidy

@@ -46,9 +46,8 @@ struct Demands {
 };
 
 /// The launches that the program makes where \p Form is written.
-std::vector<LaunchContext> launchesAt(const Launch &Form,
-                                      const KernelModel &Kernel,
-                                      Analysis &Unit);
+std::vector<LaunchContext>
+launchesAt(const Launch &Form, const KernelModel &Kernel, Analysis &Unit);
 
 /// Whether \p Run has any of the flaws \p Found.
 bool isFlawed(const Flaws &Found, LaunchContext &Run, Analysis &Unit);

@@ -43,7 +43,8 @@ private:
 static std::optional<MemoryRange> targetOf(const Step &Writer) {
   const auto *Found = llvm::find_if(Writer.Targets, [&](MemoryRange Outer) {
     return llvm::all_of(Writer.Targets, [&](MemoryRange Inner) {
-      const int64_t Gap = (Inner.Address - Outer.Address).constant().value_or(-1);
+      const int64_t Gap =
+          (Inner.Address - Outer.Address).constant().value_or(-1);
       return Inner.Bytes != 0 && Gap >= 0 && Gap + Inner.Bytes <= Outer.Bytes;
     });
   });
@@ -93,7 +94,8 @@ void LaneSearch::followOperation(const Step &Taken, int64_t Begin,
         return follow(Flow[Id], Begin, End);
   // `make_float4` and its kin put each argument into its own lane.
   const auto *Call = dyn_cast<CallExpr>(Taken.Node);
-  const RecordDecl *Record = Call ? Call->getType()->getAsRecordDecl() : nullptr;
+  const RecordDecl *Record =
+      Call ? Call->getType()->getAsRecordDecl() : nullptr;
   if (Size != 0 && Record && Call->getNumArgs() == Taken.Inputs.size() &&
       !Taken.Inputs.empty() &&
       libraryCallee(Call) == ("make_" + Record->getName()).str()) {
@@ -138,8 +140,9 @@ llvm::Error keepsLanesApart(const KernelModel &Kernel, int64_t Lanes) {
   for (const Step &Taken : Kernel.Flow->steps()) {
     const Stmt *Place = Taken.siteAt(0);
     if (dependsOnData(Taken.Source.Address) ||
-        llvm::any_of(Taken.Targets,
-                     [](MemoryRange To) { return dependsOnData(To.Address); }) ||
+        llvm::any_of(
+            Taken.Targets,
+            [](MemoryRange To) { return dependsOnData(To.Address); }) ||
         (!Taken.Targets.empty() && llvm::any_of(Taken.Guard, dependsOnData)))
       return Refuse(Place, "the missing elements could steer this");
     if (llvm::all_of(Taken.Targets, [](MemoryRange To) {

@@ -59,8 +59,7 @@ static void nameElement(WideAccess &Wide, const FunctionDecl &Kernel) {
   const auto Bytes =
       static_cast<unsigned>(Context.getTypeSizeInChars(Actual).getQuantity());
   // After arithmetic in bytes, not even an element need be aligned.
-  if (Bytes != Cast->FromBytes ||
-      Cast != Wide.Made->Address.Casts.front() ||
+  if (Bytes != Cast->FromBytes || Cast != Wide.Made->Address.Casts.front() ||
       Wide.Made->Bytes % Bytes != 0)
     return;
   const std::string Name = Written.getAsString(Context.getPrintingPolicy());
@@ -138,7 +137,8 @@ llvm::Expected<WideAccess> WideAccess::of(const Access &Made,
 
 /// The text of \p Where with \p Changes made. Those that it takes in are
 /// removed.
-static std::string absorb(Span Where, Edits &Changes, const SourceText &Source) {
+static std::string absorb(Span Where, Edits &Changes,
+                          const SourceText &Source) {
   std::string Text = Source.text(Where, Changes);
   llvm::erase_if(Changes, [&](const SourceEdit &Change) {
     return Where.contains(Change.Begin);
@@ -170,9 +170,9 @@ Edits callHelpers(std::vector<WideAccess> Accesses, StringRef Count,
     const Span Whole = SpanOf(Wide);
     if (!Done.insert({Whole.Begin, Whole.End}).second)
       continue;
-    std::string Call = Shared.qualified(Wide.Stored ? "store_vector" : "load_vector") + "<" +
-                       Wide.Element + ">(" +
-                       addressOf(Wide.LValue, Changes, Source);
+    std::string Call =
+        Shared.qualified(Wide.Stored ? "store_vector" : "load_vector") + "<" +
+        Wide.Element + ">(" + addressOf(Wide.LValue, Changes, Source);
     if (Wide.Stored)
       Call += ", " + absorb(Source.span(Wide.Stored), Changes, Source);
     if (!Count.empty())

@@ -190,9 +190,9 @@ std::string CallText::address(const StreamPlan &Array) {
   if (!Sum.Wraps && !StartsAtZero && Sum.Exact.size() > 1)
     return Source.text(Sum.Exact.front().Value) + ", " +
            distance(ArrayRef(Sum.Exact).drop_front());
-  const std::string Pointer = Sum.Exact.size() == 1
-                                  ? Source.text(Sum.Exact.front().Value)
-                                  : spellSum(Sum.Exact, Source);
+  std::string Pointer = Sum.Exact.size() == 1
+                            ? Source.text(Sum.Exact.front().Value)
+                            : spellSum(Sum.Exact, Source);
   if (!Sum.Wraps)
     return Pointer;
   const QualType Type = Sum.Wraps->getType().getUnqualifiedType();

@@ -35,7 +35,9 @@ Error checkHolder(const Sweep &Work) {
   // Only a function that looks up its own thread is sure to be called by a
   // team.
   const SourceManager &Sources = Helper.getASTContext().getSourceManager();
-  if (Helper.getASTContext().Idents.get("__CUDACC_RDC__").hadMacroDefinition() &&
+  if (Helper.getASTContext()
+          .Idents.get("__CUDACC_RDC__")
+          .hadMacroDefinition() &&
       Helper.isExternallyVisible() && !Helper.isInlined() &&
       !Helper.isTemplateInstantiation())
     return refuse(Helper.getLocation(),

@@ -249,7 +249,7 @@ private:
     const auto *Sum = dyn_cast<BinaryOperator>(Count.Value->IgnoreImplicit());
     const bool AddsOn = ElementSize.empty() && Sum &&
                         (Sum->isAdditiveOp() || Sum->isMultiplicativeOp());
-    const std::string Text =
+    std::string Text =
         divided(AddsOn ? Source.text(Count.Value) : Source.factor(Count.Value),
                 Count.MayOverflow);
     if (!Count.KeepsType || (ElementSize.empty() && !Count.MayOverflow &&

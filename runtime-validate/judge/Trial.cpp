@@ -108,8 +108,8 @@ private:
     const bool IsShown = Faults >= MaxOriginalFaults || (Shown && Observed);
     // A check on the host leaves the candidate nothing to run.
     if (Input.Refused.value_or(false)) {
-      Reply Alone = IsShown ? Reply::of(Outcome::Clean)
-                            : probe(Input, OriginalVersion);
+      Reply Alone =
+          IsShown ? Reply::of(Outcome::Clean) : probe(Input, OriginalVersion);
       if (Alone.Found == Outcome::OriginalFaults && !Alone.TimedOut)
         return noteRepair(Input, Alone);
       return agrees(Alone.Found) ? Reply::of(Outcome::Clean) : Alone;

@@ -178,9 +178,7 @@ TEST(ReaderFuzz, Shard) {
 }
 
 /// A shard of version 1, with launches of the kernels `clear` and `halve`.
-std::string oldShard() {
-  return llvm::cantFail(readFile(CUDA_TIDY_OLD_SHARD));
-}
+std::string oldShard() { return llvm::cantFail(readFile(CUDA_TIDY_OLD_SHARD)); }
 
 void fuzzLaunches(const std::string &Valid) {
   std::unique_ptr<clang::ASTUnit> Parsed =
