@@ -72,9 +72,10 @@ void MisalignedAccessCheck::checkUnit(Analysis &Unit) {
   llvm::DenseMap<SourceLocation, Cause> AtPlace;
   for (const AlignmentVerdicts *Verdicts : judge().allAlignment()) {
     for (const Misalignment &Known : Verdicts->Refuted) {
-      const std::vector<Misalignment> Faults = unsilenced(
-          judgeUnderEveryLaunch(Unit, *Known.Where.Kernel, *Known.Where.Made)
-              .Refuted);
+      AlignmentVerdicts Every =
+          judgeUnderEveryLaunch(Unit, *Known.Where.Kernel, *Known.Where.Made);
+      Every.Refuted.insert(Every.Refuted.begin(), Known);
+      const std::vector<Misalignment> Faults = unsilenced(Every.Refuted);
       if (Faults.empty())
         continue;
       const Misalignment &Fault = Faults.front();
@@ -82,10 +83,13 @@ void MisalignedAccessCheck::checkUnit(Analysis &Unit) {
                       Fault.Broken && dependsOnInput(Fault)
                           ? Fault.Broken->Value.str()
                           : bufferOf(Fault.Where));
-      llvm::append_range(
+      std::vector<Misalignment> &Group =
           ByCause[AtPlace.try_emplace(placeOfFault(Fault.Where), Own)
-                      .first->second],
-          Faults);
+                      .first->second];
+      llvm::append_range(Group, Faults);
+      // The fault stands in for the doubts about its access.
+      for (const AlignmentDoubt &Open : unsilenced(Every.Unknown))
+        cover(placeOfFault(Group.front().Where), Open.Where);
     }
   }
   for (auto &Entry : ByCause)

@@ -18,7 +18,6 @@ protected:
   }
 
   /// Those of \p Found that no `NOLINT` on the kernel or the launch silences.
-  /// Each is the same access, under one of the launches.
   template <typename Verdict>
   std::vector<Verdict> unsilenced(std::vector<Verdict> Found) {
     llvm::erase_if(Found, [&](const Verdict &Each) {

@@ -50,13 +50,15 @@ void UnprovenAlignmentCheck::checkUnit(Analysis &Unit) {
   llvm::DenseSet<const Access *> Seen;
   std::vector<AlignmentDoubt> Doubts;
   for (const AlignmentVerdicts *Verdicts : judge().allAlignment())
-    for (const AlignmentDoubt &Known : Verdicts->Unknown)
+    for (const AlignmentDoubt &Known : Verdicts->Unknown) {
+      Doubts.push_back(Known);
       if (Seen.insert(Known.Where.Made).second)
         llvm::append_range(
-            Doubts, unsilenced(judgeUnderEveryLaunch(Unit, *Known.Where.Kernel,
-                                                     *Known.Where.Made)
-                                   .Unknown));
-  for (const AlignmentDoubt &Doubt : Doubts) {
+            Doubts,
+            judgeUnderEveryLaunch(Unit, *Known.Where.Kernel, *Known.Where.Made)
+                .Unknown);
+    }
+  for (const AlignmentDoubt &Doubt : unsilenced(Doubts)) {
     const unsigned Alignment = Doubt.Where.Made->Alignment;
     for (Term Base : Doubt.Bases) {
       const VarDecl *Variable = variableAt(Base);

@@ -13,7 +13,7 @@ VariantFinder::Questions VariantFinder::questionsIn(StringRef Text) {
   static constexpr StringLiteral Macro = "__CUDA_ARCH__";
   static const Regex OnlyDefined(R"((defined *\(?|ifn?def) *$)");
   static const Regex Opens(R"((if|[(&|]) *$)");
-  static const Regex Compares(R"(^ *[<>=!]=? *([0-9]+) *($|[)&|?]|/[/*]))");
+  static const Regex Compares(R"(^ *([<>=!]=?) *([0-9]+) *($|[)&|?]|/[/*]))");
   Questions Found;
   Found.IsOpen = any_of(ArrayRef<StringRef>{"__CUDA_ARCH_FEAT_", "_SPECIFIC__",
                                             "_PTX_ARCH", "NV_PROVIDES_SM_",
@@ -27,12 +27,16 @@ VariantFinder::Questions VariantFinder::questionsIn(StringRef Text) {
         Before.contains("#endif"))
       continue;
     SmallVector<StringRef> Match;
-    if (unsigned Limit = 0; Opens.match(Before) &&
-                            Compares.match(After.rtrim("\\\r"), &Match) &&
-                            to_integer(Match[1], Limit, 10))
-      Found.Limits.insert(Limit);
-    else
+    unsigned Limit = 0;
+    if (!Opens.match(Before) || !Compares.match(After.rtrim("\\\r"), &Match) ||
+        !to_integer(Match[2], Limit, 10)) {
       Found.IsOpen = true;
+      continue;
+    }
+    if (Match[1] != ">" && Match[1] != "<=")
+      Found.Limits.insert(Limit);
+    if (Match[1] != "<" && Match[1] != ">=")
+      Found.Limits.insert(Limit + 1);
   }
   return Found;
 }
@@ -53,7 +57,7 @@ std::vector<std::string> VariantFinder::of(const CompileFlags &Flags,
     std::string Answers = All.IsOpen ? Architecture : "";
     const unsigned Value = 10 * capabilityOf(Architecture);
     for (const unsigned Limit : All.Limits)
-      Answers += Value < Limit ? '<' : Value == Limit ? '=' : '>';
+      Answers += Value < Limit ? '<' : '>';
     return Answers;
   };
   std::set<std::string> Seen = {AnswersOf(architectureOf(Flags))};

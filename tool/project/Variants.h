@@ -18,7 +18,7 @@ public:
 private:
   /// What some text asks of the architecture.
   struct Questions {
-    /// The numbers that it compares `__CUDA_ARCH__` with.
+    /// The values of `__CUDA_ARCH__` at which a comparison changes its answer.
     std::set<unsigned> Limits;
     /// It uses the architecture in another way.
     bool IsOpen = false;
