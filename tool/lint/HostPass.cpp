@@ -12,60 +12,88 @@ using namespace clang;
 namespace cudatidy {
 namespace {
 
-/// Parts of files.
+/// Parts of files, each with a name that may be empty.
 class Regions {
 public:
-  void add(SourceRange Range, const SourceManager &Sources) {
+  explicit Regions(const SourceManager &Sources) : Sources(Sources) {}
+
+  void add(SourceRange Range, StringRef Name = {}) {
     const auto [File, Begin] =
         Sources.getDecomposedExpansionLoc(Range.getBegin());
     const auto [Last, End] = Sources.getDecomposedLoc(
         Sources.getExpansionRange(Range.getEnd()).getEnd());
     if (File == Last)
-      ByFile[File].emplace_back(Begin, End);
+      ByFile[File].push_back({Begin, End, Name});
   }
-  /// Whether one begins before \p Offset, and goes on to it.
-  bool surround(FileID File, unsigned Offset) const {
-    const auto Found = ByFile.find(File);
-    return Found != ByFile.end() &&
-           llvm::any_of(Found->second, [&](const auto &Range) {
-             return Range.first < Offset && Offset <= Range.second;
-           });
+  /// The names of those that begin before \p Next, and go on to it.
+  SmallVector<StringRef, 2> around(const Token &Next) const {
+    const auto [File, Offset] = Sources.getDecomposedLoc(Next.getLocation());
+    SmallVector<StringRef, 2> Names;
+    if (const auto Found = ByFile.find(File); Found != ByFile.end())
+      for (const Part &Each : Found->second)
+        if (Each.Begin < Offset && Offset <= Each.End)
+          Names.push_back(Each.Name);
+    return Names;
   }
+  bool contain(const Token &Next) const { return !around(Next).empty(); }
 
 private:
-  llvm::DenseMap<FileID, std::vector<std::pair<unsigned, unsigned>>> ByFile;
+  struct Part {
+    unsigned Begin, End;
+    StringRef Name;
+  };
+  const SourceManager &Sources;
+  llvm::DenseMap<FileID, std::vector<Part>> ByFile;
 };
 
-struct DeviceFunctions : DynamicRecursiveASTVisitor {
-  Regions Found;
+struct Declarations : DynamicRecursiveASTVisitor {
+  explicit Declarations(const SourceManager &Sources)
+      : OnDevice(Sources), OnHost(Sources), Others(Sources) {}
+
+  /// Functions of one side alone; and what else a namespace declares.
+  Regions OnDevice, OnHost, Others;
 
   bool TraverseStmt(Stmt *) override { return true; }
-  bool VisitFunctionDecl(FunctionDecl *Function) override {
-    // Clang makes every constexpr function one of the host too.
-    const auto *Host = Function->getAttr<CUDAHostAttr>();
-    const auto *Device = Function->getAttr<CUDADeviceAttr>();
-    if (Function->hasAttr<CUDAGlobalAttr>() ||
-        (Device && !Device->isImplicit() && (!Host || Host->isImplicit())))
-      Found.add(Function->getSourceRange(),
-                Function->getASTContext().getSourceManager());
+  bool VisitNamedDecl(NamedDecl *Named) override {
+    const auto *Function = dyn_cast<FunctionDecl>(Named);
+    // Clang makes every constexpr function one of both sides.
+    const auto *Host = Named->getAttr<CUDAHostAttr>();
+    const auto *Device = Named->getAttr<CUDADeviceAttr>();
+    const Decl *Whole = isa<EnumConstantDecl>(Named)
+                            ? cast<Decl>(Named->getDeclContext())
+                            : Named;
+    if (Function &&
+        (Named->hasAttr<CUDAGlobalAttr>() ||
+         (Device && !Device->isImplicit() && (!Host || Host->isImplicit()))))
+      OnDevice.add(Named->getSourceRange());
+    else if (Function && !Device)
+      OnHost.add(Named->getSourceRange());
+    else if (!isa<NamespaceDecl, ParmVarDecl, TemplateDecl>(Named) &&
+             !Named->isTemplateParameter() &&
+             Whole->getLexicalDeclContext()
+                 ->getRedeclContext()
+                 ->isFileContext())
+      Others.add(Whole->getSourceRange(),
+                 Named->getIdentifier() ? Named->getName() : "");
     return true;
   }
 };
 
-/// Follows `__CUDA_ARCH__` through conditions and macros. What it reaches is
-/// *switched*.
+/// Follows `__CUDA_ARCH__` through conditions, macros and declarations. What it
+/// reaches is *switched*.
 class SwitchFinder {
 public:
   explicit SwitchFinder(const ParsedUnit &Parsed)
-      : Context(Parsed.context()), Sources(Context.getSourceManager()) {
-    Device.TraverseAST(Context);
+      : Context(Parsed.context()), Sources(Context.getSourceManager()),
+        Parts(Sources), Skipped(Sources) {
+    Parts.TraverseAST(Context);
     for (const SourceRange Range : Parsed.skippedRanges())
-      Skipped.add(Range, Sources);
+      Skipped.add(Range);
   }
 
   bool reachesHostCode(ArrayRef<FileID> Files) {
     for (size_t Known = ~size_t{0};
-         !Reaches && std::exchange(Known, Macros.size()) != Macros.size();)
+         !Reaches && std::exchange(Known, Names.size()) != Names.size();)
       for (const FileID Each : Files)
         scan(Each);
     return Reaches;
@@ -78,17 +106,13 @@ private:
   bool isSwitched(const Token &Next) const {
     return (wordOf(Next).starts_with("__CUDA_ARCH_") &&
             wordOf(Next) != "__CUDA_ARCH_LIST__") ||
-           Macros.contains(wordOf(Next));
-  }
-  bool isIn(const Regions &Parts, const Token &Next) const {
-    return Parts.surround(File, Sources.getFileOffset(Next.getLocation()));
+           Names.contains(wordOf(Next));
   }
   bool inSwitchedBranch() const {
     return !Open.empty() && Open.back().IsSwitched;
   }
 
-  void scan(FileID Wanted) {
-    File = Wanted;
+  void scan(FileID File) {
     Open.clear();
     Lexer Tokens(File, Sources.getBufferOrFake(File), Sources,
                  Context.getLangOpts());
@@ -111,45 +135,57 @@ private:
     const bool Asks =
         llvm::any_of(Line, [&](const Token &Each) { return isSwitched(Each); });
     if (Name.starts_with("if")) {
-      const bool IsDead = !inSwitchedBranch() && isIn(Skipped, Line.front());
+      const bool IsDead = !inSwitchedBranch() && Skipped.contain(Line.front());
       Open.push_back({IsDead, inSwitchedBranch() || (Asks && !IsDead)});
     } else if (Name.starts_with("elif") && !Open.empty()) {
       Open.back().IsSwitched |= Asks && !Open.back().IsDead;
     } else if (Name == "endif" && !Open.empty()) {
       const bool WasSwitched = Open.pop_back_val().IsSwitched;
       if (WasSwitched && !inSwitchedBranch())
-        endDeclaration();
+        Pending = {};
     } else if ((Name == "define" || Name == "undef") && Line.size() > 2) {
-      if (inSwitchedBranch() || (Asks && !isIn(Skipped, Line.front())))
-        Macros.insert(wordOf(Line[2]));
+      if (inSwitchedBranch() || (Asks && !Skipped.contain(Line.front())))
+        Names.insert(wordOf(Line[2]));
     } else if (Name == "include" && Line.size() > 2) {
       Reaches |= inSwitchedBranch() && Line[2].isNot(tok::less);
     }
   }
 
-  /// Code that is skipped has no syntax tree, so its words must tell.
   void readCode(const Token &Next) {
-    if (!inSwitchedBranch()) {
-      Reaches |=
-          isSwitched(Next) && !isIn(Skipped, Next) && !isIn(Device.Found, Next);
+    if (!inSwitchedBranch() && (!isSwitched(Next) || Skipped.contain(Next)))
       return;
-    }
-    if (!Pending.HasCode && isIn(Device.Found, Next))
+    if (Parts.OnDevice.contain(Next))
       return;
-    Pending.HasCode |= Next.isNot(tok::semi);
-    if (Pending.Depth == 0) {
-      Pending.OnDevice |=
-          wordOf(Next) == "__device__" || wordOf(Next) == "__global__";
-      Pending.OnHost |= wordOf(Next) == "__host__";
-    }
-    Pending.Depth += Next.is(tok::l_brace) - Next.is(tok::r_brace);
-    if (Pending.Depth <= 0 && Next.isOneOf(tok::semi, tok::r_brace))
-      endDeclaration();
+    Reaches |= Parts.OnHost.contain(Next) || Next.is(tok::lesslessless) ||
+               wordOf(Next).starts_with("cudaLaunch");
+    const SmallVector<StringRef, 2> Owners = Parts.Others.around(Next);
+    for (const StringRef Owner : Owners)
+      if (!Owner.empty())
+        Names.insert(Owner);
+    // An operator is used without being named.
+    Reaches |=
+        !Owners.empty() && llvm::all_of(Owners, std::mem_fn(&StringRef::empty));
+    if (Owners.empty() && Skipped.contain(Next))
+      readSkipped(Next);
   }
 
-  void endDeclaration() {
-    Reaches |= Pending.HasCode && (!Pending.OnDevice || Pending.OnHost);
-    Pending = {};
+  /// Such code has no syntax tree. A constant or a type in it counts through
+  /// its twin in the branch that is taken, but a specialisation may have none.
+  void readSkipped(const Token &Next) {
+    const StringRef Word = wordOf(Next);
+    if (Pending.Depth == 0) {
+      Pending.IsForDevice |= Word == "__device__" || Word == "__global__";
+      Pending.HasParameters |= Next.is(tok::r_paren);
+      Reaches |= Next.is(tok::l_brace) && Pending.HasParameters &&
+                 !Pending.IsForDevice;
+      if (Next.is(tok::less) && !Pending.IsForDevice &&
+          !Pending.LastWord.empty() && Pending.LastWord != "template")
+        Names.insert(Pending.LastWord);
+    }
+    Pending.LastWord = Word;
+    Pending.Depth += Next.is(tok::l_brace) - Next.is(tok::r_brace);
+    if (Pending.Depth <= 0 && Next.isOneOf(tok::semi, tok::r_brace))
+      Pending = {};
   }
 
   struct Conditional {
@@ -158,16 +194,17 @@ private:
     bool IsSwitched;
   };
   struct Declaration {
-    bool HasCode = false, OnDevice = false, OnHost = false;
+    bool IsForDevice = false, HasParameters = false;
+    StringRef LastWord;
     int Depth = 0;
   };
 
   ASTContext &Context;
   const SourceManager &Sources;
-  DeviceFunctions Device;
+  Declarations Parts;
   Regions Skipped;
-  llvm::StringSet<> Macros;
-  FileID File;
+  /// Of the switched macros and declarations.
+  llvm::StringSet<> Names;
   SmallVector<Conditional> Open;
   Declaration Pending;
   bool Reaches = false;
