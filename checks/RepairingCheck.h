@@ -14,7 +14,10 @@ public:
 
 protected:
   llvm::Expected<Edits> repair(const Occurrence &Where, Flaw Reported) {
-    return repairKernel(*Where.Kernel->Function, Reported, judge(), Repairs);
+    if (!Words)
+      Words.emplace(judge().unit().context());
+    return repairKernel(*Where.Kernel->Function, Reported, judge(), *Words,
+                        Repairs);
   }
 
   /// Those of \p Found that no `NOLINT` on the kernel or the launch silences.
@@ -38,6 +41,8 @@ protected:
 
 private:
   RepairOptions Repairs;
+  /// A check lives for one unit, and reads its text once.
+  std::optional<UnitText> Words;
 };
 
 } // namespace cudatidy

@@ -14,6 +14,17 @@ namespace cudatidy {
 bool follows(SourceLocation Place, ArrayRef<StringRef> Spellings,
              const ASTContext &Context) {
   const SourceManager &Sources = Context.getSourceManager();
+  // Lexing backwards is slow, and mostly the text alone says no.
+  if (Place.isFileID()) {
+    const auto [File, Offset] = Sources.getDecomposedLoc(Place);
+    const StringRef Text =
+        Sources.getBufferData(File).take_front(Offset).rtrim();
+    const StringRef Line = Text.substr(Text.rfind('\n') + 1);
+    if (Line.find_first_of("/\\") == StringRef::npos &&
+        llvm::none_of(Spellings,
+                      [&](StringRef Each) { return Line.ends_with(Each); }))
+      return false;
+  }
   const std::optional<Token> Before = Lexer::findPreviousToken(
       Place, Sources, Context.getLangOpts(), /*IncludeComments=*/false);
   return Before && llvm::is_contained(

@@ -52,7 +52,7 @@ either(llvm::Expected<Edits> First,
 }
 
 llvm::Expected<Edits> repairKernel(const FunctionDecl &Kernel, Flaw Reported,
-                                   Judge &Verdicts,
+                                   Judge &Verdicts, UnitText &Words,
                                    const RepairOptions &Options) {
   Analysis &Unit = Verdicts.unit();
   auto SharesText = [&](const FunctionDecl *Other) {
@@ -64,7 +64,6 @@ llvm::Expected<Edits> repairKernel(const FunctionDecl &Kernel, Flaw Reported,
                     "not every instantiation is judged; the option "
                     "cuda-misaligned-access.AllInstantiations asks for that");
   const auto Instances = llvm::filter_to_vector(Unit.kernels(), SharesText);
-  UnitText Words(Unit.context());
   auto TaskFor = [&](ArrayRef<Flaw> Kinds) {
     return RepairTask{Unit, Words, Options,
                       flawsOf(Instances, Kinds, Verdicts)};

@@ -5,6 +5,7 @@
 
 #include "analysis/judge/Judge.h"
 #include "fixits/edit/Fix.h"
+#include "fixits/edit/UnitText.h"
 
 namespace clang {
 class VarDecl;
@@ -41,6 +42,7 @@ llvm::Expected<Edits> alignVariable(const clang::VarDecl &Variable,
 /// finding. The error has a Refusal for each form that was tried.
 llvm::Expected<Edits> repairKernel(const clang::FunctionDecl &Kernel,
                                    Flaw Reported, Judge &Verdicts,
+                                   UnitText &Words,
                                    const RepairOptions &Options);
 
 } // namespace cudatidy
