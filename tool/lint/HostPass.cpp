@@ -22,7 +22,7 @@ public:
         Sources.getDecomposedExpansionLoc(Range.getBegin());
     const auto [Last, End] = Sources.getDecomposedLoc(
         Sources.getExpansionRange(Range.getEnd()).getEnd());
-    if (File == Last)
+    if (File.isValid() && File == Last)
       ByFile[File].push_back({Begin, End, Name});
   }
   /// The names of those that begin before \p Next, and go on to it.

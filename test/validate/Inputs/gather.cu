@@ -1,4 +1,4 @@
-// A program whose kernel made-up inputs cannot drive: it follows indices, and
+// A program to record: its kernel follows indices, and
 // its pointers lie inside a struct and inside one allocation.
 
 #include <cstdio>

@@ -21,6 +21,7 @@ constexpr int64_t MaxExtent = int64_t{1} << 36;
 /// Wide enough to reach both tails of an activation function.
 constexpr ValueRange FloatValues = {-4, 4};
 constexpr ValueRange IntegerValues = {-1000, 1000};
+constexpr ValueRange IndexValues = {0, 255};
 
 llvm::SmallSetVector<Term, 8> symbolsOf(const Access &Made) {
   llvm::SmallSetVector<Term, 8> Found(llvm::from_range,
@@ -123,10 +124,11 @@ BufferExtents::BufferExtents(const KernelModel &Kernel,
   for (auto [Index, Formal] : llvm::enumerate(Kernel.Parameters))
     if (isPointer(Formal.Symbol))
       addArray(Index, Hints);
+  boundIndices();
 
   for (const Access &Made : Kernel.Accesses) {
     for (Term Part : symbolsOf(Made)) {
-      boundData(Part, Hints);
+      boundData(Part);
       const Symbol &About = *Part.symbol();
       if (isPointer(Part) && Made.Address.Value.mentions(Part) &&
           About.Memory.Where == Storage::Unknown &&
@@ -179,8 +181,10 @@ void BufferExtents::addArray(size_t Index, const KernelHints &Hints) {
       {Memory.Alignment, Memory.Pointer->Symbol.symbol()->Memory.Alignment,
        runtime::layoutOf(Memory.Type).Bytes});
   const std::string &Name = parameterName(*Memory.Pointer);
-  if (auto Given = Hints.Ranges.find(Name); Given != Hints.Ranges.end())
+  if (auto Given = Hints.Ranges.find(Name); Given != Hints.Ranges.end()) {
     Memory.Values = Given->second;
+    Memory.IsBounded = true;
+  }
   if (auto Given = Hints.Lengths.find(Name); Given != Hints.Lengths.end())
     Memory.Length = std::min(Given->second, MaxExtent) * Memory.ElementBytes;
 }
@@ -196,11 +200,30 @@ const Array *BufferExtents::sourceOf(Term Data) const {
   return nullptr;
 }
 
-void BufferExtents::boundData(Term Value, const KernelHints &Hints) {
-  if (Hints.Ranges.empty())
-    return;
-  const Array *Source = sourceOf(Value);
-  if (Source && Hints.Ranges.contains(parameterName(*Source->Pointer)))
+/// Any indices suit a table that is only read. Those of a store would have to
+/// differ, or its threads race.
+void BufferExtents::boundIndices() {
+  llvm::SmallPtrSet<const Array *, 4> Gathering, Scattering;
+  for (const Array &Memory : Arrays)
+    for (const Access *Made : Memory.Accesses)
+      for (auto [Coefficient, Monomial] : Made->Address.Value.summands())
+        for (Term Part : Monomial.symbols())
+          if (const Array *Source = sourceOf(Part); Source && Memory.Stored)
+            Scattering.insert(Source);
+          else if (Source && llvm::is_contained(Monomial.factors(), Part))
+            Gathering.insert(Source);
+  for (Array &Memory : Arrays)
+    if (!Memory.IsBounded && Gathering.contains(&Memory) &&
+        !Scattering.contains(&Memory) && !Memory.Stored &&
+        (Memory.Type == ElementType::Int32 ||
+         Memory.Type == ElementType::Int64)) {
+      Memory.Values = IndexValues;
+      Memory.IsBounded = true;
+    }
+}
+
+void BufferExtents::boundData(Term Value) {
+  if (const Array *Source = sourceOf(Value); Source && Source->IsBounded)
     DataRanges[Value] = {static_cast<int64_t>(Source->Values.Low),
                          static_cast<int64_t>(Source->Values.High)};
 }

@@ -18,6 +18,8 @@ struct Array {
   int64_t ElementBytes = 1;
   unsigned Alignment = 1;
   ValueRange Values;
+  /// Those were given, or chosen so that they can serve as indices.
+  bool IsBounded = false;
   /// Those of its Buffer that differ in what they touch.
   std::vector<const Access *> Accesses;
   bool Loaded = false;
@@ -70,7 +72,8 @@ public:
 
 private:
   void addArray(size_t Index, const KernelHints &Hints);
-  void boundData(Term Value, const KernelHints &Hints);
+  void boundIndices();
+  void boundData(Term Value);
   const Buffer &usesOf(const Array &Memory) const;
   const Array *sourceOf(Term Data) const;
   std::string whyUnbounded(const Array &Memory, const Access &Made) const;
@@ -78,7 +81,7 @@ private:
   const KernelModel *Kernel;
   Buffers Uses;
   std::vector<Array> Arrays;
-  /// The integers read from arrays whose values the user gave.
+  /// The integers read from arrays whose values are bounded.
   llvm::DenseMap<Term, Range> DataRanges;
   std::string Obstacle;
 };

@@ -135,7 +135,14 @@ std::optional<ConcreteLaunch> bindLike(const LaunchModel &Later,
       Values.try_emplace(Later.symbols().lookup(Passed),
                          Before.Arguments[*Index]);
   }
+  // A shape that is made up is that of the original.
+  if (Later.isInvented())
+    for (auto [Size, Value] : llvm::zip_equal(Later.shape(), Before.Sizes))
+      if (Size.symbol())
+        Values[Later.symbols().lookup(Size)] = Value;
   std::optional<ConcreteLaunch> Bound = Later.bind(Values);
+  if (Bound && Later.isInvented())
+    Bound->Sizes = Before.Sizes;
   if (Bound)
     for (auto [Formal, Value] :
          llvm::zip_equal(Later.kernel().Parameters, Bound->Arguments))

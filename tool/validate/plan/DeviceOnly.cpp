@@ -158,7 +158,8 @@ private:
     CharSourceRange Written = Sources.getExpansionRange(Range);
     auto [Id, Begin] = Sources.getDecomposedLoc(Written.getBegin());
     auto [EndId, End] = Sources.getDecomposedLoc(Written.getEnd());
-    LexedFile *File = ById.lookup(Id);
+    // The invalid one is the key of the map's empty slots.
+    LexedFile *File = Id.isValid() ? ById.lookup(Id) : nullptr;
     if (!File || EndId != Id || End < Begin)
       return {};
     auto First = llvm::partition_point(
