@@ -164,7 +164,8 @@ void BufferExtents::addArray(size_t Index, const KernelHints &Hints) {
       Element = Made.Type;
     if (llvm::none_of(Memory.Accesses, [&](const Access *Other) {
           return Other->Address.Value == Made.Address.Value &&
-                 Other->Bytes == Made.Bytes && Other->Guard == Made.Guard;
+                 Other->Kind == Made.Kind && Other->Bytes == Made.Bytes &&
+                 Other->Guard == Made.Guard;
         }))
       Memory.Accesses.push_back(&Made);
   }

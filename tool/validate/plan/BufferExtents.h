@@ -20,7 +20,7 @@ struct Array {
   ValueRange Values;
   /// Those were given, or chosen so that they can serve as indices.
   bool IsBounded = false;
-  /// Those of its Buffer that differ in what they touch.
+  /// Those of its Buffer that differ in what they touch, or how.
   std::vector<const Access *> Accesses;
   bool Loaded = false;
   bool Stored = false;
