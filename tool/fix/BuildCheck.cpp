@@ -47,10 +47,14 @@ std::vector<Breakage> brokenAmong(const Linter &Source,
   for (const Unit *Reader : Readers) {
     size_t Index = Source.indexOf(*Reader);
     auto Files = make_first_range(Source.resultOf(*Reader).OwnFiles);
+    const std::string &Variant = Reader->Flags.Variant;
     if (std::string Cause = damage(Before[Index], After[Index]); !Cause.empty())
-      Broken.push_back({Reader,
-                        {Files.begin(), Files.end()},
-                        quotedName(*Reader) + " does not parse: " + Cause});
+      Broken.push_back(
+          {Reader,
+           {Files.begin(), Files.end()},
+           formatv("{0} does not parse{1}{2}: {3}", quotedName(*Reader),
+                   Variant.empty() ? "" : " in the device pass for ", Variant,
+                   Cause)});
   }
   return Broken;
 }

@@ -46,6 +46,8 @@ public:
 
   const std::string &obstacle() const { return Obstacle; }
   std::vector<Case> &cases() { return Cases; }
+  /// Whether some case has a result to compare, or a failure to show.
+  bool hasWork() const { return HasWork; }
 
   void addWitnesses() {
     for (const Assignment &Wanted : Options.Faults.Witnesses)
@@ -318,6 +320,8 @@ private:
                     return Call.fits(Input.Buffers.size());
                   }) &&
            "the runner would refuse the manifest");
+    for (auto [Each, Span] : zip_equal(Memory.arrays(), Meant))
+      HasWork |= Span.bytes() > 0 && (Each.Stored || Fails);
     Cases.push_back(std::move(Input));
   }
 
@@ -378,6 +382,7 @@ private:
   StringSet<> Labels;
   std::vector<Case> Cases;
   std::string Obstacle;
+  bool HasWork = false;
 };
 
 /// The key of the variable that the user calls \p Name, or an empty one.
@@ -488,10 +493,8 @@ Expected<std::vector<Case>> makeCases(std::vector<LaunchVersions> Launches,
     if (Options.Largest > 0 && !Has(CaseRole::Time) &&
         Options.Goal != Purpose::Warning)
       Maker.addTimed(Given);
-    // What is left of an unbounded launch are the cases that touch nothing.
-    if (any_of(Maker.cases(),
-               [](const Case &Input) { return Input.Traffic > 0; }) ||
-        Maker.obstacle().empty())
+    // What is left of an unbounded launch are the cases that store nothing.
+    if (Maker.hasWork() || Maker.obstacle().empty())
       append_range(Cases, Maker.cases());
     else
       Obstacle = Maker.obstacle();
