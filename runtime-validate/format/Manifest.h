@@ -148,6 +148,8 @@ struct Case {
   bool Speculative = false;
   /// Set if the new version's host turns the input down, and launches nothing.
   std::optional<bool> Refused;
+  /// It comes from a recording. Not stored.
+  bool IsRecorded = false;
 
   template <typename Visitor> void fields(Visitor Field) {
     Field("label", Label);
@@ -193,12 +195,15 @@ struct PointerParameter {
   uint32_t At = 0;
   std::string Name;
   ElementType Type = ElementType::Int8;
+  /// The original is known to store through it, and never to load.
+  std::optional<bool> IsOutput;
 
   template <typename Visitor> void fields(Visitor Field) {
     Field("argument", Argument);
     Field("at", At);
     Field("name", Name);
     Field("type", Type);
+    Field("is_output", IsOutput);
   }
 };
 

@@ -82,6 +82,20 @@ std::vector<KernelCall> callsFor(const KernelPlan &Kernel,
   return {};
 }
 
+/// Whether the launch only stores to its allocation \p Index.
+bool isOutput(const KernelPlan &Kernel, const KernelCall &Call, size_t Index) {
+  for (size_t I = 0; I < Call.Arguments.size(); ++I)
+    for (const Pointer &Slot : Call.Arguments[I].Pointers)
+      if (Slot.Target == Index &&
+          std::none_of(Kernel.Pointers.begin(), Kernel.Pointers.end(),
+                       [&](const PointerParameter &Named) {
+                         return Named.Argument == I && Named.At == Slot.At &&
+                                Named.IsOutput.value_or(false);
+                       }))
+        return false;
+  return true;
+}
+
 std::vector<Buffer> buffersFor(const KernelPlan &Kernel,
                                const RecordedLaunch &Launch) {
   std::vector<Buffer> Buffers(Launch.Allocations.size());
@@ -89,7 +103,11 @@ std::vector<Buffer> buffersFor(const KernelPlan &Kernel,
   for (size_t I = 0; I < Buffers.size(); ++I) {
     Buffers[I].Name = "allocation" + std::to_string(I);
     Buffers[I].Bytes = Launch.Allocations[I];
-    Buffers[I].RecordedAt = Position;
+    // An output may hold its result already, which would hide a lost store.
+    if (isOutput(Kernel, Launch.Call, I))
+      Buffers[I].High = INT8_MAX;
+    else
+      Buffers[I].RecordedAt = Position;
     Position += Launch.Allocations[I];
   }
   // An index counts from the allocation's start, so only a pointer to that
@@ -144,6 +162,7 @@ Result<uint32_t> addRecordedCases(KernelPlan &Kernel,
                       Block[0] * Block[1] * Block[2]),
                CaseRole::Time, 0, buffersFor(Kernel, Launch),
                callsFor(Kernel, Launch.Call)};
+    Input.IsRecorded = true;
     if (!Input.Calls.empty())
       Added.push_back(std::move(Input));
   }

@@ -22,10 +22,6 @@ bool agrees(Outcome Found) {
   return Found == Outcome::Equal || Found == Outcome::Close;
 }
 
-bool isRecorded(const Case &Input) {
-  return !Input.Buffers.empty() && Input.Buffers[0].RecordedAt;
-}
-
 class Trial {
 public:
   Trial(const Bench &Place, const KernelPlan &Kernel,
@@ -54,8 +50,8 @@ public:
 private:
   Reply ask(Task Wanted, const Case &Input, const std::vector<size_t> &Versions,
             bool Cold = true) {
-    Job Work{Wanted, Place.Helpers,
-             isRecorded(Input) ? Place.RecordingPath : "", Input.Buffers};
+    Job Work{Wanted, Place.Helpers, Input.IsRecorded ? Place.RecordingPath : "",
+             Input.Buffers};
     for (size_t Index : Versions) {
       Program &Code = Work.Programs.emplace_back(Programs[Index]);
       Code.Call = Input.Calls[Index];
@@ -189,7 +185,7 @@ private:
 
   /// Each crash of the original costs a new process.
   bool isWorthTrying(const Case &Input) const {
-    if (isRecorded(Input))
+    if (Input.IsRecorded)
       return true;
     if (Hung || Input.Role == CaseRole::Time)
       return false;
@@ -233,7 +229,7 @@ private:
   bool seekValidInput() {
     size_t Limit = Crashes + MaxOriginalFaults;
     for (const Case *Input : timedCases()) {
-      if (Observed || Hung || Crashes >= Limit || isRecorded(*Input) ||
+      if (Observed || Hung || Crashes >= Limit || Input->IsRecorded ||
           LaunchSeconds > LongestTimedSeconds)
         break;
       if (!compareCase(*Input))
@@ -308,7 +304,7 @@ private:
     Found.Timings.clear();
     bool TooLong = false;
     for (const Case *Input : timedCases()) {
-      if (!isRecorded(*Input)) {
+      if (!Input->IsRecorded) {
         if (TooLong || Hung)
           continue;
         if (!compareCase(*Input))

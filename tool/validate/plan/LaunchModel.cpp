@@ -46,6 +46,23 @@ LaunchModel::LaunchModel(Analysis &Unit, const KernelModel &Kernel,
       learnTypical(Start.Block[Axis], Real->Block[Axis]);
     }
   }
+  requireWholeBlocks(Reached);
+}
+
+/// A grid that rounds down covers its elements because the program's own size
+/// leaves no remainder. A fix may count on that.
+void LaunchModel::requireWholeBlocks(ArrayRef<const Launch *> Reached) {
+  for (auto [Axis, Blocks] : enumerate(Start.Grid)) {
+    if (!Blocks || Blocks.kind() != TermKind::Div || Reached.empty() ||
+        !Blocks.operands().front().symbol() ||
+        any_of(Reached, [&](const Launch *Real) {
+          return !Real->Grid[Axis] || !Real->Grid[Axis].constant();
+        }))
+      continue;
+    const Term Left = floorMod(Blocks.operands()[0], Blocks.operands()[1]);
+    if (boxOf({}).exactly(Left) == 0)
+      Required.push_back(equal(Left, Pool->constant(0)));
+  }
 }
 
 /// The most that \p Passed can be under \p Guard. A constant is taken for an

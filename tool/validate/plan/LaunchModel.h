@@ -68,6 +68,7 @@ private:
   void inventShape();
   void requireAsserted();
   void requireCallersLimits(llvm::ArrayRef<const Launch *> Reached);
+  void requireWholeBlocks(llvm::ArrayRef<const Launch *> Reached);
   void addKeys(Term Value);
   void learnTypical(Term Value, Term Actual);
 

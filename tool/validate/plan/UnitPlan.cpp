@@ -264,6 +264,13 @@ private:
     }
     if (Wanted.Goal == Purpose::Repair || Wanted.Goal == Purpose::Warning)
       Wanted.Faults = KnownFaults(*Units.front(), Original.model());
+    // A repair answers for no warning that it leaves standing.
+    if (*Goal == Purpose::Repair && Wanted.StillFaulty) {
+      const KnownFaults Left(*Versions.back().Unit, Versions.back().model());
+      llvm::erase_if(Wanted.Faults.Witnesses, [&](const Assignment &Named) {
+        return llvm::is_contained(Left.Witnesses, Named);
+      });
+    }
     if (llvm::Error Obstacle = addLaunches(Row, Versions, Wanted))
       Row.Obstacle = toString(std::move(Obstacle));
   }
@@ -312,7 +319,8 @@ private:
       Row.Pointers.push_back(
           {Each.Pointer->Declaration->getFunctionScopeIndex(),
            static_cast<uint32_t>(Each.Pointer->Offset),
-           parameterName(*Each.Pointer), Each.Type});
+           parameterName(*Each.Pointer), Each.Type,
+           Each.Stored && !Each.Loaded && Memory.obstacle().empty()});
     for (const LaunchVersions &Same : Launches)
       if (auto Replay = makeReplay(Same);
           !Replay.empty() && llvm::none_of(Original.Parameters, isTexture))

@@ -1,0 +1,2 @@
+#include <absent.h>
+__global__ void lost() { absent::call(); }
