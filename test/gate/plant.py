@@ -50,7 +50,7 @@ class Run:
         self.linter, self.top, self.tree = linter, top, top / "tree"
         self.file, self.route = rng.choice(FILES), rng.choice(ROUTES)
         self.configuration = rng.choice(CONFIGURATIONS)
-        self.flags = rng.choice([[], ["-DNDEBUG"], ["-O3", "-Xcompiler=-fPIC"]])
+        self.flags = rng.choice(["", "-DNDEBUG", "-O3 -Xcompiler=-fPIC"]).split()
         self.has_database = rng.random() < 0.5 or self.route in ("flag", "options-file")
         self.history = rng.choice(["whole", "uncommitted", "committed"])
         self.has_baseline = rng.random() < 0.5 or self.route.startswith("second")

@@ -33,9 +33,8 @@ SmallVector<int64_t, 8> countsOf(const Access &Made, ArrayRef<Term> Indices,
   return Counts;
 }
 
-/// Calls \p Visit with the address and the thread of the first \p Most times
-/// that
-/// \p Made happens in the block that \p Known has.
+/// Calls \p Visit with the address and the thread of each of the first \p Most
+/// times that \p Made happens in the block that \p Known has.
 void visitBlock(const Access &Made, IntervalEvaluator Known, int64_t Most,
                 function_ref<void(int64_t Address, int64_t Thread)> Visit) {
   SmallVector<Term, 8> Indices;
@@ -62,34 +61,60 @@ void visitBlock(const Access &Made, IntervalEvaluator Known, int64_t Most,
   }
 }
 
+/// Whether \p Made stores to one of \p Taken in the block that \p Known has.
+bool reachesAny(const Access &Made, IntervalEvaluator Known,
+                const DenseSet<int64_t> &Taken) {
+  const Range Own = Known(Made.Address.Value);
+  bool Found = false;
+  if (any_of(Taken, [&](int64_t Address) {
+        return Own.Lowest <= Address && Address <= Own.Highest;
+      }))
+    visitBlock(Made, Known, MaxVisited, [&](int64_t Address, int64_t) {
+      Found |= Taken.contains(Address);
+    });
+  return Found;
+}
+
 bool collides(const Access &Made, const IntervalEvaluator &Whole,
               const ConcreteLaunch &Start, bool InAnyBlocks, bool InOneBlock) {
   TermPool &Pool = Made.Address.Value.pool();
-  IntervalEvaluator First = Whole;
-  for (const unsigned Axis : {0U, 1U, 2U})
-    First.set(Pool.builtin(SymbolKind::BlockIdx, Axis), 0);
-  DenseSet<int64_t> NextDoor;
+  auto BlockAt = [&](unsigned Along, int64_t Number) {
+    IntervalEvaluator Known = Whole;
+    for (const unsigned Axis : {0U, 1U, 2U})
+      Known.set(Pool.builtin(SymbolKind::BlockIdx, Axis),
+                Axis == Along ? Number : 0);
+    return Known;
+  };
+  auto Stride = [&](unsigned Axis) {
+    return static_cast<double>(BlockAt(Axis, 1)(Made.Address.Value).Lowest) -
+           static_cast<double>(BlockAt(Axis, 0)(Made.Address.Value).Lowest);
+  };
   for (const unsigned Axis : {0U, 1U, 2U}) {
-    const Term Block = Pool.builtin(SymbolKind::BlockIdx, Axis);
     if (Start.Sizes[Axis] < 2 ||
-        !(InAnyBlocks || Made.Address.Value.mentions(Block)))
+        !(InAnyBlocks || Made.Address.Value.mentions(
+                             Pool.builtin(SymbolKind::BlockIdx, Axis))))
       continue;
-    IntervalEvaluator Second = First;
-    Second.set(Block, 1);
-    const Range Own = First(Made.Address.Value);
-    visitBlock(Made, Second, MaxVisitedNextDoor, [&](int64_t Address, int64_t) {
-      if (Own.Lowest <= Address && Address <= Own.Highest)
-        NextDoor.insert(Address);
-    });
+    DenseSet<int64_t> NextDoor;
+    visitBlock(Made, BlockAt(Axis, 1), MaxVisitedNextDoor,
+               [&](int64_t Address, int64_t) { NextDoor.insert(Address); });
+    if (reachesAny(Made, BlockAt(Axis, 0), NextDoor))
+      return true;
+    // A row of blocks that is too long runs into the start of the next.
+    for (const unsigned Other : {0U, 1U, 2U})
+      if (const double Step = Stride(Other); Other != Axis && Step > 0)
+        if (const double Number = Stride(Axis) / Step;
+            Number >= 1 && Number < static_cast<double>(Start.Sizes[Other]) &&
+            reachesAny(Made, BlockAt(Other, static_cast<int64_t>(Number)),
+                       NextDoor))
+          return true;
   }
   bool Found = false;
   DenseMap<int64_t, int64_t> Owners;
-  if (InOneBlock || !NextDoor.empty())
-    visitBlock(Made, First, MaxVisited, [&](int64_t Address, int64_t Thread) {
-      Found |= NextDoor.contains(Address) ||
-               (InOneBlock &&
-                Owners.try_emplace(Address, Thread).first->second != Thread);
-    });
+  if (InOneBlock)
+    visitBlock(
+        Made, BlockAt(0, 0), MaxVisited, [&](int64_t Address, int64_t Thread) {
+          Found |= Owners.try_emplace(Address, Thread).first->second != Thread;
+        });
   return Found;
 }
 
