@@ -49,6 +49,7 @@ static constexpr StringLiteral LackNames[] = {"header", "kernel", "launcher",
 
 static std::vector<std::string> lacksOf(const FileStatus &Status) {
   std::vector<std::string> Words;
+  Words.reserve(Status.Lacks.size());
   for (const auto &[Kind, Name] : Status.Lacks)
     Words.push_back((LackNames[static_cast<size_t>(Kind)] +
                      (Name.empty() ? "" : " ") + Name)
@@ -59,6 +60,7 @@ static std::vector<std::string> lacksOf(const FileStatus &Status) {
 
 static std::vector<std::string> printsOf(const Finding &Found) {
   std::vector<std::string> Prints;
+  Prints.reserve(Found.Sites.size());
   for (const Site &Each : Found.Sites)
     Prints.push_back(Each.Print);
   sort(Prints);
