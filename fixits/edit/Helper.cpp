@@ -129,18 +129,6 @@ bool Helper::isVisible(const HelperPart &Part, FileID File, unsigned Offset) {
   });
 }
 
-/// Whether some build has a macro \p Word.
-static bool isMacro(StringRef Word, UnitText &Unit, const ASTContext &Context) {
-  return Context.Idents.get(Word).hadMacroDefinition() ||
-         llvm::any_of(Unit.placesOf(Word), [&](SourceLocation Place) {
-           const std::optional<Token> Before = Lexer::findPreviousToken(
-               Place, Context.getSourceManager(), Context.getLangOpts(),
-               /*IncludeComments=*/false);
-           return Before && Before->is(tok::raw_identifier) &&
-                  Before->getRawIdentifier() == "define";
-         });
-}
-
 /// \p Code with a suffix on each name that \p Clashes.
 static std::string renamed(const std::string &Code, const LangOptions &Language,
                            llvm::function_ref<bool(StringRef)> Clashes) {
@@ -172,7 +160,7 @@ llvm::Expected<Edits> Helper::define(ArrayRef<HelperPart> Parts,
       Sources.getFileID(Sources.getExpansionLoc(User.getBody()->getBeginLoc())))
     return refuse(User.getLocation(),
                   "the kernel's file is included inside a namespace");
-  auto IsMacro = [&](StringRef Word) { return isMacro(Word, Unit, Context); };
+  auto IsMacro = [&](StringRef Word) { return Unit.isMacro(Word); };
   if (const StringRef *Clash = llvm::find_if(Public, IsMacro);
       Clash != Public.end())
     return refuse(User.getLocation(), "the fix needs the name '" + *Clash +

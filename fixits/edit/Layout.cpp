@@ -28,8 +28,8 @@ bool isFreeForm(const RawText &File, ByteRange Line) {
          Tokens.front().Begin >= Line.Begin && Tokens.back().End <= Line.End &&
          !File.text(Line).ends_with("\\") &&
          !File.text(Line).contains("_Pragma") &&
-         Above.rfind("clang-format off") + 1 <=
-             Above.rfind("clang-format on") + 1;
+         (!Above.contains("clang-format off") ||
+          Above.rfind("clang-format off") < Above.rfind("clang-format on") + 1);
 }
 
 StringRef originOfLine(const EditedFile &File, const EditedFile::Patch &Made,

@@ -19,6 +19,7 @@ void UnitText::read(FileID File) {
   Lexer Raw(File, *Text, Sources, Context.getLangOpts());
   // Empty outside a directive, and "#" before its name.
   StringRef Directive;
+  bool AwaitsName = false;
   Token Next;
   for (Raw.LexFromRawLexer(Next); Next.isNot(tok::eof);
        Raw.LexFromRawLexer(Next)) {
@@ -26,10 +27,12 @@ void UnitText::read(FileID File) {
       Directive = Next.is(tok::hash) ? "#" : "";
     if (Next.is(tok::raw_identifier) && Directive == "#") {
       Directive = Next.getRawIdentifier();
+      AwaitsName = Directive == "define";
     } else if (Next.is(tok::raw_identifier)) {
       Uses &Known = Words[Next.getRawIdentifier()];
       Known.Places.push_back(Next.getLocation());
       Known.InMacro |= Directive == "define";
+      Known.IsDefined |= std::exchange(AwaitsName, false);
     } else if (Next.is(tok::string_literal) && Directive == "include") {
       llvm::SmallString<256> Path(Entry->getDir().getName());
       llvm::sys::path::append(
@@ -58,6 +61,11 @@ const UnitText::Uses &UnitText::usesOf(StringRef Word) {
 
 ArrayRef<SourceLocation> UnitText::placesOf(StringRef Word) {
   return usesOf(Word).Places;
+}
+
+bool UnitText::isMacro(StringRef Word) {
+  return Context.Idents.get(Word).hadMacroDefinition() ||
+         usesOf(Word).IsDefined;
 }
 
 bool UnitText::isInMacro(StringRef Word) {

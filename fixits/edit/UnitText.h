@@ -17,12 +17,15 @@ public:
 
   /// Every place where \p Word stands, outside comments and strings.
   llvm::ArrayRef<clang::SourceLocation> placesOf(llvm::StringRef Word);
+  /// Whether some build has a macro \p Word.
+  bool isMacro(llvm::StringRef Word);
   /// Whether \p Word names a macro, or stands in the definition of one.
   bool isInMacro(llvm::StringRef Word);
 
 private:
   struct Uses {
     std::vector<clang::SourceLocation> Places;
+    bool IsDefined = false;
     bool InMacro = false;
   };
 

@@ -113,7 +113,7 @@ static const Expr *deniedBy(const Expr *Test) {
 /// A macro that is `if (!(argument))` and then something that does not return.
 Idiom IdiomFinder::asMacro(const IfStmt &Test, const FunctionSyntax &Syntax) {
   const Expr *Holds = Test.getCond() ? deniedBy(Test.getCond()) : nullptr;
-  if (!Holds || !Test.getBeginLoc().isMacroID() || Test.getElse())
+  if (!Holds || Test.getElse())
     return std::nullopt;
   const SourceLocation Use = Sources.getExpansionLoc(Test.getBeginLoc());
   const std::optional<Span> Argument = Source.find(Holds->getSourceRange());
@@ -225,11 +225,13 @@ Idiom IdiomFinder::errorReturn() {
 }
 
 Idiom IdiomFinder::usedIn(const FunctionDecl &Function) {
-  const FunctionSyntax Syntax(Function);
+  // Each repair looks at every function of its file, and few have such a test.
+  std::optional<FunctionSyntax> Syntax;
   Idiom Macro, Thrown;
-  findNode(Syntax.body(), [&](const Stmt *Node) {
-    if (const auto *Test = dyn_cast<IfStmt>(Node))
-      Macro = asMacro(*Test, Syntax);
+  findNode(Function.getBody(), [&](const Stmt *Node) {
+    if (const auto *Test = dyn_cast<IfStmt>(Node);
+        Test && Test->getBeginLoc().isMacroID())
+      Macro = asMacro(*Test, Syntax ? *Syntax : Syntax.emplace(Function));
     if (const auto *Throw = dyn_cast<CXXThrowExpr>(Node); Throw && !Thrown)
       Thrown = asThrow(*Throw);
     return Macro.has_value();
