@@ -1,4 +1,5 @@
 #include "fixits/edit/Helper.h"
+#include "analysis/syntax/Builds.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/SourceManager.h"
@@ -92,13 +93,10 @@ Helper::Helper(const FunctionDecl &User, StringRef Wish, UnitText &Unit)
   ASTContext &Context = User.getASTContext();
   // A variable or a function does not hide a namespace in front of `::`.
   auto IsOther = [&](SourceLocation Place) {
-    const std::optional<Token> Before = Lexer::findPreviousToken(
-        Place, Context.getSourceManager(), Context.getLangOpts(),
-        /*IncludeComments=*/false);
-    return Before && Before->is(tok::raw_identifier) &&
-           llvm::is_contained({"define", "struct", "class", "union", "enum",
-                               "using", "typename"},
-                              Before->getRawIdentifier());
+    return follows(
+        Place,
+        {"define", "struct", "class", "union", "enum", "using", "typename"},
+        Context);
   };
   auto IsTaken = [&] {
     IdentifierInfo &Word = Context.Idents.get(Namespace);
