@@ -85,10 +85,13 @@ bool collides(const Access &Made, const IntervalEvaluator &Whole,
                 Axis == Along ? Number : 0);
     return Known;
   };
-  auto Stride = [&](unsigned Axis) {
-    return static_cast<double>(BlockAt(Axis, 1)(Made.Address.Value).Lowest) -
-           static_cast<double>(BlockAt(Axis, 0)(Made.Address.Value).Lowest);
+  auto StartOf = [&](unsigned Along, int64_t Number) {
+    return static_cast<double>(
+        BlockAt(Along, Number)(Made.Address.Value).Lowest);
   };
+  const double Origin = StartOf(0, 0);
+  const std::array Strides = {StartOf(0, 1) - Origin, StartOf(1, 1) - Origin,
+                              StartOf(2, 1) - Origin};
   for (const unsigned Axis : {0U, 1U, 2U}) {
     if (Start.Sizes[Axis] < 2 ||
         !(InAnyBlocks || Made.Address.Value.mentions(
@@ -100,13 +103,15 @@ bool collides(const Access &Made, const IntervalEvaluator &Whole,
     if (reachesAny(Made, BlockAt(Axis, 0), NextDoor))
       return true;
     // A row of blocks that is too long runs into the start of the next.
-    for (const unsigned Other : {0U, 1U, 2U})
-      if (const double Step = Stride(Other); Other != Axis && Step > 0)
-        if (const double Number = Stride(Axis) / Step;
-            Number >= 1 && Number < static_cast<double>(Start.Sizes[Other]) &&
-            reachesAny(Made, BlockAt(Other, static_cast<int64_t>(Number)),
-                       NextDoor))
-          return true;
+    for (const unsigned Other : {0U, 1U, 2U}) {
+      if (Other == Axis || Strides[Other] <= 0)
+        continue;
+      const double Number = Strides[Axis] / Strides[Other];
+      if (Number >= 1 && Number < static_cast<double>(Start.Sizes[Other]) &&
+          reachesAny(Made, BlockAt(Other, static_cast<int64_t>(Number)),
+                     NextDoor))
+        return true;
+    }
   }
   bool Found = false;
   DenseMap<int64_t, int64_t> Owners;
