@@ -44,6 +44,8 @@ struct CheckInfo {
   bool FixNeedsEveryUse = false;
   /// It reads the options that `validate --tune` varies.
   bool IsTunable = false;
+  /// It also runs on a file that is read only because it leads to a launch.
+  bool IsOfHostCode = false;
 };
 
 /// Sorted by name.
@@ -53,6 +55,9 @@ llvm::ArrayRef<CheckInfo> allChecks();
 CheckInfo checkNamed(llvm::StringRef Name);
 
 void addCheckFactories(clang::tidy::ClangTidyCheckFactories &Factories);
+
+inline constexpr llvm::StringLiteral BrokenAssumptionCheckName =
+    "cuda-broken-assumption";
 
 } // namespace cudatidy
 

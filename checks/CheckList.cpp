@@ -8,6 +8,7 @@ using namespace clang;
 
 namespace cudatidy {
 
+CheckFactory createBrokenAssumptionCheck;
 CheckFactory createMisalignedAccessCheck;
 CheckFactory createMissingRemainderCheck;
 CheckFactory createUnprovenAlignmentCheck;
@@ -15,6 +16,10 @@ CheckFactory createUnrollCandidateCheck;
 CheckFactory createVectorizeAccessCheck;
 
 static constexpr CheckInfo Checks[] = {
+    {.Name = BrokenAssumptionCheckName,
+     .Kind = CheckKind::Fault,
+     .Create = createBrokenAssumptionCheck,
+     .IsOfHostCode = true},
     {"cuda-misaligned-access", CheckKind::Fault, createMisalignedAccessCheck,
      /*HasUnsafeFixes=*/true},
     {"cuda-missing-remainder", CheckKind::Fault, createMissingRemainderCheck,

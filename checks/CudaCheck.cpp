@@ -27,18 +27,25 @@ SharedAnalysis::of(tidy::ClangTidyContext &Context) {
   return Shared;
 }
 
-static AlignedSources readAlignedSources(tidy::ClangTidyContext &Context) {
-  const auto &Options = Context.getOptions().CheckOptions;
-  auto Found = Options.find(AlignedSourcesOption);
-  if (Found == Options.end())
-    return {};
-  llvm::Expected<AlignedSources> Parsed =
-      AlignedSources::parse(Found->second.Value);
-  if (Parsed)
-    return std::move(*Parsed);
+llvm::Error checkSharedOption(StringRef Name, StringRef Value) {
+  if (Name == AlignedSourcesOption)
+    return AlignedSources::parse(Value).takeError();
+  if (Name == AssumeOption)
+    return Assumptions::parse(Value).takeError();
+  return Name == TensorTypesOption ? TensorTypes::parse(Value).takeError()
+                                   : llvm::Error::success();
+}
+
+template <typename Parsed>
+static Parsed readSharedOption(StringRef Name,
+                               tidy::ClangTidyContext &Context) {
+  llvm::Expected<Parsed> Read =
+      Parsed::parse(Context.getOptions().CheckOptions.lookup(Name).Value);
+  if (Read)
+    return std::move(*Read);
   Context.configurationDiag("invalid value for option '%0': %1")
-      << AlignedSourcesOption << llvm::toString(Parsed.takeError());
-  return {};
+      << Name << llvm::toString(Read.takeError());
+  return llvm::cantFail(Parsed::parse(""));
 }
 
 /// The check that owns the option complains of a bad value.
@@ -56,11 +63,17 @@ static bool judgesAllInstantiations(tidy::ClangTidyContext &Context) {
 Analysis &SharedAnalysis::get(ASTContext &Unit) {
   if (Current && &Current->context() == &Unit)
     return *Current;
-  Current = std::make_unique<Analysis>(Unit, readAlignedSources(Context));
+  Current = std::make_unique<Analysis>(
+      Unit, readSharedOption<AlignedSources>(AlignedSourcesOption, Context),
+      Target(),
+      Program(readSharedOption<Assumptions>(AssumeOption, Context),
+              readSharedOption<TensorTypes>(TensorTypesOption, Context),
+              Linked));
   if (judgesAllInstantiations(Context))
     Current->judgeAllInstantiations();
-  Verdicts.emplace(*Current);
-  for (const LaunchSummaries &Exported : ForeignLaunches)
+  Verdicts.emplace(*Current, View::Program);
+  LocalVerdicts.emplace(*Current, View::Local);
+  for (const LaunchSummaries &Exported : Linked.Launches)
     if (llvm::Error Failure = importLaunches(*Current, Exported))
       Context.configurationDiag("cannot read another file's launches: %0")
           << llvm::toString(std::move(Failure));
@@ -111,7 +124,8 @@ bool CudaCheck::isSilenced(const FunctionDecl &Kernel) {
   if (isHeadSilenced(Kernel))
     return true;
   const size_t Known = Shared->Silenced.size();
-  const ArrayRef<const Launch *> All = judge().unit().launches(Kernel);
+  const ArrayRef<const Launch *> All =
+      judge().unit().launches(Kernel, View::Program);
   if (!All.empty() && llvm::all_of(All, [&](const Launch *Start) {
         return isSilenced(*Start);
       }))

@@ -2,7 +2,9 @@
 #define CUDA_TIDY_CHECKS_CUDACHECK_H
 
 #include "analysis/judge/Judge.h"
+#include "analysis/model/Links.h"
 #include "analysis/unit/Exchange.h"
+#include "checks/Advice.h"
 #include "clang-tidy/ClangTidyCheck.h"
 #include "clang-tidy/NoLintDirectiveHandler.h"
 #include "fixits/edit/Fix.h"
@@ -17,6 +19,24 @@ struct CoveredSite {
   llvm::SmallVector<clang::SourceLocation, 2> Places;
 };
 
+/// What an entry point would have to require of its caller.
+struct EntryNeeds {
+  EntryPoint Entry;
+  std::vector<Need> Needs;
+};
+
+/// What a driver can learn of a finding besides its text.
+struct Annotation {
+  std::string Check;
+  clang::SourceLocation Finding;
+  /// No launch is known to make it with values from the program's own code.
+  bool IsFromOutside = false;
+  /// If it is only a missing precondition, of these entry points.
+  std::vector<EntryNeeds> Preconditions;
+  /// Assumptions that would settle it: one out of each.
+  std::vector<Alternatives> Settlers;
+};
+
 /// The one analysis that all checks of a translation unit share. It lives as
 /// long as someone holds it, so a driver that takes it before the checks are
 /// created can feed it and read it.
@@ -28,9 +48,15 @@ public:
   Analysis &get(clang::ASTContext &Unit);
   /// The verdicts on what get() returned last.
   Judge &judge() { return *Verdicts; }
+  /// The same in View::Local, which a repair rests on.
+  Judge &localJudge() { return *LocalVerdicts; }
 
-  /// Results of exportLaunches() for other translation units.
-  std::vector<LaunchSummaries> ForeignLaunches;
+  /// What the other files of the program tell.
+  Links Linked;
+  /// The driver moves missing preconditions to their entry points itself, since
+  /// one may lead to the kernels of several files.
+  bool DriverGroups = false;
+  std::vector<Annotation> Annotations;
   /// What the checks have reported on, and where a `NOLINT` has held them back.
   std::vector<CoveredSite> Covered;
   std::vector<clang::SourceLocation> Silenced;
@@ -42,6 +68,7 @@ private:
   clang::tidy::ClangTidyContext &Context;
   std::unique_ptr<Analysis> Current;
   std::optional<Judge> Verdicts;
+  std::optional<Judge> LocalVerdicts;
 };
 
 /// A check that is called once per CUDA translation unit.
@@ -59,6 +86,7 @@ public:
 protected:
   virtual void checkUnit(Analysis &Unit) = 0;
   Judge &judge() { return Shared->judge(); }
+  SharedAnalysis &shared() { return *Shared; }
 
   /// The fix-its of \p Fix after layOut(), which may turn it into a refusal;
   /// none if it is one.
@@ -88,6 +116,14 @@ private:
 /// The option, shared by all checks, that AlignedSources::parse() reads.
 inline constexpr llvm::StringLiteral AlignedSourcesOption =
     "cuda-unproven-alignment.AlignedSources";
+
+/// The options that Assumptions::parse() and TensorTypes::parse() read.
+inline constexpr llvm::StringLiteral AssumeOption = "cuda-tidy.Assume";
+inline constexpr llvm::StringLiteral TensorTypesOption =
+    "cuda-tidy.TensorTypes";
+
+/// Refuses a value of one of those three that cannot be read.
+llvm::Error checkSharedOption(llvm::StringRef Name, llvm::StringRef Value);
 
 } // namespace cudatidy
 

@@ -1,5 +1,4 @@
 #include "analysis/judge/Alignment.h"
-#include "checks/FixHints.h"
 #include "checks/NoteChain.h"
 #include "checks/RepairingCheck.h"
 #include "checks/Wording.h"
@@ -18,7 +17,7 @@ public:
 
 private:
   void checkUnit(Analysis &Unit) override;
-  void report(ArrayRef<Misalignment> Faults, Analysis &Unit);
+  Fault describe(std::vector<Misalignment> Faults);
 
   /// The shared analysis reads it; this copy is for storeOptions().
   const bool AllInstantiations;
@@ -78,13 +77,13 @@ void MisalignedAccessCheck::checkUnit(Analysis &Unit) {
       const std::vector<Misalignment> Faults = unsilenced(Every.Refuted);
       if (Faults.empty())
         continue;
-      const Misalignment &Fault = Faults.front();
-      const Cause Own(Fault.Where.Kernel->Function->getLocation(),
-                      Fault.Broken && dependsOnInput(Fault)
-                          ? Fault.Broken->Value.str()
-                          : bufferOf(Fault.Where));
+      const Misalignment &First = Faults.front();
+      const Cause Own(First.Where.Kernel->Function->getLocation(),
+                      First.Broken && dependsOnInput(First)
+                          ? First.Broken->Value.str()
+                          : bufferOf(First.Where));
       std::vector<Misalignment> &Group =
-          ByCause[AtPlace.try_emplace(placeOfFault(Fault.Where), Own)
+          ByCause[AtPlace.try_emplace(placeOfFault(First.Where), Own)
                       .first->second];
       llvm::append_range(Group, Faults);
       // The fault stands in for the doubts about its access.
@@ -92,30 +91,43 @@ void MisalignedAccessCheck::checkUnit(Analysis &Unit) {
         cover(placeOfFault(Group.front().Where), Open.Where);
     }
   }
+  std::vector<Fault> Found;
   for (auto &Entry : ByCause)
     if (dropSilenced(Entry.second))
-      report(Entry.second, Unit);
+      Found.push_back(describe(std::move(Entry.second)));
+  report(std::move(Found), Flaw::Misaligned);
 }
 
-void MisalignedAccessCheck::report(ArrayRef<Misalignment> Faults,
-                                   Analysis &Unit) {
-  const Misalignment &First = Faults.front();
-  const SourceLocation Place = placeOfFault(First.Where);
-  llvm::Expected<Edits> Fix = repair(First.Where, Flaw::Misaligned);
-  diag(Place, "%0 %1") << describeAccess(First.Where) << describeFault(First)
-                       << hintsOf(Fix);
-
-  NoteChain Notes(*this, Unit.context().getSourceManager(), Place);
-  const std::optional<std::string> Cause = causeOf(First);
-  Notes.walk(First.Where, Cause && dependsOnInput(First)
-                              ? "ensures " + *Cause + " == 0"
-                              : "");
-  for (const Misalignment &Other : Faults) {
-    cover(Place, Other.Where);
-    Notes.mention(Other.Where,
-                  "this " + describeAccess(Other.Where) + " is misaligned too");
-  }
-  noteRefusal(*this, Fix.takeError(), Place);
+RepairingCheck::Fault
+MisalignedAccessCheck::describe(std::vector<Misalignment> Faults) {
+  const SourceLocation Place = placeOfFault(Faults.front().Where);
+  Annotation About =
+      annotate<Misalignment>(Place, Faults, [](const Misalignment &Each) {
+        return preconditionOf(Each);
+      });
+  // A launch that the program itself breaks tells most.
+  Misalignment First = Faults.front();
+  for (const Misalignment &Other : Faults)
+    if (placeOfFault(Other.Where) == Place &&
+        needsOutsideValue(First.Failing) && !needsOutsideValue(Other.Failing))
+      First = Other;
+  // The condition that is stated must cure the wider accesses too.
+  for (const Misalignment &Other : Faults)
+    if (First.Broken && Other.Broken &&
+        Other.Broken->Value.str() == First.Broken->Value.str())
+      First.Broken->Modulus =
+          std::max(First.Broken->Modulus, Other.Broken->Modulus);
+  return {std::move(About),
+          describeAccess(First.Where) + " " + describeFault(First), First.Where,
+          [First, Faults = std::move(Faults)](NoteChain &Notes) {
+            const std::optional<std::string> Cause = causeOf(First);
+            Notes.walk(First.Where, Cause && dependsOnInput(First)
+                                        ? "ensures " + *Cause + " == 0"
+                                        : "");
+            for (const Misalignment &Other : Faults)
+              Notes.mention(Other.Where, "this " + describeAccess(Other.Where) +
+                                             " is misaligned too");
+          }};
 }
 
 std::unique_ptr<tidy::ClangTidyCheck>

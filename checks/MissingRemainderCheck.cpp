@@ -1,6 +1,5 @@
 #include "analysis/judge/LaunchContext.h"
 #include "analysis/judge/Remainder.h"
-#include "checks/FixHints.h"
 #include "checks/NoteChain.h"
 #include "checks/RepairingCheck.h"
 #include "checks/Wording.h"
@@ -18,7 +17,7 @@ public:
 
 private:
   void checkUnit(Analysis &Unit) override;
-  void report(ArrayRef<RemainderFault> Faults, Analysis &Unit);
+  Fault describe(std::vector<RemainderFault> Faults, Analysis &Unit);
 };
 
 } // namespace
@@ -53,7 +52,7 @@ static std::string describeSize(const RemainderFault &Fault) {
 static std::vector<RemainderFault>
 underEveryLaunch(std::vector<RemainderFault> Known, Analysis &Unit) {
   std::vector<LaunchContext> Runs =
-      LaunchContext::ofEvery(Unit, *Known.front().Where.Kernel);
+      LaunchContext::ofEvery(Unit, *Known.front().Where.Kernel, View::Program);
   if (Runs.size() > 1)
     for (const LaunchContext &Run : Runs)
       llvm::append_range(Known, judgeRemaindersUnder(Unit, {Run}).Refuted);
@@ -74,36 +73,51 @@ void MissingRemainderCheck::checkUnit(Analysis &Unit) {
             .push_back(Fault);
   // A line that is wrong in two ways gets one of them.
   llvm::DenseSet<SourceLocation> Reported;
+  std::vector<Fault> Found;
   for (auto &[Cause, Faults] : ByCause) {
     const SourceLocation Place = placeOfFault(Faults.front().Where);
     if (!dropSilenced(Faults))
       continue;
-    for (const RemainderFault &Fault : Faults)
-      cover(Place, Fault.Where);
     if (Reported.insert(Place).second)
-      report(Faults, Unit);
+      Found.push_back(describe(std::move(Faults), Unit));
+    else
+      for (const RemainderFault &Each : Faults)
+        cover(Place, Each.Where);
   }
+  report(std::move(Found), Flaw::Remainder);
 }
 
-void MissingRemainderCheck::report(ArrayRef<RemainderFault> Faults,
-                                   Analysis &Unit) {
-  const RemainderFault &First = Faults.front();
-  const SourceLocation Place = placeOfFault(First.Where);
-  llvm::Expected<Edits> Fix = repair(First.Where, Flaw::Remainder);
-  diag(Place, "%0%1") << describeEffect(First) << describeSize(First)
-                      << hintsOf(Fix);
-
-  NoteChain Notes(*this, Unit.context().getSourceManager(), Place);
-  std::string Unchecked;
-  if (!First.Failing.Choices.empty())
-    Unchecked = "rules out " +
-                describeChoices(ArrayRef(First.Failing.Choices).take_front()) +
-                "; " + std::to_string(First.Size) + " is covered exactly";
-  Notes.walk(First.Where, Unchecked);
-  for (const RemainderFault &Other : Faults.drop_front())
-    Notes.mention(Other.Where,
-                  "here too: " + describeEffect(Other) + describeSize(Other));
-  noteRefusal(*this, Fix.takeError(), Place);
+RepairingCheck::Fault
+MissingRemainderCheck::describe(std::vector<RemainderFault> Faults,
+                                Analysis &Unit) {
+  const SourceLocation Place = placeOfFault(Faults.front().Where);
+  // That of one fault covers all of its launch.
+  llvm::DenseSet<const Launch *> Asked;
+  Annotation About =
+      annotate<RemainderFault>(Place, Faults, [&](const RemainderFault &Each) {
+        return Asked.insert(Each.Where.Start).second
+                   ? preconditionOf(Each, Unit)
+                   : std::vector<Requirement>();
+      });
+  RemainderFault First = Faults.front();
+  for (const RemainderFault &Other : Faults)
+    if (placeOfFault(Other.Where) == Place &&
+        needsOutsideValue(First.Failing) && !needsOutsideValue(Other.Failing))
+      First = Other;
+  return {std::move(About), describeEffect(First) + describeSize(First),
+          First.Where, [First, Faults = std::move(Faults)](NoteChain &Notes) {
+            std::string Unchecked;
+            if (!First.Failing.Choices.empty())
+              Unchecked = "rules out " +
+                          describeChoices(
+                              ArrayRef(First.Failing.Choices).take_front()) +
+                          "; " + std::to_string(First.Size) +
+                          " is covered exactly";
+            Notes.walk(First.Where, Unchecked);
+            for (const RemainderFault &Other : ArrayRef(Faults).drop_front())
+              Notes.mention(Other.Where, "here too: " + describeEffect(Other) +
+                                             describeSize(Other));
+          }};
 }
 
 std::unique_ptr<tidy::ClangTidyCheck>

@@ -142,6 +142,8 @@ void NoteChain::walk(const Occurrence &Where, StringRef Unchecked) {
     note(Where.Kernel->Function->getLocation(),
          "no launch of this kernel is seen, so any arguments are possible");
   } else {
+    for (const SourceLocation Caller : Where.Start->Trace->Callers)
+      noteOnce(Caller, "the launch is reached from here");
     if (!Where.Start->Calls.empty())
       noteOnce(Where.Start->Calls.front()->getBeginLoc(),
                "the launch is reached from here");

@@ -94,6 +94,10 @@ void UnprovenAlignmentCheck::reportVariable(Term Base,
       << describeKind(*Widest.Where.Made) << Widest.Where.Made->Alignment
       << hintsOf(Fix);
   NoteChain(*this, Sources, Place).follow(Widest.Where);
+  shared().Annotations.push_back(
+      {.Check = getID().str(),
+       .Finding = Place,
+       .Settlers = {assumptionsAligning(Base, Widest.Where)}});
   noteRefusal(*this, Fix.takeError(), Place);
 }
 
@@ -148,7 +152,9 @@ void UnprovenAlignmentCheck::reportKernel(ArrayRef<AlignmentDoubt> Doubts,
 
   NoteChain Notes(*this, Unit.context().getSourceManager(), Place);
   Notes.walk(First, "proves this");
+  Annotation &About = shared().Annotations.emplace_back(getID().str(), Place);
   for (const AlignmentDoubt &Other : Doubts) {
+    llvm::append_range(About.Settlers, assumptionsAgainst(Other));
     cover(Place, Other.Where);
     Notes.mention(Other.Where, "nor is this " + describeAccess(Other.Where) +
                                    " proved aligned");

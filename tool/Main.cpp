@@ -20,6 +20,7 @@ struct Command {
 constexpr Command Commands[] = {
     {"validate", "Prove the fixes on a GPU, and keep the winners", runValidate},
     {"record", "Record the launches of a program, for validate", runRecord},
+    {"infer", "Propose assumptions that settle findings", runInfer},
     {"doctor", "Check the toolkit, the database and the GPU", runDoctor},
     {"explain", "Print the page of a check", runExplain},
     {"export", "Write compile commands that clang-tidy can read", runExport},

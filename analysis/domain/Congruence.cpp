@@ -55,6 +55,7 @@ private:
   bool splitOnCondition(const Goal &Current, Term Condition);
   bool splitOnAlternatives(Goal Current, Term Fact);
   bool splitOnParity(const Goal &Current, Term Symbol);
+  bool splitOnPhase(const Goal &Current, Term Remainder);
 
   Term Modulus;
   int CasesLeft = MaxCases;
@@ -238,6 +239,39 @@ bool Prover::splitOnParity(const Goal &Current, Term Symbol) {
   return true;
 }
 
+bool Prover::splitOnPhase(const Goal &Current, Term Remainder) {
+  for (int64_t Phase = 0; Phase <= Remainder.highest(); ++Phase) {
+    const Term Value = Remainder.pool().constant(Phase);
+    Goal Case = Current;
+    Substitution Fixed(Remainder, Value);
+    Case.rewrite([&](Term Part) { return Fixed(Part); });
+    Case.assume(equal(Remainder, Value));
+    if (!prove(std::move(Case)))
+      return false;
+  }
+  return true;
+}
+
+/// A small remainder that \p Value has and a fact equates with another, as when
+/// two pointers are tested for the same phase. No term if there is none.
+static Term sharedPhase(Term Value, llvm::ArrayRef<Term> Facts) {
+  constexpr int64_t MaxPhases = 32;
+  for (Term Fact : Facts) {
+    const llvm::ArrayRef<Term> Sides = Fact.kind() == TermKind::IsZero
+                                           ? Fact.operands()[0].operands()
+                                           : llvm::ArrayRef<Term>();
+    if (Sides.size() != 2 || !llvm::all_of(Sides, [](Term Side) {
+          return Side.kind() == TermKind::Mod && Side.lowest() == 0 &&
+                 Side.highest() < MaxPhases;
+        }))
+      continue;
+    if (const Term Phase = findPart(
+            Value, [&](Term Part) { return llvm::is_contained(Sides, Part); }))
+      return Phase;
+  }
+  return {};
+}
+
 /// The condition of some choice inside \p Value, or no term.
 static Term choiceIn(Term Value) {
   const Term Choice = findPart(
@@ -248,6 +282,8 @@ static Term choiceIn(Term Value) {
 bool Prover::prove(Goal Current) {
   if (--CasesLeft < 0)
     return false;
+  if (const Term Phase = sharedPhase(Current.Value, Current.Facts))
+    return splitOnPhase(Current, Phase);
   Term Residue;
   for (unsigned Used = 0; Used < MaxEquations; ++Used) {
     Residue = residue(Current.Value);
@@ -311,6 +347,19 @@ bool provablyMultiple(Term Value, unsigned Modulus,
   dropUnrelatedFacts(Initial, Value);
   exposeAlignedBases(Initial);
   return Prover(Value.pool().constant(Modulus)).prove(std::move(Initial));
+}
+
+std::optional<int64_t> provedRemainder(Term Value, int64_t Modulus,
+                                       llvm::ArrayRef<Term> Facts) {
+  const Term Direct = floorMod(Value, Value.pool().constant(Modulus));
+  if (Direct.constant())
+    return Direct.is(0) ? std::nullopt : Direct.constant();
+  const int64_t Guess = llvm::mod(Value.constantPart(), Modulus);
+  if (Guess == 0 || !llvm::isPowerOf2_64(Modulus) ||
+      !provablyMultiple(Value - Guess, Modulus, Facts) ||
+      provablyMultiple(Value, Modulus, Facts))
+    return std::nullopt;
+  return Guess;
 }
 
 } // namespace cudatidy

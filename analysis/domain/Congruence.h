@@ -10,6 +10,11 @@ namespace cudatidy {
 bool provablyMultiple(Term Value, unsigned Modulus,
                       llvm::ArrayRef<Term> Facts = {});
 
+/// The remainder other than 0 that \p Value provably leaves by \p Modulus, any
+/// positive number, where \p Facts hold and can hold.
+std::optional<int64_t> provedRemainder(Term Value, int64_t Modulus,
+                                       llvm::ArrayRef<Term> Facts);
+
 } // namespace cudatidy
 
 #endif

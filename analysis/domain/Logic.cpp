@@ -296,4 +296,32 @@ bool mentionsIndex(Term Value) {
   return llvm::any_of(Value.symbols(), isIndex);
 }
 
+/// \p Left counts down the constants that it may still have.
+static bool hasFewConstants(Term Value, int &Left) {
+  if (Value.constant())
+    return --Left >= 0;
+  const llvm::SmallVector<Summand, 4> Parts = Value.summands();
+  return Parts.size() == 1 && Parts[0].Monomial.kind() == TermKind::Select &&
+         hasFewConstants(Parts[0].Monomial.operands()[1], Left) &&
+         hasFewConstants(Parts[0].Monomial.operands()[2], Left);
+}
+
+bool isChoiceOfConstants(Term Value) {
+  int Left = 24;
+  return hasFewConstants(Value, Left);
+}
+
+Term forEachConstant(Term Choice, llvm::function_ref<Term(int64_t)> Change) {
+  if (Choice.constant())
+    return Change(Choice.constantPart());
+  const Summand Only = Choice.summands().front();
+  const llvm::ArrayRef<Term> Arms = Only.Monomial.operands();
+  auto On = [&](Term Arm) {
+    return forEachConstant(Arm * Only.Coefficient + Choice.constantPart(),
+                           Change);
+  };
+  const Term IfTrue = On(Arms[1]);
+  return select(Arms[0], IfTrue, On(Arms[2]));
+}
+
 } // namespace cudatidy

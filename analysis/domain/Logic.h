@@ -30,6 +30,13 @@ inline bool isKind(Term Symbol, SymbolKind Kind) {
   return Symbol.symbol() && Symbol.symbol()->Kind == Kind;
 }
 
+/// Whether \p Value is a constant, or one of a few that conditions choose
+/// among.
+bool isChoiceOfConstants(Term Value);
+
+/// That choice, with \p Change applied to each constant.
+Term forEachConstant(Term Choice, llvm::function_ref<Term(int64_t)> Change);
+
 } // namespace cudatidy
 
 #endif

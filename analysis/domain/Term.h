@@ -146,6 +146,10 @@ struct Symbol {
   /// For an Input of a launch form: the value that the program gives it.
   std::optional<int64_t> Typical;
   Region Memory;
+  /// The caller of an entry point supplies it, or the memory that it points to.
+  bool IsFromOutside = false;
+  /// On the host: the address that it was read from, if it was.
+  Term ReadAt;
 };
 
 struct Range {

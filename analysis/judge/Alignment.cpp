@@ -18,8 +18,8 @@ namespace {
 
 class AlignmentJudge {
 public:
-  AlignmentJudge(Analysis &Unit, const KernelModel &Kernel)
-      : Unit(Unit), Kernel(Kernel) {}
+  AlignmentJudge(Analysis &Unit, const KernelModel &Kernel, View Of)
+      : Unit(Unit), Kernel(Kernel), Of(Of) {}
   AlignmentVerdicts run();
   AlignmentVerdicts runUnderEvery(const Access &Made);
 
@@ -34,6 +34,7 @@ private:
 
   Analysis &Unit;
   const KernelModel &Kernel;
+  const View Of;
   AlignmentVerdicts Verdicts;
   unsigned SearchesLeft = MaxSearches;
   /// Most launches, and many accesses, pose a question that was posed before.
@@ -165,6 +166,8 @@ Verdict<Misalignment> AlignmentJudge::judge(const Access &Made,
     return Proved();
   Conditions Facts = Run.launch() ? Run.bind(Made.Guard) : Made.Guard;
   llvm::append_range(Facts, Run.launch() ? Run.guaranteed() : Kernel.Asserted);
+  if (!Run.launch())
+    llvm::append_range(Facts, Run.assumed());
   // A check may let any stride pass where there is only one row.
   for (Term Index : unalignedPart(Judged, Made.Alignment).symbols())
     if (const Term Extent = Run.launch() ? Run.extentOf(Index) : Term())
@@ -178,6 +181,10 @@ Verdict<Misalignment> AlignmentJudge::judge(const Access &Made,
                       (widens(Made.Address.Casts) && !ProvedInKernel);
   const bool OffsetIsProved = proves(
       Judged, Made.Alignment, withAlignedBases(Facts, Judged, Made.Alignment));
+  llvm::SmallVector<Term, 1> Bases = basesShortOf(Judged, Made.Alignment);
+  if (!OffsetIsProved)
+    llvm::erase_if(
+        Bases, [&](Term Base) { return proves(Base, Made.Alignment, Facts); });
   const bool WantsSearch =
       !OffsetIsProved && (IsWide || !hasByteStride(Address)) &&
       !restsOnAssumedShape(Made, Run) &&
@@ -188,11 +195,18 @@ Verdict<Misalignment> AlignmentJudge::judge(const Access &Made,
   if (WantsSearch && !LacksSearch) {
     --SearchesLeft;
     if (std::optional<Misalignment> Fault =
-            findMisalignment(Where, Run, offsetOf(Address)))
+            findMisalignment(Where, Run, offsetOf(Address))) {
+      Fault->Needs = requirementsOf(Address, Made.Alignment);
+      llvm::erase_if(Fault->Needs, [&](const Requirement &Needed) {
+        return proves(Needed.Value, Needed.Modulus, Facts);
+      });
+      for (Term Base : Bases)
+        Fault->Needs.push_back({Base, Made.Alignment});
       return std::move(*Fault);
+    }
   }
 
-  AlignmentDoubt Open{Where, basesShortOf(Judged, Made.Alignment)};
+  AlignmentDoubt Open{Where, std::move(Bases)};
   // Giving bytes an ordinary type is a doubt only where they are declared here.
   if (!IsWide)
     llvm::erase_if(Open.Bases, [](Term Base) {
@@ -230,7 +244,7 @@ bool AlignmentJudge::isProvedInKernel(const Access &Made) {
 
 AlignmentVerdicts AlignmentJudge::runUnderEvery(const Access &Made) {
   const bool ProvedInKernel = isProvedInKernel(Made);
-  for (LaunchContext &Run : LaunchContext::ofEvery(Unit, Kernel))
+  for (LaunchContext &Run : LaunchContext::ofEvery(Unit, Kernel, Of))
     Verdicts.add(judge(Made, Run, ProvedInKernel));
   return std::move(Verdicts);
 }
@@ -268,7 +282,7 @@ AlignmentVerdicts AlignmentJudge::run() {
   };
   if (llvm::none_of(Kernel.Accesses, MayBeWide))
     return {};
-  std::vector<LaunchContext> Runs = LaunchContext::of(Unit, Kernel);
+  std::vector<LaunchContext> Runs = LaunchContext::of(Unit, Kernel, Of);
   // A helper may make the same access again, under other guards.
   using Key = std::tuple<const void *, const void *, unsigned, unsigned>;
   std::set<Key> Reported;
@@ -286,11 +300,12 @@ AlignmentVerdicts AlignmentJudge::run() {
 AlignmentVerdicts judgeUnderEveryLaunch(Analysis &Unit,
                                         const KernelModel &Kernel,
                                         const Access &Made) {
-  return AlignmentJudge(Unit, Kernel).runUnderEvery(Made);
+  return AlignmentJudge(Unit, Kernel, View::Program).runUnderEvery(Made);
 }
 
-AlignmentVerdicts judgeAlignment(Analysis &Unit, const KernelModel &Kernel) {
-  return AlignmentJudge(Unit, Kernel).run();
+AlignmentVerdicts judgeAlignment(Analysis &Unit, const KernelModel &Kernel,
+                                 View Of) {
+  return AlignmentJudge(Unit, Kernel, Of).run();
 }
 
 } // namespace cudatidy

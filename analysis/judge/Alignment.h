@@ -20,6 +20,9 @@ struct Misalignment {
   std::optional<Requirement> Broken;
   /// Its value there.
   int64_t BrokenValue = 0;
+  /// All that the access needs and is not proved to have, in the host's names.
+  /// A base is among them too.
+  std::vector<Requirement> Needs;
 };
 
 /// An access that is neither proved nor refuted.
@@ -36,9 +39,10 @@ using AlignmentVerdicts = KernelVerdicts<Misalignment>;
 
 /// An access that one launch refutes has no other verdict. Judge::alignment()
 /// keeps the result.
-AlignmentVerdicts judgeAlignment(Analysis &Unit, const KernelModel &Kernel);
-/// The verdicts on \p Made under each launch of its kernel, even where they
-/// repeat one another.
+AlignmentVerdicts judgeAlignment(Analysis &Unit, const KernelModel &Kernel,
+                                 View Of);
+/// The verdicts on \p Made under each launch that the program makes of its
+/// kernel, even where they repeat one another.
 AlignmentVerdicts judgeUnderEveryLaunch(Analysis &Unit,
                                         const KernelModel &Kernel,
                                         const Access &Made);

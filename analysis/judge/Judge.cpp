@@ -14,7 +14,7 @@ const KernelVerdicts<Fault> &Judge::ask(Question<Fault> &Asked,
     return Entry->second;
   const KernelModel &Model = Unit.model(Kernel);
   assert(Model.Function->getCanonicalDecl() == Kernel.getCanonicalDecl());
-  Entry->second = Asked(Unit, Model);
+  Entry->second = Asked(Unit, Model, Of);
   assert(llvm::all_of(Entry->second.Refuted,
                       [&](const Fault &Found) {
                         return Found.Where.Kernel == &Model &&
@@ -40,7 +40,7 @@ Judge::askOfAll(Question<Fault> &Asked, Cache<Fault> &Known) {
   }
   for (const auto &[Kernel, Cause] : Selected.LeftOut)
     Unjudged.try_emplace(Kernel->getCanonicalDecl(), NotJudged{Cause});
-  for (const auto &[Kernel, Cause] : Unit.unseenLaunches())
+  for (const auto &[Kernel, Cause] : Unit.host(Of).Unseen)
     Unjudged.try_emplace(Kernel->getCanonicalDecl(), NotJudged{Cause});
   return All;
 }

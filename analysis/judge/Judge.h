@@ -12,7 +12,7 @@ namespace cudatidy {
 /// The verdicts on the kernels of one unit, each reached when first asked for.
 class Judge {
 public:
-  explicit Judge(Analysis &Unit) : Unit(Unit) {}
+  explicit Judge(Analysis &Unit, View Of = View::Local) : Unit(Unit), Of(Of) {}
 
   Analysis &unit() const { return Unit; }
 
@@ -26,6 +26,12 @@ public:
   std::vector<const AlignmentVerdicts *> allAlignment();
   std::vector<const RemainderVerdicts *> allRemainders();
 
+  /// Whether anything was asked about \p Kernel yet.
+  bool hasJudged(const clang::FunctionDecl &Kernel) const {
+    return Alignment.contains(Kernel.getCanonicalDecl()) ||
+           Remainders.contains(Kernel.getCanonicalDecl());
+  }
+
   /// The first declarations of the kernels, defined here or not, of which the
   /// two functions above left something out, each with the first cause. A
   /// question that no check asks leaves no gap.
@@ -36,7 +42,7 @@ private:
   template <typename Fault>
   using Cache = std::map<const clang::FunctionDecl *, KernelVerdicts<Fault>>;
   template <typename Fault>
-  using Question = KernelVerdicts<Fault>(Analysis &, const KernelModel &);
+  using Question = KernelVerdicts<Fault>(Analysis &, const KernelModel &, View);
 
   template <typename Fault>
   const KernelVerdicts<Fault> &ask(Question<Fault> &Asked, Cache<Fault> &Known,
@@ -46,6 +52,7 @@ private:
                                                       Cache<Fault> &Known);
 
   Analysis &Unit;
+  const View Of;
   Cache<Misalignment> Alignment;
   Cache<RemainderFault> Remainders;
   Gaps Unjudged;

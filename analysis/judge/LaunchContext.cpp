@@ -1,7 +1,9 @@
 #include "analysis/judge/LaunchContext.h"
 
+#include "analysis/domain/Congruence.h"
 #include "analysis/domain/Logic.h"
 #include "analysis/judge/Search.h"
+#include "analysis/syntax/Syntax.h"
 #include <set>
 
 namespace cudatidy {
@@ -88,35 +90,99 @@ static std::vector<unsigned> signatureOf(const Launch &Start) {
   return Parts;
 }
 
-std::vector<LaunchContext> LaunchContext::of(Analysis &Unit,
-                                             const KernelModel &Kernel) {
+std::vector<LaunchContext>
+LaunchContext::of(Analysis &Unit, const KernelModel &Kernel, View Of) {
   std::set<std::vector<unsigned>> Seen;
   std::vector<const Launch *> Distinct;
-  for (const Launch *Start : Unit.launches(*Kernel.Function))
+  for (const Launch *Start : Unit.launches(*Kernel.Function, Of))
     if (Seen.insert(signatureOf(*Start)).second)
       Distinct.push_back(Start);
-  return of(Unit, Kernel, Distinct);
+  return of(Unit, Kernel, Distinct, Of);
 }
 
-std::vector<LaunchContext> LaunchContext::ofEvery(Analysis &Unit,
-                                                  const KernelModel &Kernel) {
-  return of(Unit, Kernel, Unit.launches(*Kernel.Function));
+std::vector<LaunchContext>
+LaunchContext::ofEvery(Analysis &Unit, const KernelModel &Kernel, View Of) {
+  return of(Unit, Kernel, Unit.launches(*Kernel.Function, Of), Of);
 }
 
 std::vector<LaunchContext>
 LaunchContext::of(Analysis &Unit, const KernelModel &Kernel,
-                  llvm::ArrayRef<const Launch *> Starts) {
+                  llvm::ArrayRef<const Launch *> Starts, View Of) {
   std::vector<LaunchContext> All;
   if (Kernel.Accesses.empty())
     return All;
   All.reserve(Starts.size());
   for (const Launch *Start : Starts)
     All.emplace_back(Kernel, *Start);
-  if (All.empty()) {
+  Program &Whole = Unit.tracing().Whole;
+  const bool IsOpen = Of == View::Program &&
+                      llvm::is_contained(Whole.links().Opened,
+                                         Whole.symbolOf(*Kernel.Function));
+  if (All.empty() || IsOpen) {
     All.push_back(LaunchContext(Kernel));
-    All.back().LaunchIsHidden = Unit.isNamed(*Kernel.Function);
+    All.back().LaunchIsHidden = !IsOpen && Unit.isNamed(*Kernel.Function);
   }
+  if (Of == View::Program && !Whole.assumptions().empty())
+    for (LaunchContext &Each : All)
+      Each.addAssumptions(Whole.assumptions());
   return All;
+}
+
+void LaunchContext::assume(Term Condition) {
+  llvm::append_range(Assumed, conjuncts(Condition));
+  llvm::append_range(Guaranteed, conjuncts(Condition));
+}
+
+/// One that this launch breaks is reported, and not believed.
+void LaunchContext::addAssumptions(const Assumptions &Given) {
+  llvm::SetVector<Term> Held;
+  for (const Claim &Made : Kernel->Claims)
+    if (const Term Holds = logicalNot(bind(Made.remainder()));
+        !Held.contains(Holds) &&
+        !provedRemainder(bind(Made.Value), Made.Assumed->Multiple, Guaranteed))
+      Held.insert(Holds);
+  for (const Access &Made : Kernel->Accesses)
+    for (Term Base : bind(Made.Address.Value).symbols())
+      if (const Region &Memory = Base.symbol()->Memory;
+          isKind(Base, SymbolKind::Base))
+        if (const int64_t Alignment = Given.alignmentOf(Memory.Where);
+            Alignment > Memory.Alignment)
+          Held.insert(
+              logicalNot(floorMod(Base, Base.pool().constant(Alignment))));
+  for (Term Condition : Held)
+    assume(Condition);
+}
+
+void LaunchContext::varyStoredLengths() {
+  auto IsInAddress = [&](Term Symbol) {
+    return llvm::any_of(Kernel->Accesses, [&](const Access &Made) {
+      return !Made.Address.Casts.empty() && Made.Address.Value.mentions(Symbol);
+    });
+  };
+  for (const Access &Made : Kernel->Accesses) {
+    if (Made.Address.Casts.empty() || Made.Loops.empty() ||
+        !isInGlobalMemory(Made))
+      continue;
+    const Loop &Around = Kernel->Loops[Made.Loops.back()];
+    if (Around.Continues.kind() != TermKind::IsNegative ||
+        !Made.Address.Value.mentions(Around.Counter))
+      continue;
+    for (Term Length : Around.Continues.symbols()) {
+      if (!isKind(Length, SymbolKind::Data) || bind(Length) != Length ||
+          IsInAddress(Length))
+        continue;
+      Symbol Free = *Length.symbol();
+      Free.Kind = SymbolKind::Input;
+      Free.PerThread = false;
+      Free.IsFromOutside = true;
+      Free.Sources.clear();
+      StoredLengths.push_back(Length.pool().symbol(std::move(Free)));
+      Bound.bind(Length, StoredLengths.back());
+      Substitution Varied(Length, StoredLengths.back());
+      rewrite(Guaranteed, Varied);
+    }
+  }
+  Origins.clear();
 }
 
 Conditions LaunchContext::bind(llvm::ArrayRef<Term> Guard) {
@@ -182,7 +248,7 @@ LaunchContext::inFirstIteration(llvm::ArrayRef<Term> All, const Loop &Around) {
   return Left;
 }
 
-Conditions LaunchContext::accepted() {
+Conditions LaunchContext::attempted() {
   TermPool &Pool = Grid[0].pool();
   Conditions All = Guaranteed;
   for (const Loop &Around :
@@ -196,13 +262,24 @@ Conditions LaunchContext::accepted() {
   }
 
   llvm::erase_if(All, isCircumstance);
-  for (Term Extent : llvm::concat<Term>(Grid, Block))
-    All.push_back(less(Pool.constant(0), Extent));
   All.push_back(lessEqual(Block[0] * Block[1] * Block[2],
                           Pool.constant(Kernel->Arch->MaxBlockThreads)));
 
   llvm::erase(All, Pool.truth(true));
   return All;
+}
+
+Conditions LaunchContext::accepted() {
+  Conditions All = attempted();
+  for (Term Extent : llvm::concat<Term>(Grid, Block))
+    if (const Term Runs = less(Extent.pool().constant(0), Extent); !Runs.is(1))
+      All.push_back(Runs);
+  return All;
+}
+
+bool LaunchContext::isEmpty(Valuation &Values) const {
+  return llvm::any_of(llvm::concat<const Term>(Grid, Block),
+                      [&](Term Extent) { return Values(Extent) == 0; });
 }
 
 Conditions LaunchContext::reaching(const Access &Made) {

@@ -20,10 +20,10 @@ public:
   /// aligned buffers it passes. A kernel with no known launch gets one with
   /// free parameters and an assumed shape.
   static std::vector<LaunchContext> of(Analysis &Unit,
-                                       const KernelModel &Kernel);
+                                       const KernelModel &Kernel, View Of);
   /// The same, with every launch.
-  static std::vector<LaunchContext> ofEvery(Analysis &Unit,
-                                            const KernelModel &Kernel);
+  static std::vector<LaunchContext>
+  ofEvery(Analysis &Unit, const KernelModel &Kernel, View Of = View::Local);
   LaunchContext(const KernelModel &Kernel, const Launch &Start);
 
   const KernelModel &kernel() const { return *Kernel; }
@@ -40,8 +40,14 @@ public:
 
   /// What the host checks and the kernel asserts.
   const Conditions &guaranteed() const { return Guaranteed; }
+  /// Those of them that are only assumed.
+  const Conditions &assumed() const { return Assumed; }
+  void assume(Term Condition);
   /// The same, and that the launch is reached with a valid shape.
   Conditions accepted();
+  /// The same, where the grid or the block may also be empty.
+  Conditions attempted();
+  bool isEmpty(Valuation &Values) const;
   /// That the thread and iteration that the indices name make \p Made.
   Conditions reaching(const Access &Made);
   /// The casts of the arguments that \p Made goes through.
@@ -64,6 +70,13 @@ public:
   /// as the size of a tensor's element, which no witness is free to choose.
   bool guessesWorkPerThread();
 
+  /// Makes an input of each length that the kernel reads from memory, the same
+  /// for all rows.
+  void varyStoredLengths();
+  bool isStoredLength(Term Symbol) const {
+    return llvm::is_contained(StoredLengths, Symbol);
+  }
+
   /// The launch that \p Values, which name \p Chosen, stand for.
   Witness witness(Valuation &Values, llvm::ArrayRef<Term> Chosen);
 
@@ -71,7 +84,9 @@ private:
   explicit LaunchContext(const KernelModel &Kernel);
   static std::vector<LaunchContext> of(Analysis &Unit,
                                        const KernelModel &Kernel,
-                                       llvm::ArrayRef<const Launch *> Starts);
+                                       llvm::ArrayRef<const Launch *> Starts,
+                                       View Of);
+  void addAssumptions(const Assumptions &Given);
   std::optional<Conditions> inFirstIteration(llvm::ArrayRef<Term> All,
                                              const Loop &Around);
 
@@ -82,6 +97,8 @@ private:
   std::array<Term, 3> Grid;
   std::array<Term, 3> Block;
   Conditions Guaranteed;
+  Conditions Assumed;
+  std::vector<Term> StoredLengths;
   llvm::DenseSet<Term> HostSymbols;
   llvm::DenseMap<Term, SymbolSet> Origins;
 };

@@ -12,6 +12,10 @@ constexpr std::array<int64_t, 26> Sizes = {
     1001, 1002, 1004, 1000, 1008, 1056, 1088, 1152, 1280, 1024, 256, 128, 64,
     101,  102,  100,  33,   32,   16,   8,    6,    5,    4,    3,   2,   1};
 
+/// For an unknown that may only be a limit, such as that of the grid.
+constexpr std::array<int64_t, 4> Limits = {1 << 20, (1 << 20) + 1,
+                                           (1 << 20) + 2, (1 << 24) + 3};
+
 /// Shrinks \p Symbol to the first of \p Simpler that changes no answer.
 static void simplify(Valuation &Values, llvm::ArrayRef<Term> Needed,
                      Term Symbol, llvm::ArrayRef<int64_t> Simpler) {
@@ -49,6 +53,27 @@ static bool blamesData(LaunchContext &Run, Valuation Values, Term Residue) {
   return ReadsData && Values(Residue) != 0;
 }
 
+/// Whether an unknown of the host may be what keeps the access aligned.
+static bool restsOnUnknown(LaunchContext &Run, const Valuation &Found,
+                           Term Residue) {
+  Valuation Values = Found;
+  const std::optional<int64_t> Excess = Values(Residue);
+  for (Term Symbol : Residue.symbols()) {
+    if (!Run.isHeld(Symbol))
+      continue;
+    const int64_t Own = Values(Symbol).value_or(0);
+    const bool IsFlag = Symbol.highest() < Limits.back();
+    for (const int64_t Other : IsFlag ? llvm::ArrayRef<int64_t>({0, 1}).vec()
+                                      : llvm::ArrayRef(Limits).vec()) {
+      Values.set(Symbol, Other);
+      if (Values(Residue) != Excess)
+        return true;
+    }
+    Values.set(Symbol, Own);
+  }
+  return false;
+}
+
 static std::optional<Valuation>
 solve(LaunchContext &Run, llvm::ArrayRef<Term> Needed, Term Residue) {
   // A product is not moved off 0 by a change of one factor, so start with both.
@@ -59,6 +84,9 @@ solve(LaunchContext &Run, llvm::ArrayRef<Term> Needed, Term Residue) {
     for (Term Symbol : Residue.symbols())
       if (isIndex(Symbol) || Run.isUnknownOnDevice(Symbol))
         Values.set(Symbol, std::min(Index, Symbol.highest()));
+    for (Term Symbol : Residue.symbols())
+      if (Run.isHeld(Symbol))
+        Values.set(Symbol, std::min(Limits.front(), Symbol.highest()));
     fillIn(Values, Residue, Size);
     fillIn(Values, Needed, OtherSize);
     if (satisfy(Values, Needed, Sizes))
@@ -104,10 +132,40 @@ static void nameDecisiveSize(Refutation &Found, Term Residue) {
 
 bool mayRefute(const LaunchContext &Run, const Access &Made, Term Residue) {
   Residue = firstIterations(Run.kernel(), Made)(Residue);
+  // An unknown of the host can only be tolerated in a choice, as a limit is.
+  llvm::SmallVector<Term, 8> Pending{Residue};
+  while (!Pending.empty()) {
+    const Term Part = Pending.pop_back_val();
+    if (Part.symbol() && Run.isHeld(Part))
+      return false;
+    if (Part.kind() != TermKind::Select)
+      llvm::append_range(Pending, Part.operands());
+  }
   return Run.allowsWitness() &&
          llvm::none_of(Residue.symbols(), [&](Term Symbol) {
-           return Run.isHeld(Symbol) || isKind(Symbol, SymbolKind::Opaque);
+           return !Run.isHeld(Symbol) && isKind(Symbol, SymbolKind::Opaque);
          });
+}
+
+/// Whether the fault comes with an index alone: with all data 0, the first
+/// thread is aligned and another is not.
+static std::optional<Valuation> solveWithoutData(LaunchContext &Run,
+                                                 llvm::ArrayRef<Term> Needed,
+                                                 Term Residue) {
+  const Term Zero = Residue.pool().constant(0);
+  Substitution NoData, FirstThread;
+  for (Term Symbol : Residue.symbols())
+    if (Run.isUnknownOnDevice(Symbol))
+      NoData.bind(Symbol, Zero);
+    else if (isIndex(Symbol))
+      FirstThread.bind(Symbol, Zero);
+  Conditions Left(Needed.begin(), Needed.end());
+  rewrite(Left, NoData);
+  std::optional<Valuation> Values = solve(Run, Left, NoData(Residue));
+  if (!Values || valueOf(*Values, FirstThread(NoData(Residue))) != 0)
+    return std::nullopt;
+  fillIn(*Values, Residue, 0);
+  return Values;
 }
 
 std::optional<Refutation> refute(LaunchContext &Run, const Access &Made,
@@ -129,7 +187,10 @@ std::optional<Refutation> refute(LaunchContext &Run, const Access &Made,
     return std::nullopt;
 
   std::optional<Valuation> Values = solve(Run, Needed, Residue);
-  if (!Values)
+  const bool BlamesData = Values && blamesData(Run, *Values, Residue);
+  if (BlamesData)
+    Values = solveWithoutData(Run, Needed, Residue);
+  if (!Values || restsOnUnknown(Run, *Values, Residue))
     return std::nullopt;
   Values->allow(StepsPerStart);
   Refutation Found{std::move(*Values)};
@@ -150,7 +211,7 @@ std::optional<Refutation> refute(LaunchContext &Run, const Access &Made,
     if (Found.Values(Symbol) != 0)
       Found.Chosen.push_back(Symbol);
   }
-  if (blamesData(Run, Found.Values, Residue))
+  if (!BlamesData && blamesData(Run, Found.Values, Residue))
     return std::nullopt;
   nameDecisiveSize(Found, Residue);
 

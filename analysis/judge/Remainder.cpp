@@ -6,6 +6,7 @@
 #include "analysis/judge/Search.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include <set>
 
 namespace cudatidy {
@@ -37,6 +38,13 @@ struct Expectation {
   int64_t End = 0;
   int64_t EndPerPeriod = 0;
   bool HasGaps = false;
+
+  int64_t bytesAt(int64_t Other) const {
+    return Bytes + (Other - Size) * BytesPerPeriod / Period;
+  }
+  int64_t endAt(int64_t Other) const {
+    return End + (Other - Size) * EndPerPeriod / Period;
+  }
 };
 
 using Answers = llvm::SmallVector<Verdict<RemainderFault>, 2>;
@@ -72,6 +80,11 @@ private:
   bool fit(Term Size, Expectation &Line);
   llvm::SmallVector<int64_t, 6> oddSteps(Term Size, const Expectation &Line);
   void vary(Term Size);
+  bool isWhole(const Expectation &Line, int64_t Value) const;
+  int64_t curingMultiple(Term Size, const Expectation &Line);
+  void trySmallest(Term Size, const Expectation &Line);
+  std::optional<int64_t> largestAllowed(Term Size, const Expectation &Line);
+  void tryForDrop(Term Size, int64_t Value, const Expectation &Line);
   void judgeConstants();
   void judge(const SizeTrial &Odd, int64_t RoundSize, bool HasGaps);
   bool isKnown(RemainderKind Kind) const;
@@ -247,6 +260,14 @@ bool BufferJudge::fit(Term Size, Expectation &Line) {
           Line.BytesPerPeriod % (Line.Period * Buffer.ElementBytes) == 0);
 }
 
+/// Whether the size \p Value is a whole number of elements.
+bool BufferJudge::isWhole(const Expectation &Line, int64_t Value) const {
+  const int64_t Step = Value - Line.Size;
+  return Step * Line.BytesPerPeriod % (Line.Period * Buffer.ElementBytes) ==
+             0 &&
+         Step * Line.EndPerPeriod % Line.Period == 0;
+}
+
 /// Distances from a round size to accepted ones that are not round: the least,
 /// those within a vector that remainders get wrong, and the greatest.
 llvm::SmallVector<int64_t, 6> BufferJudge::oddSteps(Term Size,
@@ -254,10 +275,7 @@ llvm::SmallVector<int64_t, 6> BufferJudge::oddSteps(Term Size,
   const int64_t Lanes = Buffer.VectorBytes / Buffer.ElementBytes;
   llvm::SmallVector<int64_t, 6> Steps;
   auto Add = [&](int64_t Step) {
-    const bool IsWhole =
-        Step * Line.BytesPerPeriod % (Line.Period * Buffer.ElementBytes) == 0 &&
-        Step * Line.EndPerPeriod % Line.Period == 0;
-    if (Step <= 0 || Step >= Line.Period || !IsWhole ||
+    if (Step <= 0 || Step >= Line.Period || !isWhole(Line, Line.Size + Step) ||
         llvm::is_contained(Steps, Step) ||
         !holdsAt(Size, Line.Size + Step, Accepted))
       return false;
@@ -290,7 +308,9 @@ void BufferJudge::judge(const SizeTrial &Odd, int64_t RoundSize, bool HasGaps) {
          Buffer.VectorBytes,
          Buffer.ElementBytes,
          static_cast<int64_t>(llvm::divideCeil(Bytes, Buffer.ElementBytes)),
-         RoundSize});
+         RoundSize,
+         /*Multiple=*/0,
+         Run.isStoredLength(Odd.Size)});
   };
   if (!Culprit)
     return;
@@ -314,17 +334,100 @@ void BufferJudge::judge(const SizeTrial &Odd, int64_t RoundSize, bool HasGaps) {
     noteExhaustion(Odd.Values);
 }
 
+/// The least divisor of the period whose multiples are covered exactly.
+int64_t BufferJudge::curingMultiple(Term Size, const Expectation &Line) {
+  for (int64_t Multiple = 2; Multiple < Line.Period; ++Multiple) {
+    auto IsExact = [&](int64_t Step) {
+      const int64_t Value = Line.Size + Step;
+      if (!isWhole(Line, Value) || !holdsAt(Size, Value, Accepted))
+        return false;
+      const std::optional<BufferAccesses::Measure> Measured =
+          measureAt(Size, Value);
+      return Measured && Measured->All.bytes() >= Line.bytesAt(Value) &&
+             Measured->WideEnd <= Line.endAt(Value);
+    };
+    if (Line.Period % Multiple == 0 && IsExact(Multiple) &&
+        IsExact(Line.Period - Multiple))
+      return Multiple;
+  }
+  return Line.Period;
+}
+
+void BufferJudge::tryForDrop(Term Size, int64_t Value,
+                             const Expectation &Line) {
+  Values.set(Size, Value);
+  std::optional<BufferAccesses::Measure> Measured =
+      Run.isEmpty(Values) ? BufferAccesses::Measure() : measureAt(Size, Value);
+  if (!Measured)
+    return;
+  Measured->Farthest = &Buffer.Accesses.front();
+  Measured->WideEnd = 0;
+  judge({Run, Buffer, Size, Values, *Measured, Line.bytesAt(Value),
+         Line.endAt(Value)},
+        Line.Size, Line.HasGaps);
+}
+
+/// Sizes below a vector or two, for which a grid may have no block at all.
+void BufferJudge::trySmallest(Term Size, const Expectation &Line) {
+  const Conditions Attempted = Run.related(Run.attempted(), Terms);
+  for (int64_t Value = 1;
+       Value <= 2 * Buffer.VectorBytes / Buffer.ElementBytes && Faults.empty();
+       ++Value)
+    if (isWhole(Line, Value) && Value >= Size.lowest() &&
+        holdsAt(Size, Value, Attempted))
+      tryForDrop(Size, Value, Line);
+}
+
+/// The limit under which the host makes a launch of a fixed shape.
+std::optional<int64_t> BufferJudge::largestAllowed(Term Size,
+                                                   const Expectation &Line) {
+  constexpr int64_t LargestLimit = 1 << 16;
+  const Launch &Start = *Run.launch();
+  auto Mentions = [&](Term Value) { return Value.mentions(Size); };
+  if (llvm::any_of(Start.Grid, Mentions) ||
+      llvm::none_of(Run.guaranteed(), [&](Term Holds) {
+        return Holds.kind() == TermKind::IsNegative &&
+               Holds.symbols() == llvm::ArrayRef(Size) &&
+               !holdsAt(Size, LargestLimit, Holds);
+      }))
+    return std::nullopt;
+  const auto Periods = llvm::seq<int64_t>(0, LargestLimit / Line.Period);
+  const int64_t Past = *llvm::partition_point(Periods, [&](int64_t Count) {
+    return holdsAt(Size, Line.Size + Count * Line.Period, Accepted);
+  });
+  return Line.Size + (Past - 1) * Line.Period;
+}
+
 void BufferJudge::vary(Term Size) {
   std::optional<Expectation> Line = chooseSizes(Size);
-  if (!Line || oddSteps(Size, *Line).empty() || !fit(Size, *Line))
+  if (!Line)
     return;
+  const std::optional<int64_t> Largest =
+      Run.launch() ? largestAllowed(Size, *Line) : std::nullopt;
+  if ((!Largest && oddSteps(Size, *Line).empty()) || !fit(Size, *Line))
+    return;
+  const size_t Known = Faults.size();
   for (const int64_t Step : oddSteps(Size, *Line))
     if (const std::optional<BufferAccesses::Measure> Measured =
             measureAt(Size, Line->Size + Step))
       judge({Run, Buffer, Size, Values, *Measured,
-             Line->Bytes + Step * Line->BytesPerPeriod / Line->Period,
-             Line->End + Step * Line->EndPerPeriod / Line->Period},
+             Line->bytesAt(Line->Size + Step), Line->endAt(Line->Size + Step)},
             Line->Size, Line->HasGaps);
+
+  // What follows adds to a verdict that stands without it.
+  const llvm::SaveAndRestore Settled(RanOut);
+  if (Faults.size() > Known) {
+    const int64_t Multiple = curingMultiple(Size, *Line);
+    for (RemainderFault &Fault : llvm::drop_begin(Faults, Known))
+      Fault.Multiple = Multiple;
+  }
+  // Where the bytes are not in proportion to the size, the line need not reach
+  // that far.
+  if (IsSuspect || !Run.launch() || Line->bytesAt(0) != 0 || Line->HasGaps)
+    return;
+  trySmallest(Size, *Line);
+  if (Largest && Faults.empty())
+    tryForDrop(Size, *Largest, *Line);
 }
 
 /// With no size to vary, the allocation says what is meant, if the launch is
@@ -427,18 +530,22 @@ Answers BufferJudge::run() {
   return {NoFaultFound()};
 }
 
-RemainderVerdicts judgeRemainders(Analysis &Unit, const KernelModel &Kernel) {
-  return judgeRemaindersUnder(Unit, LaunchContext::ofEvery(Unit, Kernel));
+RemainderVerdicts judgeRemainders(Analysis &Unit, const KernelModel &Kernel,
+                                  View Of) {
+  return judgeRemaindersUnder(Unit, LaunchContext::ofEvery(Unit, Kernel, Of));
 }
 
 RemainderVerdicts judgeRemaindersUnder(Analysis &Unit,
                                        std::vector<LaunchContext> Runs) {
   KernelTrials Shared;
-  for (LaunchContext &Run : Runs)
-    if (Run.allowsWitness())
-      for (const BufferAccesses &Buffer : BufferAccesses::wideIn(Run))
-        for (auto &Given : BufferJudge(Unit, Run, Buffer, Shared).run())
-          Shared.Verdicts.add(std::move(Given));
+  for (LaunchContext &Run : Runs) {
+    if (!Run.allowsWitness())
+      continue;
+    Run.varyStoredLengths();
+    for (const BufferAccesses &Buffer : BufferAccesses::wideIn(Run))
+      for (auto &Given : BufferJudge(Unit, Run, Buffer, Shared).run())
+        Shared.Verdicts.add(std::move(Given));
+  }
   return std::move(Shared.Verdicts);
 }
 

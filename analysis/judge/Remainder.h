@@ -33,13 +33,19 @@ struct RemainderFault {
   /// A size nearby at which the buffer is covered exactly; or, with no choices,
   /// the number of its elements.
   int64_t Size = 0;
+  /// The fault is gone if its size is a multiple of this; 0 if nothing such is
+  /// known.
+  int64_t Multiple = 0;
+  /// The kernel reads that size from memory.
+  bool IsOfStoredLength = false;
 };
 
 using RemainderVerdicts = KernelVerdicts<RemainderFault>;
 
 /// At most one fault of each kind for the reads and the writes of each buffer.
 /// Only some sizes are tried, so nothing is ever proved.
-RemainderVerdicts judgeRemainders(Analysis &Unit, const KernelModel &Kernel);
+RemainderVerdicts judgeRemainders(Analysis &Unit, const KernelModel &Kernel,
+                                  View Of);
 /// The same for some launches of one kernel.
 RemainderVerdicts judgeRemaindersUnder(Analysis &Unit,
                                        std::vector<LaunchContext> Runs);

@@ -202,7 +202,41 @@ static bool masksLanes(const SizeTrial &Odd) {
   return false;
 }
 
+/// Past a length that is stored with the rows lies stale data, not padding. It
+/// does no harm if it is only carried to the same place in other rows, or is
+/// masked.
+static bool staleLanesAreUsed(const SizeTrial &Odd) {
+  const KernelModel &Kernel = Odd.Run.kernel();
+  const Access &Made = *Odd.Measured.Farthest->Made;
+  auto EndsLoop = [&](Term Test) {
+    return llvm::any_of(
+        Kernel.Loops, [&](const Loop &Each) { return Each.Continues == Test; });
+  };
+  auto IsInSameLoop = [&](Term Value) {
+    return llvm::any_of(Made.Loops, [&](unsigned Index) {
+      return Value.mentions(Kernel.Loops[Index].Counter);
+    });
+  };
+  return !Odd.Buffer.Writes &&
+         llvm::none_of(Kernel.Accesses,
+                       [&](const Access &Other) {
+                         return Other.Kind == AccessKind::Store &&
+                                storageOf(Other) != Storage::Local &&
+                                !Other.Address.Casts.empty() &&
+                                IsInSameLoop(Other.Address.Value);
+                       }) &&
+         llvm::none_of(Kernel.Tests, [&](Term Test) {
+           return Odd.Run.bind(Test).mentions(Odd.Size) &&
+                  !llvm::is_contained(Made.Guard, Test) &&
+                  (IsInSameLoop(Test) ||
+                   (mentionsIndex(Test) && !EndsLoop(Test) &&
+                    Test.id() > Made.Address.Value.id()));
+         });
+}
+
 bool runsIntoPadding(const SizeTrial &Odd, bool RowsHaveGaps) {
+  if (Odd.Run.isStoredLength(Odd.Size))
+    return !staleLanesAreUsed(Odd);
   if (const std::optional<int64_t> Bytes = allocatedBytes(Odd))
     return Odd.Measured.WideEnd <= *Bytes || *Bytes < Odd.End;
   const Term Allocated = Odd.Buffer.Base.symbol()->Memory.Bytes;

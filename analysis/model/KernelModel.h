@@ -6,6 +6,7 @@
 #define CUDA_TIDY_ANALYSIS_MODEL_KERNELMODEL_H
 
 #include "analysis/domain/Term.h"
+#include "analysis/model/Assumptions.h"
 #include "analysis/model/Target.h"
 #include "analysis/model/ValueFlow.h"
 #include "clang/AST/Type.h"
@@ -136,6 +137,7 @@ struct KernelModel {
   Conditions Tests;
   /// What the kernel asserts of its parameters and launch shape alone.
   Conditions Asserted;
+  std::vector<Claim> Claims;
   /// The integer and pointer rvalues written in the kernel's own body.
   llvm::DenseMap<const clang::Expr *, Term> Values;
   /// Addresses handed to code that is not seen, which may do anything there.

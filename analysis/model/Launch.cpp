@@ -1,4 +1,5 @@
 #include "analysis/model/Launch.h"
+#include "analysis/domain/Logic.h"
 #include "clang/AST/Decl.h"
 
 namespace cudatidy {
@@ -31,6 +32,31 @@ Substitution bindLaunch(const KernelModel &Kernel, const Launch &Start) {
       Bound.bind(Formal.Symbol, Pool.opaque());
   }
   return Bound;
+}
+
+void rewrite(Conditions &Guard, Substitution &Change) {
+  for (Term Condition : std::exchange(Guard, {}))
+    llvm::append_range(Guard, conjuncts(nonZero(Change(Condition))));
+}
+
+void Launch::rewrite(Substitution &Change) {
+  auto Update = [&](Term &Value) {
+    if (Value)
+      Value = Change(Value);
+  };
+  llvm::for_each(Grid, Update);
+  llvm::for_each(Block, Update);
+  Update(SharedBytes);
+  for (auto &Argument : Arguments)
+    for (auto &Part : Argument)
+      Update(Part.second.Value);
+  for (HeldValue &Held : Memory) {
+    Update(Held.Address);
+    Update(Held.Content.Value);
+  }
+  for (Loop &Around : Loops)
+    Update(Around.Continues);
+  cudatidy::rewrite(Guard, Change);
 }
 
 } // namespace cudatidy

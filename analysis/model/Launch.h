@@ -17,6 +17,31 @@ struct HostTransfer {
   Conditions Guard;
 };
 
+/// An integer or pointer in the host's memory. One with no content says that
+/// the rest of the object at its address has changed in unknown ways.
+struct HeldValue {
+  Term Address;
+  int64_t Bytes = 0;
+  bool IsPointer = false;
+  Scalar Content;
+  /// The program put it there. Otherwise it only read it.
+  bool WasStored = true;
+};
+
+/// A call of a function that another translation unit defines.
+struct UnseenCall {
+  const clang::FunctionDecl *Callee = nullptr;
+  /// The symbols that it may have produced or checked, and the objects that it
+  /// may have changed.
+  std::vector<Term> Touched;
+};
+
+/// The function at which the program's own code begins on the way to a launch.
+struct EntryPoint {
+  std::string Name;
+  clang::SourceLocation Location;
+};
+
 /// What the launches reached from one host function share.
 struct HostTrace {
   /// Null if it is in another translation unit.
@@ -30,6 +55,12 @@ struct HostTrace {
   llvm::DenseMap<const clang::Expr *, Term> Values;
   /// For a foreign launch: the buffers that other launches there also get.
   std::vector<Term> SharedBuffers;
+  /// The root, or the outermost of its callers in other translation units.
+  EntryPoint Entry;
+  /// The calls in other translation units that lead to the root, outermost
+  /// first.
+  std::vector<clang::SourceLocation> Callers;
+  std::vector<UnseenCall> UnseenCalls;
 };
 
 /// The text of a launch's grid or block, which may be evaluated once more.
@@ -41,7 +72,8 @@ struct WrittenShape {
 };
 
 /// One way of reaching one launch. A launch that is reached along two chains of
-/// calls is two of these.
+/// calls is two of these. A call of a host function in another translation unit
+/// is carried there in the same form, with `this` as its last argument.
 struct Launch {
   /// The first declaration of the kernel or instantiation.
   const clang::FunctionDecl *Kernel = nullptr;
@@ -65,14 +97,33 @@ struct Launch {
   std::array<WrittenShape, 2> Written;
   /// Its place among the launches of that trace.
   unsigned Order = 0;
+  /// In place of Kernel, if the driver looks that up by its symbol.
+  std::string KernelSymbol;
+  /// For a call: what its arguments lead to.
+  std::vector<HeldValue> Memory;
 
   /// What it passes for \p Formal, or null if that is not known.
   const Scalar *argument(const Parameter &Formal) const;
+
+  void rewrite(Substitution &Change);
 };
 
 /// Turns a term of \p Kernel into its value under \p Start: parameters become
 /// arguments, and `blockDim` and `gridDim` the launch's shape.
 Substitution bindLaunch(const KernelModel &Kernel, const Launch &Start);
+
+/// Applies \p Change to each condition, dropping those that become true.
+void rewrite(Conditions &Guard, Substitution &Change);
+
+/// Which launches a question is about.
+enum class View : uint8_t {
+  /// Those of this translation unit, for whatever its functions are given. A
+  /// fix rests on these.
+  Local,
+  /// Those that the whole program makes, as far as the models of libraries, the
+  /// other files and the user's assumptions tell. A finding rests on these.
+  Program,
+};
 
 } // namespace cudatidy
 

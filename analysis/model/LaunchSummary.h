@@ -33,6 +33,12 @@ struct Symbol {
   unsigned Alignment = 1;
   unsigned ElementBytes = 0;
   TermIndex Bytes = NoTerm;
+  bool IsFromOutside = false;
+  /// In a FunctionSummary: it is what the caller has at this address, in so
+  /// many bytes.
+  TermIndex ReadAt = NoTerm;
+  int64_t ReadBytes = 0;
+
   bool operator==(const Symbol &) const = default;
 };
 
@@ -77,6 +83,23 @@ struct Transfer {
   bool operator==(const Transfer &) const = default;
 };
 
+struct HeldValue {
+  TermIndex Address = NoTerm;
+  int64_t Bytes = 0;
+  bool IsPointer = false;
+  Scalar Content;
+  bool WasStored = true;
+
+  bool operator==(const HeldValue &) const = default;
+};
+
+/// How much a call tells its callee.
+enum class Weight : uint8_t {
+  None,     ///< It hands on objects of which nothing is known.
+  Sizes,    ///< It passes integers, or has checked something.
+  Pointers, ///< It passes an allocation, or an offset into one.
+};
+
 struct WrittenShape {
   Place Begin;
   Place End;
@@ -97,13 +120,22 @@ struct Launch {
   std::vector<TermIndex> SharedBuffers;
   WrittenShape WrittenGrid;
   WrittenShape WrittenBlock;
+  std::vector<TermIndex> LoopEntries;
+  std::vector<HeldValue> Memory;
+  std::string EntryName;
+  Place Entry;
+  std::vector<Place> Callers;
+  Weight Tells = Weight::None;
+  /// The driver passes the arguments as bytes.
+  bool IsUntyped = false;
   bool operator==(const Launch &) const = default;
 };
 
 } // namespace summary
 
-/// The launches that one translation unit makes of one kernel. It may have been
-/// read from a file, so whoever uses it checks its indices and numbers.
+/// The launches that one translation unit makes of one kernel, or its calls of
+/// one host function. It may have been read from a file, so whoever uses it
+/// checks its indices and numbers.
 struct LaunchSummary {
   /// The mangled name.
   std::string Kernel;
@@ -115,6 +147,22 @@ struct LaunchSummary {
 
 /// Those of one translation unit, at most one for each kernel.
 using LaunchSummaries = std::vector<LaunchSummary>;
+
+/// What a host function does for its caller. Like a LaunchSummary, it may be
+/// damaged.
+struct FunctionSummary {
+  /// The mangled name.
+  std::string Function;
+  std::vector<summary::Term> Terms;
+  /// A symbol for each argument, or for the address of one that is an object.
+  /// Then come `this` and the address of the result.
+  std::vector<summary::TermIndex> Parameters;
+  /// What holds if it returns.
+  std::vector<summary::TermIndex> Ensures;
+  std::vector<summary::HeldValue> Stores;
+
+  bool operator==(const FunctionSummary &) const = default;
+};
 
 } // namespace cudatidy
 

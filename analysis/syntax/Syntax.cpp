@@ -3,6 +3,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/AST/Mangle.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/SetVector.h"
@@ -394,6 +395,38 @@ const Expr *testFor(const Stmt *Outer, const Stmt *Part) {
           })
           .Default(nullptr);
   return Test == Part && !loopBody(Outer) ? nullptr : Test;
+}
+
+std::string mangledName(const FunctionDecl &Function) {
+  const std::unique_ptr<MangleContext> Mangler(
+      Function.getASTContext().createMangleContext());
+  if (Function.isInvalidDecl() || !Mangler->shouldMangleDeclName(&Function))
+    return Function.getNameAsString();
+  std::string Name;
+  llvm::raw_string_ostream Out(Name);
+  if (const auto *Begin = dyn_cast<CXXConstructorDecl>(&Function))
+    Mangler->mangleName(GlobalDecl(Begin, Ctor_Complete), Out);
+  else if (const auto *End = dyn_cast<CXXDestructorDecl>(&Function))
+    Mangler->mangleName(GlobalDecl(End, Dtor_Complete), Out);
+  else if (Function.hasAttr<CUDAGlobalAttr>())
+    Mangler->mangleName(GlobalDecl(&Function, KernelReferenceKind::Kernel),
+                        Out);
+  else
+    Mangler->mangleName(GlobalDecl(&Function), Out);
+  return Name;
+}
+
+std::string scopedName(const NamedDecl &Declaration) {
+  std::string Name =
+      isa<CXXConstructorDecl>(Declaration)
+          ? cast<CXXConstructorDecl>(Declaration).getParent()->getNameAsString()
+          : Declaration.getNameAsString();
+  for (const DeclContext *Scope = Declaration.getDeclContext(); Scope;
+       Scope = Scope->getParent())
+    if (const auto *Named = dyn_cast<NamedDecl>(Scope);
+        Named && !Scope->isInlineNamespace() && Named->getIdentifier())
+      Name.insert(0, Named->getName().str() + "::");
+  return Name;
 }
 
 } // namespace cudatidy

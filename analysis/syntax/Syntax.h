@@ -137,6 +137,14 @@ const clang::Expr *wrappedBy(const clang::Expr &Node);
 /// The value that decides whether \p Outer runs its child \p Part, or null.
 const clang::Expr *testFor(const clang::Stmt *Outer, const clang::Stmt *Part);
 
+/// The symbol of \p Function in object files.
+std::string mangledName(const clang::FunctionDecl &Function);
+
+/// The name of \p Declaration after those of the namespaces, classes and
+/// functions around it. It has no template arguments, so that one entry of an
+/// option serves every instantiation.
+std::string scopedName(const clang::NamedDecl &Declaration);
+
 } // namespace cudatidy
 
 #endif

@@ -6,6 +6,7 @@
 #include "analysis/syntax/Syntax.h"
 #include "analysis/trace/library/Launches.h"
 #include "analysis/trace/library/LibraryEffects.h"
+#include "analysis/trace/library/Summaries.h"
 #include "clang/AST/Attr.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -65,6 +66,50 @@ Scalar Tracer::evaluateCall(const CallExpr &Site, const Scalar &Target) {
     Contents.copy(Made.This, Made.Arguments[0], Copied);
     return Made.This;
   }
+  if (!Method || !Made.This.Value || !Run.Models.isAllowed())
+    return perform(Made);
+  Made.IsResolved = Member && Member->hasQualifier();
+  return dispatch(std::move(Made));
+}
+
+/// Calls a member function on each object that its receiver may be, and a
+/// virtual one as the class of that object has it.
+Scalar Tracer::dispatch(Call Made) {
+  const auto *Method = cast<CXXMethodDecl>(Made.Callee);
+  const int64_t Offset = Made.This.Value.constantPart();
+  if (const Term Choice = Made.This.Value - Offset;
+      Choice.kind() == TermKind::Select && !Layout.isLibrary(*Method) &&
+      Run.step() && Run.Models.begin()) {
+    Scalar IfTrue, IfFalse;
+    auto On = [&](Term Object, Scalar &Result) {
+      Made.This.Value = Object + Offset;
+      if (Now.Reachable && !Object.is(0))
+        Result = dispatch(Made);
+    };
+    const ArrayRef<Term> Arms = Choice.operands();
+    Run.branch(
+        Arms[0], [&] { On(Arms[1], IfTrue); }, [&] { On(Arms[2], IfFalse); });
+    if (!IfTrue.Value || !IfFalse.Value)
+      return IfTrue.Value ? IfTrue : IfFalse;
+    return choose(Arms[0], IfTrue, IfFalse);
+  }
+  if (!Method->isVirtual())
+    return perform(Made);
+  const Term Table = Contents.peek(Made.This.Value).Value;
+  const auto *Maker = dyn_cast_if_present<CXXConstructorDecl>(
+      Table && Table.symbol() ? Table.symbol()->Declaration : nullptr);
+  const CXXMethodDecl *Overrider = Method;
+  if (!Made.IsResolved && !Method->hasAttr<FinalAttr>() &&
+      !Method->getParent()->isEffectivelyFinal())
+    Overrider = Maker
+                    ? Method->getCorrespondingMethodInClass(Maker->getParent())
+                    : nullptr;
+  if (Overrider && Run.Models.begin()) {
+    Made.Callee = Overrider;
+    Made.IsResolved = true;
+  } else {
+    Unresolved.insert(Method);
+  }
   return perform(Made);
 }
 
@@ -98,20 +143,65 @@ Scalar Tracer::perform(const Call &Made) {
     Run.abortProgram();
     return {};
   }
-  Modelled Result;
-  if (Made.Callee && !Alignment &&
-      (Layout.isLibrary(*Made.Callee) || Made.Callee->getBuiltinID()))
-    Result = Models.model(Made);
-  if (!Result && Body)
-    if (Modelled Returned = enterWithinBudget(Made, *Body))
-      return *Returned;
+  Modelled Result = Made.Callee ? model(Made, Alignment) : std::nullopt;
+  const Modelled Returned =
+      !Result && Body ? enterWithinBudget(Made, *Body) : std::nullopt;
   if (!Result)
-    Result = callUnknown(Made, Alignment);
+    Result = Returned ? *Returned : callOutOfSight(Made, Alignment);
+  if (Made.Callee && Made.Site->isPRValue())
+    Run.claim(Result->Value, *Made.Callee, Made.Site->getExprLoc());
+  if (Returned)
+    return *Returned;
   if (const Scalar &Built =
           isa<CXXConstructExpr>(Made.Site) ? Made.This : Made.Target;
       Built.Value)
     Run.Flow.write(Built.Value, Layout.sizeOf(Made.Site->getType()));
   return *Result;
+}
+
+void Tracer::normaliseLaunches(size_t From) {
+  if (Run.Models.isAllowed())
+    for (Launch &Start : llvm::drop_begin(Recorded.Launches, From))
+      Models.normalise(Start);
+}
+
+Modelled Tracer::model(const Call &Made, unsigned PromisedAlignment) {
+  if (Modelled Result = Run.Models.isAllowed() ? Models.tensors().model(Made)
+                                               : std::nullopt) {
+    Symbols.raiseAlignment(*Result, PromisedAlignment);
+    return Result;
+  }
+  if (PromisedAlignment ||
+      (!Layout.isLibrary(*Made.Callee) && !Made.Callee->getBuiltinID()))
+    return std::nullopt;
+  if (Modelled Result = makeOwned(Made))
+    return Result;
+  const size_t Launches = Recorded.Launches.size();
+  Modelled Result = Models.model(Made);
+  normaliseLaunches(Launches);
+  return Result;
+}
+
+/// The callee may be in another file, which the program's links tell of.
+Scalar Tracer::callOutOfSight(const Call &Made, unsigned PromisedAlignment) {
+  const auto *Method = dyn_cast_if_present<CXXMethodDecl>(Made.Callee);
+  if (!Run.Models.isAllowed() || !Made.Callee || Made.Callee->isDefined() ||
+      Layout.isLibrary(*Made.Callee) || !Made.Callee->isExternallyVisible() ||
+      Made.Callee->isImplicit() ||
+      (Method && Method->isVirtual() && !Made.IsResolved))
+    return callUnknown(Made, PromisedAlignment);
+  if (Unit.Whole.watched(*Made.Callee) && Run.Models.begin()) {
+    recordCall(Run, Made);
+    normaliseLaunches(Recorded.Launches.size() - 1);
+  }
+  if (const FunctionSummary *Summary = Unit.Whole.summaryOf(*Made.Callee);
+      Summary && !PromisedAlignment && Run.Models.begin())
+    if (Modelled Result = applySummary(Run, Made, *Summary))
+      return *Result;
+  const Scalar Result = callUnknown(Made, PromisedAlignment);
+  if (!PromisedAlignment)
+    UnseenCalls.push_back(describeUnseen(Run, Made, Result));
+  return Result;
 }
 
 const FunctionDecl *Tracer::bodyToEnter(const Call &Made) const {
@@ -125,7 +215,8 @@ const FunctionDecl *Tracer::bodyToEnter(const Call &Made) const {
   if (Layout.isLibrary(*Body) && !Body->isConstexpr())
     return nullptr;
   if (const auto *Method = dyn_cast<CXXMethodDecl>(Body))
-    if (Method->isVirtual() || Method->isLambdaStaticInvoker())
+    if ((Method->isVirtual() && !Made.IsResolved) ||
+        Method->isLambdaStaticInvoker())
       return nullptr;
   if (Frames.size() > MaxCallDepth ||
       llvm::any_of(Frames,
@@ -133,6 +224,10 @@ const FunctionDecl *Tracer::bodyToEnter(const Call &Made) const {
     return nullptr;
   if (Run.Mode.OnDevice)
     return Body;
+  // A tensor library is the same whether or not its folder is a system one.
+  if (!Body->isConstexpr() && Unit.Whole.roleOf(*Body) &&
+      !Unit.Index.mayLaunch(*Body))
+    return nullptr;
   if (Run.Mode.FormVariables &&
       Unit.Index.leadingToKernels().contains(Body->getCanonicalDecl()))
     return nullptr;
@@ -202,6 +297,8 @@ void Tracer::bindArguments(const Call &Made) {
             : Argument;
     Contents.setContent(Home.Value, Type, Value);
     Symbols.raiseAlignment(Value, Symbols.promisedAlignment(*Formal));
+    Run.claim(Value.Value, *Formal,
+              (Written ? Written : Made.Site)->getExprLoc());
   }
 }
 
@@ -244,6 +341,10 @@ void Tracer::runMemberInitialisers(const CXXConstructorDecl &Constructor) {
           Target.Value + Layout.offsetOf(*Constructor.getParent(), *Base);
     }
     initialise(Target, Type, Initialiser->getInit());
+    if (const FieldDecl *Field = Initialiser->getAnyMember();
+        Field && isTracked(Type))
+      Run.claim(Contents.peek(Target.Value).Value, *Field,
+                Initialiser->getInit()->getExprLoc());
   }
 }
 
@@ -357,10 +458,12 @@ void Tracer::evaluateLaunch(const CUDAKernelCallExpr &Site) {
     for (const Scalar &Argument : Made.Arguments)
       Events.recordEscape(Argument.Value);
   } else if (Kernel) {
+    const size_t Launches = Recorded.Launches.size();
     recordLaunch(Run, std::move(Start), Kernel, [&](const ParmVarDecl &Formal) {
       return passArgument(Run, Unknown, Made, Formal.getFunctionScopeIndex(),
                           Formal.getType());
     });
+    normaliseLaunches(Launches);
   }
 }
 

@@ -127,6 +127,12 @@ Scalar Tracer::evaluateNode(const Expr &Node) {
   case Stmt::CXXThrowExprClass:
     Run.abortProgram();
     return {};
+  case Stmt::CXXNewExprClass:
+    return evaluateNew(cast<CXXNewExpr>(Node));
+  case Stmt::StringLiteralClass:
+    return Run.Models.isAllowed()
+               ? Symbols.stringValue(cast<clang::StringLiteral>(Node))
+               : evaluateUnknown(Node);
   case Stmt::FloatingLiteralClass:
     return {};
   default:
@@ -196,6 +202,11 @@ Scalar Tracer::evaluateMember(const MemberExpr &Member) {
   // The model has no address for a bit-field, and so no access to it.
   if (Field->isBitField() && !Contents.isInRegister(Address))
     Events.recordEffect(EffectKind::OpaqueCall, Member);
+  if (Scalar Attribute = Run.Models.isAllowed()
+                             ? Models.tensors().member(Address, Member)
+                             : Scalar();
+      Attribute.Value)
+    return Attribute;
   Contents.adjustToField(Address, *Field);
   if (Field->getType()->isReferenceType())
     return Contents.contentOf(Address.Value, Field->getType());
@@ -207,7 +218,14 @@ Scalar Tracer::evaluateSubscript(const ArraySubscriptExpr &Subscript) {
   const Term Index = integer(Subscript.getIdx());
   if (!Pointer.Value)
     return {};
-  return Symbols.advance(Pointer, Subscript.getType(), Index);
+  Scalar Element = Symbols.advance(Pointer, Subscript.getType(), Index);
+  if (Run.Models.isAllowed() && !Index.constant())
+    if (const ConstantArrayType *Array = Unit.AST.getAsConstantArrayType(
+            Subscript.getBase()->IgnoreParenImpCasts()->getType()))
+      Contents.noteArray(Element.Value, Pointer.Value,
+                         Layout.sizeOf(Subscript.getType()),
+                         Array->getSExtSize());
+  return Element;
 }
 
 Scalar Tracer::evaluateConditional(const AbstractConditionalOperator &Choice) {
@@ -250,9 +268,20 @@ Scalar Tracer::addressOfStatic(const VarDecl &Variable) {
   Statics[Variable.getCanonicalDecl()] = Home;
 
   const Expr *Value = Variable.getAnyInitializer();
+  // A table of kernels is seldom declared constant.
+  auto IsFixedTable = [&] {
+    return Run.Models.isAllowed() && isAggregate(Type) &&
+           !Unit.Index.isChanged(Variable) &&
+           findNode(Value,
+                    [](const Stmt *Node) {
+                      const auto *Name = dyn_cast<DeclRefExpr>(Node);
+                      return Name && Name->getDecl()->hasAttr<CUDAGlobalAttr>();
+                    }) &&
+           Run.Models.begin();
+  };
   if (!Value || isa<ParmVarDecl>(Variable) || Variable.isInvalidDecl() ||
-      !Type.isConstant(Unit.AST) || Variable.getType()->isReferenceType() ||
-      Layout.leaves(Type).empty())
+      (!Type.isConstant(Unit.AST) && !IsFixedTable()) ||
+      Variable.getType()->isReferenceType() || Layout.leaves(Type).empty())
     return Home;
   // A constant is set up once, on no particular path.
   const llvm::SaveAndRestore Apart(Now, State());
@@ -266,7 +295,8 @@ Scalar Tracer::addressOfStatic(const VarDecl &Variable) {
       Symbols.nameAfter(Content, Variable);
     }
     Contents.setContent(Draft.Value, Type, Content);
-  } else if (!Variable.isLocalVarDecl() || Variable.isConstexpr()) {
+  } else if (!Variable.isLocalVarDecl() || Variable.isConstexpr() ||
+             IsFixedTable()) {
     initialise(Draft, Type, Value);
   }
   Recorded.truncate(Before);

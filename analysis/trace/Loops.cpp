@@ -89,6 +89,9 @@ private:
   bool isInvariant(Term Value) const;
   bool isChosenFreely(Term Value, const Carried &Variable) const;
   void findStrides();
+  void findDerivedSteps();
+  std::vector<std::pair<Term, Object>>
+  filledTables(Substitution &Resolved) const;
   Substitution resolve();
   void finish(Substitution &Resolved, Term Trips);
   bool isWorthUnrolling(Term Trips) const;
@@ -108,6 +111,8 @@ private:
   Term Counter;
   std::vector<Carried> Cells;
   llvm::SetVector<Term> Overwritten;
+  /// The addresses of the cells that those objects lose.
+  llvm::DenseSet<Term> Lost;
   std::vector<State> Exits;
   /// An iteration can end other than by the loop's own condition.
   bool HasOtherExit = false;
@@ -180,8 +185,14 @@ void LoopTrace::guessCarried() {
 
 void LoopTrace::beginPass() {
   Trace.Recorded.Loops.push_back({&Node, Trace.Here.Calls, Counter});
-  for (Term Base : Overwritten)
+  for (Term Base : Overwritten) {
     Trace.Run.Contents.forget(Base, 0);
+    // A loop that fills one array of a struct leaves its other members alone.
+    if (Trace.Run.Models.isAllowed())
+      for (const Cell &Held : Entry.object(Base).Cells)
+        if (!Lost.contains(Base + Held.Offset))
+          Now.modify(Base).put(Held);
+  }
   for (Carried &Variable : Cells) {
     Variable.Placeholder = Pool.opaque(Counter);
     Pool.edit(Variable.Placeholder).Name = Variable.Base.symbol()->Name;
@@ -200,9 +211,10 @@ void LoopTrace::beginPass() {
 bool LoopTrace::carryChanges() {
   if (!Now.Reachable)
     return false;
-  const size_t Known = Cells.size() + Overwritten.size();
+  const bool KeepsCells = Trace.Run.Models.isAllowed();
+  const size_t Known = Cells.size() + Overwritten.size() + Lost.size();
   for (Term Base : Now.differences(Head)) {
-    if (Base.id() > Counter.id() || Overwritten.contains(Base))
+    if (Base.id() > Counter.id() || (Overwritten.contains(Base) && !KeepsCells))
       continue;
     const Object &Before = Head.object(Base);
     const Object &After = Now.object(Base);
@@ -213,8 +225,12 @@ bool LoopTrace::carryChanges() {
       if (!Old || Old->Content.Value != Held.Content.Value)
         carry(Base, Held);
     }
+    if (KeepsCells && Overwritten.contains(Base))
+      for (const Cell &Held : Before.Cells)
+        if (!After.find(Held.Offset))
+          Lost.insert(Base + Held.Offset);
   }
-  return Cells.size() + Overwritten.size() != Known;
+  return Cells.size() + Overwritten.size() + Lost.size() != Known;
 }
 
 void LoopTrace::restart() {
@@ -272,6 +288,46 @@ void LoopTrace::findStrides() {
   }
 }
 
+/// `offset = 2 * i`, before the loop and at the end of its body, steps with
+/// `i`.
+void LoopTrace::findDerivedSteps() {
+  Substitution Stepped;
+  for (const Carried &Variable : Cells)
+    if (Variable.Step)
+      Stepped.bind(Variable.Placeholder, Variable.Start.Content.Value -
+                                             Variable.Fixed +
+                                             Variable.Step * Counter);
+  for (Carried &Variable : Cells)
+    if (const auto Line = Variable.Step
+                              ? std::nullopt
+                              : linearIn(Stepped(Variable.Next), Counter);
+        Line && isInvariant(Line->Slope) &&
+        Line->Rest - Line->Slope == Variable.Start.Content.Value)
+      Variable.Step = Line->Slope;
+}
+
+/// The tables that each iteration stores a formula of its count in.
+std::vector<std::pair<Term, Object>>
+LoopTrace::filledTables(Substitution &Resolved) const {
+  std::vector<std::pair<Term, Object>> Tables;
+  for (Term Base : Overwritten) {
+    Object Table = Now.object(Base);
+    if (!Now.Reachable || !Table.FillOffset || Table.FillIndex)
+      continue;
+    Table.FillIndex = Pool.opaque();
+    Substitution AtIndex(Counter, Table.FillIndex),
+        Without(Table.FillIndex, Pool.constant(0));
+    Table.FillOffset = AtIndex(Resolved(Table.FillOffset));
+    Term &Value = Table.Fill.Content.Value;
+    Value = AtIndex(Resolved(Value));
+    if (const auto Line = linearIn(Table.FillOffset, Table.FillIndex);
+        Line && Line->Slope.constant() > 0 && isInvariant(Line->Rest) &&
+        isInvariant(Without(Value)))
+      Tables.emplace_back(Base, std::move(Table));
+  }
+  return Tables;
+}
+
 Substitution LoopTrace::resolve() {
   for (Carried &Variable : Cells) {
     const Cell *Held = Now.object(Variable.Base).find(Variable.Start.Offset);
@@ -283,8 +339,8 @@ Substitution LoopTrace::resolve() {
     if (isInvariant(Variable.Next - Before))
       Variable.Step = Variable.Next - Before;
   }
+  findDerivedSteps();
   findStrides();
-
   Substitution Resolved;
   for (const Carried &Variable : Cells) {
     const Term First = Variable.Start.Content.Value;
@@ -297,6 +353,10 @@ Substitution LoopTrace::resolve() {
                   .fresh(Variable.Start.Type, SymbolKind::Input,
                          Variable.Base.symbol()->Name)
                   .Value;
+      Pool.edit(Value).IsFromOutside =
+          llvm::any_of(Variable.Next.symbols(), [](Term Symbol) {
+            return Symbol.symbol()->IsFromOutside;
+          });
     } else {
       const Term Steps = Pool.opaque({First, Variable.Next, Counter});
       Pool.edit(Steps).PerThread = Trace.Run.Mode.OnDevice;
@@ -343,13 +403,16 @@ bool LoopTrace::isWorthUnrolling(Term Trips) const {
   const bool LostDetail =
       HasOtherExit || !Overwritten.empty() ||
       llvm::any_of(Cells, [](const Carried &Cell) { return !Cell.Step; });
-  return !Trace.Run.Mode.OnDevice && !Trace.Unrolling && LostDetail &&
-         Trips.constant() && Trips.constantPart() <= MaxUnrolledTrips &&
-         Trace.Recorded.Launches.size() == Start.Launches;
+  return !Trace.Run.Mode.OnDevice && LostDetail && Trips.constant() &&
+         Trips.constantPart() <= MaxUnrolledTrips &&
+         Trace.Recorded.Launches.size() == Start.Launches &&
+         (Trace.Unrolling == 0 ||
+          (Trace.Unrolling == 1 && !Overwritten.empty() &&
+           Trace.Run.Models.begin()));
 }
 
 void LoopTrace::unroll(int64_t Trips) {
-  const llvm::SaveAndRestore Once(Trace.Unrolling, true);
+  const llvm::SaveAndRestore Deeper(Trace.Unrolling, Trace.Unrolling + 1);
   restart();
   for (int64_t Done = 0; Done <= Trips && Now.Reachable; ++Done)
     iterate();
@@ -411,7 +474,14 @@ void LoopTrace::run() {
        llvm::drop_begin(Trace.Recorded.Launches, Start.Launches))
     Inner.Loops.insert(Inner.Loops.begin(), Trace.Recorded.Loops[Start.Loops]);
   Trace.Recorded.rewrite(Start, Resolved);
+  const auto Tables = filledTables(Resolved);
   finish(Resolved, Trips);
+  for (const auto &[Base, Filled] : Tables) {
+    Object &Table = Now.modify(Base);
+    Table.FillOffset = Filled.FillOffset;
+    Table.FillIndex = Filled.FillIndex;
+    Table.Fill = Filled.Fill;
+  }
 }
 
 } // namespace

@@ -12,8 +12,8 @@ struct LoopContext {
   Position &Here;
   Log &Recorded;
   Frame &Current;
-  /// Set inside a loop that is traced iteration by iteration.
-  bool &Unrolling;
+  /// How many loops around are traced iteration by iteration.
+  unsigned &Unrolling;
   llvm::function_ref<void(const clang::Stmt *)> Execute;
   llvm::function_ref<Term(const clang::Expr *)> Test;
 };

@@ -3,6 +3,7 @@
 #include "analysis/trace/Tracer.h"
 
 #include "analysis/syntax/Syntax.h"
+#include "analysis/trace/library/Holders.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -82,6 +83,13 @@ void Tracer::build(const Scalar &Target, const Expr &Value) {
                      List->getInitializedFieldInUnion());
   if (const auto *Lambda = dyn_cast<LambdaExpr>(&Value))
     return buildClosure(Target, *Lambda);
+  if (const auto *List = dyn_cast<CXXStdInitializerListExpr>(&Value);
+      List && Run.Models.isAllowed()) {
+    const Elements Listed = elementsOf(Run, evaluate(List->getSubExpr()),
+                                       List->getSubExpr()->getType());
+    return Contents.setElements(Target, Type,
+                                {Listed.Begin.Value, Listed.Count});
+  }
   if (isa<ImplicitValueInitExpr>(Value))
     return Contents.zero(Target, Type);
   if (const auto *Site = dyn_cast<CallExpr>(&Value);
@@ -189,7 +197,91 @@ void Tracer::construct(const Scalar &Target, const CXXConstructExpr &New) {
     return buildShape(Target, Written);
   Call Made{&New, &Constructor, nullptr, Target};
   evaluateArguments(Made, Written);
+  runConstructor(Made);
+  // As the temporary of a failed `CHECK(...) << "why"` does.
+  if (!Run.Mode.OnDevice &&
+      Constructor.getParent()->isAnyDestructorNoReturn() && Run.Models.begin())
+    Run.abortProgram();
+}
+
+void Tracer::runConstructor(const Call &Made) {
+  const auto &Constructor = *cast<CXXConstructorDecl>(Made.Callee);
   perform(Made);
+  if (Constructor.getParent()->isPolymorphic() && Run.Models.isAllowed() &&
+      !Layout.isLibrary(Constructor))
+    Contents.setContent(Made.This.Value, Unit.AST.VoidPtrTy,
+                        Symbols.virtualTable(Constructor));
+}
+
+Scalar Tracer::evaluateNew(const CXXNewExpr &New) {
+  if (New.getNumPlacementArgs() > 0 || New.containsErrors() ||
+      !Run.Models.begin())
+    return evaluateUnknown(New);
+  const Scalar Object = Contents.newOnHeap(New.getBeginLoc());
+  if (!New.isArray()) {
+    initialise(Object, New.getAllocatedType(), New.getInitializer());
+    return Object;
+  }
+  evaluate(New.getArraySize().value_or(nullptr));
+  if (New.hasInitializer())
+    Contents.overwrite(Object.Value, 0);
+  return Object;
+}
+
+/// The constructor of \p Class that takes arguments like \p Given, if only one
+/// may. The library's bodies, which would tell, are not parsed.
+static const CXXConstructorDecl *constructorFor(const CXXRecordDecl &Class,
+                                                ArrayRef<const Expr *> Given) {
+  const CXXConstructorDecl *Found = nullptr;
+  for (const CXXConstructorDecl *Each : Class.ctors()) {
+    if (Each->getMinRequiredArguments() > Given.size() ||
+        Each->getNumParams() < Given.size() ||
+        llvm::any_of(
+            llvm::zip(Each->parameters(), Given), [](const auto &Pair) {
+              const QualType Formal =
+                  std::get<0>(Pair)->getType().getNonReferenceType();
+              const QualType Type = std::get<1>(Pair)->getType();
+              return Formal->isArithmeticType() != Type->isArithmeticType() ||
+                     (Formal->isRecordType() && Type->isRecordType() &&
+                      !ASTContext::hasSameUnqualifiedType(Formal, Type));
+            }))
+      continue;
+    if (std::exchange(Found, Each))
+      return nullptr;
+  }
+  return Found;
+}
+
+/// `make_unique` and `make_shared`.
+Modelled Tracer::makeOwned(const Call &Made) {
+  const CXXRecordDecl *Class =
+      Made.Target.Value ? classMadeBy(*Made.Callee) : nullptr;
+  const CXXConstructorDecl *Constructor =
+      Class ? constructorFor(*Class, Made.Written) : nullptr;
+  if (!Constructor || Layout.isLibrary(*Class) || !Run.Models.begin())
+    return std::nullopt;
+  Call Building = Made;
+  Building.Callee = Constructor;
+  Building.This = Contents.newOnHeap(Made.Site->getBeginLoc());
+  Building.Target = {};
+  for (const auto [Formal, Written, Argument] :
+       llvm::zip(Constructor->parameters(), Made.Written, Building.Arguments)) {
+    // A conversion on the way is not followed.
+    const QualType Type = Formal->getType().getNonReferenceType();
+    if (isAggregate(Type) &&
+        !ASTContext::hasSameUnqualifiedType(Type, Written->getType())) {
+      Argument = Contents.newObject(Type);
+      Contents.overwrite(Argument.Value, 0);
+    }
+  }
+  for (const ParmVarDecl *Formal :
+       Constructor->parameters().drop_front(Made.Written.size()))
+    if (!Formal->hasUninstantiatedDefaultArg() &&
+        !Formal->hasUnparsedDefaultArg())
+      evaluateArguments(Building, Formal->getDefaultArg());
+  runConstructor(Building);
+  Contents.setContent(Made.Target.Value, Unit.AST.VoidPtrTy, Building.This);
+  return Scalar();
 }
 
 } // namespace cudatidy

@@ -2,6 +2,8 @@
 
 #include "analysis/trace/Tracer.h"
 
+#include "analysis/domain/Logic.h"
+
 using namespace clang;
 
 namespace cudatidy {
@@ -24,6 +26,14 @@ Scalar Tracer::combine(BinaryOperatorKind Operator, Scalar Left,
         floorDiv(Left.Value - Right.Value,
                  Pool.constant(std::max<int64_t>(Layout.sizeOf(Pointee), 1)))};
   }
+  // A test of `n % width` then tells something for each width.
+  if (Operator == BO_Rem && !Right.Value.constant() &&
+      isChoiceOfConstants(Right.Value) && Right.Value.lowest() > 0 &&
+      Run.Models.begin())
+    return {forEachConstant(Right.Value, [&](int64_t Divisor) {
+      return applyOperator(Operator, Left.Value, Pool.constant(Divisor),
+                           Symbols.integerType(LeftType));
+    })};
   const bool Divides = Operator == BO_Div || Operator == BO_Shr;
   const Term Result = applyOperator(Operator, Left.Value, Right.Value,
                                     Symbols.integerType(LeftType));
@@ -105,6 +115,10 @@ Scalar Tracer::evaluateAssignment(const BinaryOperator &Assignment) {
              isa<MemberExpr>(Target)) {
     Pool.edit(Value.Value).Name = Symbols.textOf(Target);
   }
+  if (const auto *Member = dyn_cast<MemberExpr>(Target.IgnoreParens()))
+    Run.claim(Value.Value, *Member->getMemberDecl(), Assignment.getExprLoc());
+  else if (const auto *Name = dyn_cast<DeclRefExpr>(Target.IgnoreParens()))
+    Run.claim(Value.Value, *Name->getDecl(), Assignment.getExprLoc());
   Run.store(Address, Type, Value, Target);
   return Assignment.isGLValue() ? Address : Value;
 }

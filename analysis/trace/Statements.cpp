@@ -220,6 +220,7 @@ void Tracer::declare(const VarDecl &Variable) {
   }
   Symbols.nameAfter(Content, Variable);
   Symbols.raiseAlignment(Content, Symbols.promisedAlignment(Variable));
+  Run.claim(Content.Value, Variable, Variable.getLocation());
 }
 
 void Tracer::executeAssembly(const GCCAsmStmt &Assembly) {

@@ -4,6 +4,7 @@
 #define CUDA_TIDY_ANALYSIS_TRACE_TRACE_H
 
 #include "analysis/model/Launch.h"
+#include "analysis/model/LaunchSummary.h"
 #include "analysis/trace/machine/TraceContext.h"
 
 namespace cudatidy {
@@ -13,6 +14,9 @@ struct HostOptions {
   bool FreeParameters = true;
   /// Trace for Analysis::launchForms(), with these variables as inputs.
   std::optional<llvm::DenseSet<const clang::VarDecl *>> FormVariables;
+  View Of = View::Local;
+  /// The call from another translation unit that the root is traced for.
+  const Launch *Caller = nullptr;
 };
 
 struct HostResult {
@@ -21,6 +25,11 @@ struct HostResult {
   /// Why the trace ended before the function did, so that later launches are
   /// not seen; empty if it did not.
   std::string CutShort;
+  /// The virtual functions that it calls on objects of unknown classes.
+  llvm::SetVector<const clang::CXXMethodDecl *> Unresolved;
+  std::vector<Claim> Claims;
+  /// The trace of the other view would be the same.
+  bool ServesBothViews = true;
 };
 
 /// With a \p Focus, the model is for a rewrite: it has a Flow, and its Values
@@ -30,6 +39,15 @@ KernelModel traceKernel(TraceContext &Unit, const clang::FunctionDecl &Kernel,
 
 HostResult traceHost(TraceContext &Unit, const clang::FunctionDecl &Root,
                      const HostOptions &Options);
+
+struct Summarised {
+  FunctionSummary Summary;
+  std::vector<UnseenCall> UnseenCalls;
+};
+
+/// Nothing if \p Function is too large.
+std::optional<Summarised> summariseHost(TraceContext &Unit,
+                                        const clang::FunctionDecl &Function);
 
 } // namespace cudatidy
 

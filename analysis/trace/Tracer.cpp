@@ -28,15 +28,25 @@ std::vector<Parameter> Tracer::bindParameters(const FunctionDecl &Function,
     const Scalar Home = Contents.newObject(Type, Formal);
     frame().Variables[Formal] = Home;
     Unknown.addCallerObject(Home.Value);
-    Contents.overwrite(Home.Value, 0);
+    const bool IsGiven = !Run.Mode.OnDevice && IntegerKind == SymbolKind::Input;
+    Pool.edit(Home.Value).IsFromOutside = IsGiven;
+    if (!IsGiven)
+      Contents.overwrite(Home.Value, 0);
     // A class may keep an invariant between its members that is not seen here.
+    // It cannot count on those that are public.
     const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
     const bool HasInvariant = !Run.Mode.OnDevice && Class &&
                               Class->hasDefinition() && !Class->isAggregate();
     for (const Leaf &Part : Layout.leaves(Type)) {
-      const Scalar Value = Symbols.fresh(
-          Part.Type, HasInvariant ? SymbolKind::Data : IntegerKind,
-          Formal->getNameAsString() + Part.Path);
+      const bool IsHeld = HasInvariant && !isAddress(Part.Type) &&
+                          (Part.IsHidden || !Run.Models.begin());
+      const Scalar Value =
+          Symbols.fresh(Part.Type, IsHeld ? SymbolKind::Data : IntegerKind,
+                        Formal->getNameAsString() + Part.Path);
+      Pool.edit(Value.Value).IsFromOutside =
+          IsGiven && !IsHeld && !Function.isMain();
+      if (isTracked(Type))
+        Run.claim(Value.Value, *Formal, Formal->getLocation());
       Symbol &Description = Pool.edit(Value.Value);
       Description.Declaration = Formal;
       Description.Location = Formal->getLocation();
@@ -75,50 +85,13 @@ KernelModel Tracer::traceKernel() {
     Facts.Flow.emplace(std::move(Recorded.Steps));
   Facts.Tests = std::move(Recorded.Tests);
   Facts.Asserted = std::move(Recorded.Asserted);
+  Facts.Claims = std::move(Recorded.Claims);
   for (const auto &[Node, Value] : Recorded.Values)
     Facts.Values[Node] = Value;
   Facts.Escapes = std::move(Recorded.Escapes);
   Facts.Incomplete = Limits.incomplete();
   Facts.Steps = MaxKernelSteps - Limits.StepsLeft;
   return Facts;
-}
-
-HostResult Tracer::traceHost() {
-  const FunctionDecl &Root = *frame().Function;
-  Entered.insert(Root.getCanonicalDecl());
-  bindParameters(Root, Run.Mode.FreeParameters ? SymbolKind::Input
-                                               : SymbolKind::Data);
-  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Root);
-      Method && Method->isImplicitObjectMemberFunction())
-    frame().This =
-        Symbols.fresh(Method->getThisType(), SymbolKind::Data, "this");
-  frame().Result = Contents.newObject(Root.getReturnType());
-  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Root))
-    runMemberInitialisers(*Constructor);
-  execute(Root.getBody());
-
-  const auto Shared = std::make_shared<HostTrace>();
-  Shared->Root = &Root;
-  Shared->Transfers = std::move(Recorded.Transfers);
-  Shared->RoundedDown = std::move(RoundedDown);
-  for (const Loop &Repeated : Recorded.Loops)
-    if (Repeated.Continues &&
-        mentionsKind(Repeated.Continues, SymbolKind::Input))
-      Shared->LoopEntries.push_back(Substitution(
-          Repeated.Counter, Unit.Pool.constant(0))(Repeated.Continues));
-  for (const auto &[Node, Value] : Recorded.Values)
-    Shared->Values[Node] = Value;
-  HostResult Result{std::move(Recorded.Launches), std::move(Entered)};
-  if (Limits.StepsLeft == 0)
-    Result.CutShort = Limits.incomplete();
-  llvm::erase_if(Result.Launches, [](const Launch &Start) {
-    return llvm::any_of(Start.Guard, [](Term Holds) { return Holds.is(0); });
-  });
-  for (auto [Order, Start] : llvm::enumerate(Result.Launches)) {
-    Start.Trace = Shared;
-    Start.Order = Order;
-  }
-  return Result;
 }
 
 KernelModel traceKernel(TraceContext &Unit, const FunctionDecl &Kernel,
@@ -133,9 +106,16 @@ HostResult traceHost(TraceContext &Unit, const FunctionDecl &Root,
   return Tracer(Unit,
                 {.FreeParameters = Options.FreeParameters,
                  .FormVariables =
-                     Options.FormVariables ? &*Options.FormVariables : nullptr},
+                     Options.FormVariables ? &*Options.FormVariables : nullptr,
+                 .IsOfProgram = Options.Of == View::Program},
                 Root)
-      .traceHost();
+      .traceHost(Options.Caller);
+}
+
+std::optional<Summarised> summariseHost(TraceContext &Unit,
+                                        const FunctionDecl &Function) {
+  return Tracer(Unit, {.FreeParameters = false, .IsOfProgram = true}, Function)
+      .summarise();
 }
 
 } // namespace cudatidy

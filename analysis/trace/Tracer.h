@@ -27,7 +27,8 @@ public:
 
   /// A tracer makes one of these, once.
   KernelModel traceKernel();
-  HostResult traceHost();
+  HostResult traceHost(const Launch *Caller);
+  std::optional<Summarised> summarise();
 
 private:
   using Expr = clang::Expr;
@@ -36,6 +37,14 @@ private:
   Frame &frame() { return Frames.back(); }
   std::vector<Parameter> bindParameters(const clang::FunctionDecl &Function,
                                         SymbolKind IntegerKind);
+
+  // Roots.cpp
+  void bindThis(const clang::CXXMethodDecl &Method);
+  void establishMembers(const clang::CXXRecordDecl &Class);
+  void bindCaller(const Launch &Caller);
+  void bindValues(llvm::ArrayRef<Scalar> Values);
+  void runRoot();
+  std::shared_ptr<HostTrace> describeTrace(const Launch *Caller);
 
   // Statements.cpp
   void execute(const clang::Stmt *Node);
@@ -89,11 +98,18 @@ private:
   void construct(const Scalar &Target, const clang::CXXConstructExpr &New);
   void buildShape(const Scalar &Target, llvm::ArrayRef<const Expr *> Extents);
   bool copiesBits(const clang::CXXMethodDecl &Method) const;
+  void runConstructor(const Call &Made);
+  Scalar evaluateNew(const clang::CXXNewExpr &New);
+  Modelled makeOwned(const Call &Made);
 
   // Calls.cpp
   Scalar evaluateCall(const clang::CallExpr &Site, const Scalar &Target);
   void evaluateArguments(Call &Made, llvm::ArrayRef<const Expr *> Written);
   Scalar perform(const Call &Made);
+  Scalar dispatch(Call Made);
+  Modelled model(const Call &Made, unsigned PromisedAlignment);
+  Scalar callOutOfSight(const Call &Made, unsigned PromisedAlignment);
+  void normaliseLaunches(size_t From);
   const clang::FunctionDecl *bodyToEnter(const Call &Made) const;
   Modelled enterWithinBudget(const Call &Made, const clang::FunctionDecl &Body);
   Scalar enter(const Call &Made, const clang::FunctionDecl &Body);
@@ -127,7 +143,7 @@ private:
 
   const CallStack Focus;
   std::deque<Frame> Frames;
-  bool Unrolling = false;
+  unsigned Unrolling = 0;
   bool InHelper = false;
   bool InDeadCode = false;
   /// Dead code has a budget of its own, so that it cannot cut the trace short.
@@ -135,6 +151,8 @@ private:
   llvm::DenseMap<const clang::Decl *, Scalar> Statics;
   std::vector<int64_t> RoundedDown;
   llvm::DenseSet<const clang::FunctionDecl *> Entered;
+  llvm::SetVector<const clang::CXXMethodDecl *> Unresolved;
+  std::vector<UnseenCall> UnseenCalls;
 };
 
 } // namespace cudatidy

@@ -3,7 +3,6 @@
 #include "analysis/syntax/Syntax.h"
 #include "analysis/trace/Trace.h"
 #include "analysis/unit/Sample.h"
-#include "clang/AST/Mangle.h"
 
 using namespace clang;
 
@@ -12,11 +11,11 @@ namespace cudatidy {
 using LaunchList = std::vector<const Launch *>;
 
 struct Analysis::Cache {
-  Cache(ASTContext &Context, AlignedSources Trusted, const Target &Arch)
-      : Unit(Context, std::move(Trusted), Arch) {}
+  Cache(ASTContext &Context, AlignedSources Trusted, const Target &Arch,
+        Program Whole)
+      : Unit(Context, std::move(Trusted), Arch, std::move(Whole)) {}
 
-  void traceProgram();
-  void noteCutShort(const FunctionDecl &Root);
+  void index(const HostTraces &Traced, View Of);
   void traceForms(const FunctionDecl &Function);
 
   TraceContext Unit;
@@ -26,22 +25,26 @@ struct Analysis::Cache {
   std::optional<KernelSelection> ToJudge;
   std::deque<KernelModel> Focused;
   std::deque<Launch> Owned;
-  bool TracedProgram = false;
-  llvm::MapVector<const FunctionDecl *, LaunchList> Launches;
-  std::vector<KernelGap> UnseenLaunches;
+  /// For each view.
+  std::array<std::shared_ptr<const HostTraces>, 2> Hosts;
+  std::array<llvm::MapVector<const FunctionDecl *, LaunchList>, 2> Launches;
+  llvm::DenseMap<const HostTrace *, LaunchList> ByTrace;
   llvm::DenseSet<const FunctionDecl *> TracedForForms;
   std::map<const FunctionDecl *, LaunchList> Forms;
 };
 
 Analysis::Analysis(ASTContext &Context, AlignedSources Trusted,
-                   const Target &Arch)
-    : Known(std::make_unique<Cache>(Context, std::move(Trusted), Arch)) {}
+                   const Target &Arch, Program Whole)
+    : Known(std::make_unique<Cache>(Context, std::move(Trusted), Arch,
+                                    std::move(Whole))) {}
 
 Analysis::~Analysis() = default;
 
 ASTContext &Analysis::context() const { return Known->Unit.AST; }
 const Target &Analysis::target() const { return Known->Unit.Arch; }
 TermPool &Analysis::terms() { return Known->Unit.Pool; }
+
+TraceContext &Analysis::tracing() { return Known->Unit; }
 
 ArrayRef<const FunctionDecl *> Analysis::kernels() {
   return Known->Unit.Index.kernels();
@@ -82,80 +85,44 @@ bool Analysis::isNamed(const FunctionDecl &Kernel) {
   return !Known->Unit.Index.users(Kernel).empty();
 }
 
-/// Any kernel that is named on some way from \p Root may have lost a launch.
-void Analysis::Cache::noteCutShort(const FunctionDecl &Root) {
-  const std::string Why =
-      "'" + Root.getNameAsString() +
-      "' is too large or too deep to follow to all its launches";
-  auto IsReached = [&](const FunctionDecl &Kernel) {
-    CallIndex::Functions Users(llvm::from_range, Unit.Index.users(Kernel));
-    for (size_t Next = 0; Next < Users.size(); ++Next)
-      Users.insert_range(Unit.Index.users(*Users[Next]));
-    return Users.contains(Root.getCanonicalDecl());
-  };
-  CallIndex::Functions Kernels(llvm::from_range, Unit.Index.kernels());
-  // The index does not list the kernels that are only declared.
-  for (const FunctionDecl *Host : Unit.Index.leadingToKernels())
-    forEachNode<DeclRefExpr>(Host->getBody(), [&](const DeclRefExpr *Name) {
-      if (const auto *Named = dyn_cast<FunctionDecl>(Name->getDecl());
-          Named && isKernel(*Named) && !Named->getDefinition() &&
-          !Unit.Layout.isLibrary(*Named))
-        Kernels.insert(Named);
-    });
-  for (const FunctionDecl *Kernel : Kernels)
-    if (IsReached(*Kernel))
-      UnseenLaunches.push_back({Kernel, Why});
-}
-
-/// Starts from the functions that nothing here uses, then from those whose
-/// address is taken. A function that is called but was never reached gets
-/// arguments of which nothing is known, since its callers choose them.
-void Analysis::Cache::traceProgram() {
-  if (std::exchange(TracedProgram, true))
-    return;
-  const CallIndex &Index = Unit.Index;
-  llvm::DenseSet<const FunctionDecl *> Entered;
-  auto Rank = [&](const FunctionDecl &Function) {
-    if (Index.users(Function).empty())
-      return 0;
-    return Index.isCalled(Function) ? 2 : 1;
-  };
-  for (const int Round : {0, 1, 2}) {
-    // Callers come after their callees in this list.
-    for (const FunctionDecl *Root : llvm::reverse(Index.leadingToKernels())) {
-      if (Rank(*Root) != Round || Entered.contains(Root))
-        continue;
-      HostResult Result = traceHost(Unit, *Root->getDefinition(),
-                                    {.FreeParameters = Round < 2});
-      Entered.insert_range(Result.Entered);
-      if (!Result.CutShort.empty())
-        noteCutShort(*Root);
-      for (Launch &Start : Result.Launches) {
-        const Launch &Kept = Owned.emplace_back(std::move(Start));
-        Launches[Kept.Kernel].push_back(&Kept);
-      }
-    }
+void Analysis::Cache::index(const HostTraces &Traced, View Of) {
+  const bool IsShared = Hosts[0] == Hosts[1];
+  for (const Launch &Start : Traced.Launches) {
+    if (!Start.Kernel || !isKernel(*Start.Kernel))
+      continue;
+    Launches[llvm::to_underlying(Of)][Start.Kernel].push_back(&Start);
+    if (!IsShared)
+      ByTrace[Start.Trace.get()].push_back(&Start);
   }
 }
 
-ArrayRef<const Launch *> Analysis::launches(const FunctionDecl &Kernel) {
-  Known->traceProgram();
-  const auto *Found = Known->Launches.find(Kernel.getCanonicalDecl());
-  return Found == Known->Launches.end() ? ArrayRef<const Launch *>()
-                                        : ArrayRef(Found->second);
+const HostTraces &Analysis::host(View Of) {
+  std::shared_ptr<const HostTraces> &Traced =
+      Known->Hosts[llvm::to_underlying(Of)];
+  if (Traced)
+    return *Traced;
+  // Every run needs the program's view, and most need no other.
+  if (Of == View::Local && host(View::Program).ServesBothViews)
+    Traced = Known->Hosts[llvm::to_underlying(View::Program)];
+  else
+    Traced = std::make_shared<HostTraces>(Known->Unit, Of);
+  Known->index(*Traced, Of);
+  return *Traced;
 }
 
-ArrayRef<KernelGap> Analysis::unseenLaunches() {
-  Known->traceProgram();
-  return Known->UnseenLaunches;
+ArrayRef<const Launch *> Analysis::launches(const FunctionDecl &Kernel,
+                                            View Of) {
+  host(Of);
+  const auto &All = Known->Launches[llvm::to_underlying(Of)];
+  const auto *Found = All.find(Kernel.getCanonicalDecl());
+  return Found == All.end() ? ArrayRef<const Launch *>()
+                            : ArrayRef(Found->second);
 }
 
 std::vector<const Launch *> Analysis::launchesBeside(const Launch &Start) {
   assert(Start.Trace);
-  std::vector<const Launch *> Others;
-  for (const Launch &Other : Known->Owned)
-    if (Other.Trace == Start.Trace && &Other != &Start)
-      Others.push_back(&Other);
+  LaunchList Others = Known->ByTrace.lookup(Start.Trace.get());
+  llvm::erase(Others, &Start);
   return Others;
 }
 
@@ -206,6 +173,7 @@ void Analysis::Cache::traceForms(const FunctionDecl &Function) {
   for (Launch &Start : Result.Launches) {
     const Launch &Kept = Owned.emplace_back(std::move(Start));
     Forms[Kept.Kernel].push_back(&Kept);
+    ByTrace[Kept.Trace.get()].push_back(&Kept);
   }
 }
 
@@ -219,37 +187,23 @@ std::vector<const FunctionDecl *> Analysis::foreignKernels() {
   std::vector<const FunctionDecl *> Found;
   if (!Known->Unit.Index.namesForeignKernel())
     return Found;
-  Known->traceProgram();
-  for (const FunctionDecl *Kernel : Known->Launches.keys())
+  host(View::Local);
+  for (const FunctionDecl *Kernel :
+       Known->Launches[llvm::to_underlying(View::Local)].keys())
     if (!Kernel->getDefinition())
       Found.push_back(Kernel);
   return Found;
 }
 
-void Analysis::addForeignLaunch(Launch Start) {
+void Analysis::addForeignLaunch(Launch Start, std::optional<View> Only) {
   assert(Start.Kernel && Start.Kernel->isCanonicalDecl());
   assert(!Known->ToJudge && "its casts may make an instantiation matter");
   const Launch &Kept = Known->Owned.emplace_back(std::move(Start));
-  Known->Launches[Kept.Kernel].push_back(&Kept);
-  Known->Forms[Kept.Kernel].push_back(&Kept);
-}
-
-const Widening *Analysis::keep(Widening Cast) {
-  return &Known->Unit.Widenings.emplace_back(std::move(Cast));
-}
-
-std::string mangledName(const FunctionDecl &Kernel) {
-  const std::unique_ptr<MangleContext> Mangler(
-      Kernel.getASTContext().createMangleContext());
-  if (Kernel.isInvalidDecl() || !Mangler->shouldMangleDeclName(&Kernel))
-    return Kernel.getNameAsString();
-  std::string Name;
-  llvm::raw_string_ostream Out(Name);
-  Mangler->mangleName(isKernel(Kernel)
-                          ? GlobalDecl(&Kernel, KernelReferenceKind::Kernel)
-                          : GlobalDecl(&Kernel),
-                      Out);
-  return Name;
+  for (const View Of : {View::Local, View::Program})
+    if (Only.value_or(Of) == Of)
+      Known->Launches[llvm::to_underlying(Of)][Kept.Kernel].push_back(&Kept);
+  if (Only != View::Program)
+    Known->Forms[Kept.Kernel].push_back(&Kept);
 }
 
 } // namespace cudatidy

@@ -4,6 +4,7 @@
 #include "analysis/domain/Substitution.h"
 #include "analysis/model/AlignedSources.h"
 #include "analysis/model/Launch.h"
+#include "analysis/unit/HostTraces.h"
 #include "llvm/Support/Error.h"
 
 namespace clang {
@@ -11,12 +12,6 @@ class ASTContext;
 } // namespace clang
 
 namespace cudatidy {
-
-/// A kernel or instantiation of which a bound hides something.
-struct KernelGap {
-  const clang::FunctionDecl *Kernel = nullptr;
-  std::string Cause;
-};
 
 struct KernelSelection {
   std::vector<const clang::FunctionDecl *> Taken;
@@ -27,12 +22,13 @@ struct KernelSelection {
 class Analysis {
 public:
   explicit Analysis(clang::ASTContext &Context, AlignedSources Trusted = {},
-                    const Target &Arch = {});
+                    const Target &Arch = {}, Program Whole = {});
   ~Analysis();
 
   clang::ASTContext &context() const;
   const Target &target() const;
   TermPool &terms();
+  TraceContext &tracing();
 
   /// The kernels defined outside system headers: plain ones and instantiations,
   /// never template patterns.
@@ -54,11 +50,10 @@ public:
 
   /// The launches of \p Kernel as the program makes them: traced from the
   /// outermost callers, with the constants and checks on the way.
-  llvm::ArrayRef<const Launch *> launches(const clang::FunctionDecl &Kernel);
-  /// The kernels, also those that are only declared, for which launches() may
-  /// lack some, because the trace of a host function was cut short.
-  llvm::ArrayRef<KernelGap> unseenLaunches();
-
+  llvm::ArrayRef<const Launch *> launches(const clang::FunctionDecl &Kernel,
+                                          View Of = View::Local);
+  /// All that the trace of the host has found.
+  const HostTraces &host(View Of);
   /// The other launches that are reached from the same host function.
   std::vector<const Launch *> launchesBeside(const Launch &Start);
   /// Whether any host function names \p Kernel, even where no launch is found.
@@ -73,18 +68,13 @@ public:
   /// The kernels that are launched here but only declared.
   std::vector<const clang::FunctionDecl *> foreignKernels();
   /// Adds a launch that another translation unit makes of one of kernels().
-  /// Call it before launches().
-  void addForeignLaunch(Launch Start);
-  /// Keeps a cast of a foreign launch for as long as this analysis lives.
-  const Widening *keep(Widening Cast);
+  /// It counts in both views, or \p Only in one.
+  void addForeignLaunch(Launch Start, std::optional<View> Only);
 
 private:
   struct Cache;
   std::unique_ptr<Cache> Known;
 };
-
-/// The symbol of \p Kernel in object files.
-std::string mangledName(const clang::FunctionDecl &Kernel);
 
 } // namespace cudatidy
 

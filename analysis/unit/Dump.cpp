@@ -104,7 +104,7 @@ void Dumper::kernel(const FunctionDecl &Kernel) {
   for (const Effect &Made : Facts.Effects)
     if (Made.Kind != EffectKind::ThreadIndex)
       effect(Made);
-  for (const Launch *Start : Unit.launches(Kernel))
+  for (const Launch *Start : Unit.launches(Kernel, View::Program))
     launch(Facts, *Start);
 }
 

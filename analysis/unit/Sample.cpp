@@ -215,7 +215,8 @@ KernelSelection selectKernels(Analysis &Unit, bool Unbounded) {
         Steps += Unit.model(*Kernel).Steps;
         ++Traced;
       } else if (Scan.mayWiden(*Kernel) ||
-                 llvm::any_of(Unit.launches(*Kernel), passesWidenedPointer)) {
+                 llvm::any_of(Unit.launches(*Kernel, View::Program),
+                              passesWidenedPointer)) {
         Rest.push_back(Kernel);
       }
     }

@@ -113,7 +113,11 @@ private:
     OpenFile::with(Request.Source.File, [&](OpenFile &Open) {
       if (Open.Text != Request.Text)
         return;
-      Open.Findings = std::move(Result.Findings);
+      Open.IsLinked = Result.IsLinked;
+      Open.Probed = Request.Probed.value_or("");
+      if (Request.Probed && !Result.IsLinked)
+        return;
+      Open.Findings = atEntryPoints(std::move(Result.Findings));
       Open.Failure =
           Result.Covered == Coverage::Skipped ? join(Result.Causes, "; ") : "";
       Open.HasNews = true;

@@ -13,6 +13,9 @@ struct LintRequest {
   std::string ToolkitRoot;
   /// Stands in for the file on disk.
   std::string Text;
+  /// If the checks have run already: the names that other files may use. The
+  /// outcome then counts only if one does.
+  std::optional<std::string> Probed;
 };
 
 /// Replaces any earlier request for the file. The outcome goes to its OpenFile,

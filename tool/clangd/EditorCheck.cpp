@@ -91,24 +91,31 @@ private:
     showFindings(Shown.Findings, File, *Result.SourceManager, Tidy);
   }
 
-  void runLater(const CheckConfig &Config, StringRef Text) {
+  void runLater(const CheckConfig &Config, StringRef Text,
+                std::optional<std::string> Probed = {}) {
     std::optional<LintRequest> Request = lintRequestFor(Tidy.getCurrentFile());
     if (!Request)
       return;
     Request->Source.Config = Config;
     Request->Text = Text;
+    Request->Probed = std::move(Probed);
     lintInBackground(std::move(*Request));
   }
 
-  static std::vector<Finding> runNow(StringRef File, const CheckConfig &Config,
-                                     ASTContext &Context,
-                                     const ParseWatch &Parse) {
+  std::vector<Finding> runNow(StringRef File, const CheckConfig &Config,
+                              ASTContext &Context, const ParseWatch &Parse) {
     std::chrono::nanoseconds Start = timeOfThread();
-    std::vector<Finding> Found = findInParse(File, Config, Context, Parse);
+    std::string Linkable;
+    std::vector<Finding> Found =
+        findInParse(File, Config, Context, Parse, Linkable);
+    bool IsProbed = true;
     OpenFile::with(File, [&](OpenFile &Open) {
       Open.Findings = Found;
       Open.IsSlow = timeOfThread() - Start > patience();
+      IsProbed = Linkable.empty() || Linkable == Open.Probed;
     });
+    if (!IsProbed && canTriggerReparse() && llvm::sys::fs::exists(File))
+      runLater(Config, Parse.text(), Linkable);
     return Found;
   }
 
@@ -128,7 +135,9 @@ const tidy::ClangTidyModuleRegistry::Add<EditorModule>
 
 bool checksRunLater(StringRef File) {
   bool IsSlow = false;
-  OpenFile::with(realPath(File), [&](OpenFile &Open) { IsSlow = Open.IsSlow; });
+  OpenFile::with(realPath(File), [&](OpenFile &Open) {
+    IsSlow = Open.IsSlow || Open.IsLinked;
+  });
   return IsSlow && canTriggerReparse() && llvm::sys::fs::exists(File) &&
          commandProblem(File).empty() && lintRequestFor(File);
 }

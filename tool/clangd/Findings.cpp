@@ -1,5 +1,7 @@
 #include "tool/clangd/Findings.h"
 
+#include "analysis/judge/Stakes.h"
+#include "checks/CudaCheck.h"
 #include "tool/project/Config.h"
 #include "tool/project/TidyHost.h"
 #include "tool/support/Files.h"
@@ -76,10 +78,18 @@ void offerFix(const Finding &Found, StringRef File, Locations &Places,
 } // namespace
 
 std::vector<Finding> findInParse(StringRef File, const CheckConfig &Config,
-                                 ASTContext &Context, const ParseWatch &Parse) {
+                                 ASTContext &Context, const ParseWatch &Parse,
+                                 std::string &Linkable) {
   TidyHost Host(Config);
   Host.begin(Context, File);
+  const std::shared_ptr<SharedAnalysis> Shared =
+      SharedAnalysis::of(Host.context());
+  Shared->get(Context);
   runChecks(Host, Context);
+  const Interface Offered = interfaceOf(Shared->judge());
+  for (const LinkedName &Each :
+       llvm::concat<const LinkedName>(Offered.Entries, Offered.Wanted))
+    Linkable += Each.Symbol + " ";
   Host.consumer().EndSourceFile();
 
   Locations Places(Context.getSourceManager(), File);

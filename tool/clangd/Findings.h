@@ -9,11 +9,13 @@
 
 namespace cudatidy {
 
-/// Runs the checks on the parse of the real path \p File.
+/// Runs the checks on the parse of the real path \p File. \p Linkable gets the
+/// symbols through which other files might change the findings.
 std::vector<Finding> findInParse(llvm::StringRef File,
                                  const CheckConfig &Config,
                                  clang::ASTContext &Context,
-                                 const ParseWatch &Parse);
+                                 const ParseWatch &Parse,
+                                 std::string &Linkable);
 
 /// Reports \p Findings to clangd, each under the name of its check.
 void showFindings(llvm::ArrayRef<Finding> Findings, llvm::StringRef File,

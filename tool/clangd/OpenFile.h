@@ -18,6 +18,10 @@ struct OpenFile {
   std::optional<std::set<std::string>> SettledErrors;
   /// Its checks take too long to be waited for.
   bool IsSlow = false;
+  /// Its findings depend on other files, which only a background run reads.
+  bool IsLinked = false;
+  /// The names for which that was last found out.
+  std::string Probed;
   /// A background run has ended, and no parse has shown its outcome.
   bool HasNews = false;
   /// Why the last background run gave no findings, or nothing.

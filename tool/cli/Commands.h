@@ -8,6 +8,7 @@ namespace cudatidy {
 /// \p Overview opens the text of `--help`.
 ExitStatus runLint(CommandArguments Arguments, llvm::StringRef Overview);
 ExitStatus runMerge(CommandArguments Arguments);
+ExitStatus runInfer(CommandArguments Arguments);
 ExitStatus runExplain(CommandArguments Arguments);
 
 } // namespace cudatidy

@@ -179,6 +179,8 @@ ExitStatus Gate::conclude(Report Whole, bool Quiet) const {
   const size_t Total = Whole.Findings.size();
   const std::vector<std::string> Stale = Accepted.apply(Whole, folderOf(File));
 
+  const size_t Removed = Total - Whole.Findings.size();
+  Whole.Findings = atEntryPoints(std::move(Whole.Findings));
   if (!Quiet)
     print(Whole);
   outs().flush();
@@ -192,8 +194,7 @@ ExitStatus Gate::conclude(Report Whole, bool Quiet) const {
   printGaps(Whole, errs());
   const std::vector<std::string> Excused =
       File.empty() ? std::vector<std::string>()
-                   : reportOnBaseline(Accepted, Whole,
-                                      Total - Whole.Findings.size(), Stale);
+                   : reportOnBaseline(Accepted, Whole, Removed, Stale);
   printSummary(Whole, errs());
 
   if (!Whole.isComplete())

@@ -101,7 +101,7 @@ public:
     for (Batch Fixes = choose(); !Fixes.empty(); Fixes = choose()) {
       while (!Fixes.empty() && !attempt(Fixes)) {
       }
-      Plan.Remaining = combine(Source.project(), Results);
+      Plan.Remaining = Source.reportOf(Results);
     }
     for (const std::string &File : Order.sorted())
       if (auto Text = Texts.find(File);
@@ -126,7 +126,7 @@ private:
     Plan = {{},
             std::move(Earlier.Applied),
             std::move(Earlier.Refused),
-            combine(Source.project(), Results)};
+            Source.reportOf(Results)};
   }
 
   bool isOpen(const Finding &Found) const {

@@ -38,6 +38,21 @@ void unite(std::vector<T> &All, const std::vector<T> &More) {
   All = std::move(Both);
 }
 
+/// One unit that reaches a fault by itself makes it more than a precondition.
+void addLike(Finding &Found, const Finding &Alike) {
+  unite(Found.Sites, Alike.Sites);
+  unite(Found.Settlers, Alike.Settlers);
+  Found.IsFromOutside &= Alike.IsFromOutside;
+  if (Alike.Preconditions.empty())
+    Found.Preconditions.clear();
+  for (const Precondition &Each : Alike.Preconditions)
+    if (!Found.Preconditions.empty() &&
+        none_of(Found.Preconditions, [&](const Precondition &Known) {
+          return Known.Where == Each.Where;
+        }))
+      Found.Preconditions.push_back(Each);
+}
+
 void dropFix(Finding &Found, const Twine &Reason) {
   Found.Fix.clear();
   Found.Notes.push_back({Found.Message.Where, ("no fix: " + Reason).str()});
@@ -159,7 +174,7 @@ private:
             {Found.Message.Where, "in the code for " + Variant});
       for (const auto &[Other, Theirs] : drop_begin(Seen))
         for (const Finding *Alike : Theirs)
-          unite(Found.Sites, Alike->Sites);
+          addLike(Found, *Alike);
       for (const auto &[Other, Theirs] : drop_begin(Seen))
         joinFix(Found, Position < Theirs.size() ? Theirs[Position] : nullptr,
                 Other);
@@ -234,6 +249,17 @@ const KernelStatus *kernelAt(ArrayRef<KernelStatus> Kernels,
 
 Report combine(const Project &Files, ArrayRef<UnitResult> Results) {
   return Combiner(Files, Results).run();
+}
+
+void addFindings(Report &Whole, ArrayRef<Finding> More,
+                 const Exclusions &Excludes) {
+  for (const Finding &Found : More) {
+    const auto Same =
+        std::ranges::equal_range(Whole.Findings, Found.placeAndCheck(),
+                                 std::less(), &Finding::placeAndCheck);
+    if (Same.empty() && !Excludes.contains(Found.Message.Where.File))
+      Whole.Findings.insert(Same.end(), Found);
+  }
 }
 
 } // namespace cudatidy

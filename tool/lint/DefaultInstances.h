@@ -8,8 +8,8 @@ class Sema;
 namespace cudatidy {
 
 /// Instantiates each kernel template in the traversal scope that nothing else
-/// does, if all of its parameters have defaults. Other arguments would be
-/// guesses, and could give findings that hold for no real use.
+/// does, if all of its parameters have defaults. Other arguments are
+/// left to instantiateByGuess().
 void instantiateDefaultKernels(clang::Sema &Semantics);
 
 } // namespace cudatidy

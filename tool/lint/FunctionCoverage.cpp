@@ -62,7 +62,9 @@ void judge(KernelStatus &Status, const FunctionDecl &Written,
                        : "its declaration does not parse";
   }
   for (const FunctionDecl *Instance : Instances) {
-    Status.Launched |= !Facts.launches(*Instance).empty();
+    Status.Launched = Status.Launched ||
+                      !Facts.launches(*Instance, View::Program).empty() ||
+                      !Facts.launches(*Instance).empty();
     if (!Status.Cause.empty())
       continue;
     if (llvm::is_contained(Facts.sampledKernels(), Instance))

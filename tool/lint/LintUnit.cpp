@@ -1,8 +1,11 @@
+#include "analysis/judge/Stakes.h"
 #include "checks/CheckInfo.h"
 #include "checks/CudaCheck.h"
 #include "clang-tidy/ClangTidyModule.h"
 #include "tool/lint/FunctionCoverage.h"
+#include "tool/lint/Guessing.h"
 #include "tool/lint/Suppressions.h"
+#include "tool/lint/Switches.h"
 #include "tool/lint/UnitResult.h"
 #include "tool/project/Config.h"
 #include "tool/project/TidyHost.h"
@@ -123,6 +126,7 @@ static LaunchSummaries addHostPass(UnitResult &Result, Analysis &Facts,
                                    ParsedUnit &OnHost, const Unit &Source) {
   TidyHost Host(Source.Config);
   SharedAnalysis Shared(Host.context());
+  Shared.Linked = Facts.tracing().Whole.links();
   Analysis &HostFacts = Shared.get(OnHost.context());
   Locator Places(OnHost);
   const FunctionCoverage Functions(OnHost, Places, Shared.judge());
@@ -138,14 +142,19 @@ static LaunchSummaries addHostPass(UnitResult &Result, Analysis &Facts,
       Result.Lacks.push_back({LackKind::Launcher, Name});
   }
 
-  LaunchSummaries Others = exportOwnLaunches(HostFacts);
-  const LaunchSummaries Seen = exportOwnLaunches(Facts);
-  llvm::erase_if(Others, [&](const LaunchSummary &Each) {
-    return llvm::is_contained(Seen, Each);
-  });
-  if (llvm::Error Failure = importLaunches(Facts, Others))
-    addOtherLack(Result, "cannot read the launches of the host pass: " +
-                             toString(std::move(Failure)));
+  // Where the passes agree on the program, they do on each function.
+  for (const View Of : {View::Program, View::Local}) {
+    LaunchSummaries Others = exportOwnLaunches(HostFacts, Of);
+    const LaunchSummaries Seen = exportOwnLaunches(Facts, Of);
+    llvm::erase_if(Others, [&](const LaunchSummary &Each) {
+      return llvm::is_contained(Seen, Each);
+    });
+    if (llvm::Error Failure = importLaunches(Facts, Others, Of))
+      addOtherLack(Result, "cannot read the launches of the host pass: " +
+                               toString(std::move(Failure)));
+    if (Others.empty() && Shared.Linked.Closed.empty())
+      break;
+  }
   return exportLaunches(HostFacts);
 }
 
@@ -165,6 +174,27 @@ static SitesByFinding sitesOf(ArrayRef<CoveredSite> Covered, Locator &Places,
         {At(Each.Places.back()), digest(Code)});
   }
   return Found;
+}
+
+using AnnotationsByFinding =
+    std::map<std::pair<std::string, Place>, std::vector<const Annotation *>>;
+
+/// Findings at one place come sorted by their message, and so do these.
+static void annotate(Finding &Found, AnnotationsByFinding &All,
+                     Locator &Places) {
+  std::vector<const Annotation *> &Here =
+      All[{Found.Check, Found.Message.Where}];
+  if (Here.empty())
+    return;
+  const Annotation &About = *Here.front();
+  Here.erase(Here.begin());
+  Found.IsFromOutside = About.IsFromOutside;
+  for (const EntryNeeds &Each : About.Preconditions)
+    Found.Preconditions.push_back(
+        {Each.Entry.Name, Places.at(Each.Entry.Location), Each.Needs});
+  const std::set<Alternatives> Distinct(About.Settlers.begin(),
+                                        About.Settlers.end());
+  Found.Settlers.assign(Distinct.begin(), Distinct.end());
 }
 
 static std::vector<LargestBlock> largestBlocks(Analysis &Facts) {
@@ -191,7 +221,7 @@ static std::vector<LargestBlock> largestBlocks(Analysis &Facts) {
 }
 
 UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
-                    const ForeignLaunches &Foreign) {
+                    const Links &Linked) {
   Locator Places(Parsed);
   for (const ParseError &Failure : Parsed.errors())
     if (Failure.IsFatal)
@@ -212,7 +242,8 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
   TidyHost Host(Source.Config);
   Host.begin(Context, Source.File);
   std::shared_ptr<SharedAnalysis> Shared = SharedAnalysis::of(Host.context());
-  Shared->ForeignLaunches = Foreign;
+  Shared->Linked = Linked;
+  Shared->DriverGroups = true;
   Analysis &Facts = Shared->get(Context);
   if (OnHost)
     Result.Launches = addHostPass(Result, Facts, *OnHost, Source);
@@ -220,12 +251,15 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
   if (!OnHost)
     Result.Launches = exportLaunches(Facts);
 
+  Result.IsLinked = Linked != Links();
+  Result.Offered = interfaceOf(Shared->judge());
   FunctionCoverage Functions(Parsed, Places, Shared->judge());
   Result.Kernels = Functions.kernels();
   llvm::erase_if(Result.Kernels, [&](const KernelStatus &Kernel) {
     return !Kernel.Launched && !Result.OwnFiles.contains(Kernel.Where.File);
   });
   Result.SharedCode = Functions.sharedCode();
+  Result.Switches = findSwitches(Parsed, Places, Result.Kernels);
   Result.Linkable = linkableKernels(Facts);
   addCauses(Result, Parsed, Places);
   addLostKernels(Result, Functions.foreignGaps());
@@ -237,11 +271,15 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
   Host.consumer().EndSourceFile();
   SitesByFinding Sites =
       sitesOf(Shared->Covered, Places, Context.getSourceManager());
+  AnnotationsByFinding Annotations;
+  for (const Annotation &Each : Shared->Annotations)
+    Annotations[{Each.Check, Places.at(Each.Finding)}].push_back(&Each);
   for (const tidy::ClangTidyError &Warning : Host.take()) {
     Finding Found = toFinding(Warning, Places);
     const Place &Where = Found.Message.Where;
     Found.Function = Functions.functionAt(Where);
     llvm::append_range(Found.Sites, Sites[{Found.Check, Where}]);
+    annotate(Found, Annotations, Places);
     // What Clang dropped from a broken kernel may be the very guard it needs.
     const KernelStatus *Kernel = kernelAt(Result.Kernels, Where);
     // Of someone else's code, only what this project's launches break matters.
@@ -254,6 +292,8 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
     else if ((!Kernel || Kernel->Covered != Coverage::Skipped) && !IsOthers)
       Result.Findings.push_back(std::move(Found));
   }
+  if (!Source.Guessed.empty())
+    describeGuesses(Result, Source, Parsed, Places);
   Result.IsFiltered = Host.context().getStats().ErrorsIgnoredNonUserCode > 0;
   llvm::sort(Result.Lacks);
   if (llvm::any_of(Result.Findings,

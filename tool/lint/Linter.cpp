@@ -2,11 +2,13 @@
 
 #include "checks/CudaCheck.h"
 #include "tool/compile/ClangCommand.h"
+#include "tool/lint/Guessing.h"
 #include "tool/lint/HostPass.h"
 #include "tool/lint/Stored.h"
 #include "tool/project/TidyHost.h"
 #include "tool/support/Progress.h"
 #include "tool/support/Version.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -44,21 +46,20 @@ Expected<std::unique_ptr<Linter>> Linter::create(const Settings &Given) {
 
 Linter::Linter(Settings GivenSettings, Project GivenFiles)
     : Given(std::move(GivenSettings)), Files(std::move(GivenFiles)),
-      Store(Given.CacheDirectory), Precompiled(Files.Cuda, Store),
-      Foreign(Files.Units.size()) {}
+      Store(Given.CacheDirectory), Precompiled(Files.Cuda, Store) {}
 
 Linter::~Linter() { Store.prune(); }
 
 std::string Linter::keyOf(const Job &Work) const {
   return toText(
       json::Array{encode(buildIdentity()), encode(Work.Source),
-                  encode(Work.Launches), encode(searchPathVariables()),
+                  encode(Work.Linked), encode(searchPathVariables()),
                   encode(translate(Work.Source.Flags, Files.Cuda).Platform)});
 }
 
 std::string Linter::lintInWorker(const Job &Work,
                                  std::unique_ptr<ParsedUnit> Opened) {
-  const auto &[Source, Launches, Replaced] = Work;
+  const auto &[Source, Told, Replaced] = Work;
   const PrecompiledHeader *Start = Precompiled.find(Source);
   auto Parsed = ParsedUnit::parse(Source, Files.Cuda, Replaced, bytesOf(Start),
                                   std::move(Opened));
@@ -77,7 +78,7 @@ std::string Linter::lintInWorker(const Job &Work,
     Leaked.files().addInputs(OnHost->files().inputs());
   }
   double ParseSeconds = secondsUsed();
-  std::string Text = toText(encode(lintUnit(Source, Leaked, OnHost, Launches)));
+  std::string Text = toText(encode(lintUnit(Source, Leaked, OnHost, Told)));
   if (Given.Profile)
     errs()
         << formatv(
@@ -183,71 +184,43 @@ std::vector<UnitResult> Linter::lintEach(ArrayRef<Job> Jobs) {
   return Found;
 }
 
-std::vector<ForeignLaunches> matchLaunches(ArrayRef<Unit> Units,
-                                           ArrayRef<UnitResult> Results) {
-  StringMap<std::vector<size_t>> Definers;
-  for (const auto &[Index, Result] : enumerate(Results))
-    for (const std::string &Kernel : Result.Linkable)
-      if (!is_contained(Definers[Kernel], Index))
-        Definers[Kernel].push_back(Index);
-
-  std::vector<ForeignLaunches> Matched(Results.size());
-  for (size_t Launcher = 0; Launcher < Units.size(); ++Launcher) {
-    auto Nearness = [&](size_t Definer) {
-      return sharedFolders(Units[Definer].File, Units[Launcher].File);
-    };
-    std::map<size_t, LaunchSummaries> ByDefiner;
-    for (const LaunchSummary &Summary : Results[Launcher].Launches) {
-      size_t Nearest = 0;
-      for (size_t Definer : Definers[Summary.Kernel])
-        Nearest = std::max(Nearest, Nearness(Definer));
-      for (size_t Definer : Definers[Summary.Kernel])
-        if (Nearness(Definer) == Nearest)
-          ByDefiner[Definer].push_back(Summary);
-    }
-    for (auto &[Definer, Launches] : ByDefiner)
-      Matched[Definer].push_back(std::move(Launches));
-  }
-  return Matched;
-}
-
 std::vector<UnitResult> Linter::lintAlone(ArrayRef<const Unit *> Chosen) {
-  const ForeignLaunches NoLaunches;
+  const Links NoLinks;
   const FileTexts OnDisk;
   std::vector<Job> Jobs;
   for (const Unit *Source : Chosen)
-    Jobs.push_back({*Source, NoLaunches, OnDisk});
+    Jobs.push_back({*Source, NoLinks, OnDisk});
   return lintEach(Jobs);
 }
 
-void Linter::update(std::vector<UnitResult> &All, ArrayRef<Job> Jobs) {
-  std::vector<UnitResult> Found = lintEach(Jobs);
-  for (auto [Work, Result] : zip_equal(Jobs, Found))
-    All[indexOf(Work.Source)] = std::move(Result);
-}
-
-std::vector<ForeignLaunches>
-Linter::passLaunches(std::vector<UnitResult> &All,
-                     ArrayRef<ForeignLaunches> Known,
-                     const FileTexts &Replaced) {
-  std::vector<ForeignLaunches> Matched = matchLaunches(units(), All);
-  std::vector<Job> Jobs;
-  for (const auto &[Source, Old, New] : zip_equal(units(), Known, Matched))
-    if (Old != New)
-      Jobs.push_back({Source, New, Replaced});
-  update(All, Jobs);
-  return Matched;
+void Linter::settle(Linker &Web, std::vector<size_t> Chosen,
+                    std::vector<UnitResult> &All, const FileTexts &Replaced) {
+  do {
+    std::vector<Job> Jobs;
+    Jobs.reserve(Chosen.size());
+    for (const size_t Index : Chosen)
+      Jobs.push_back({Web.unit(Index), Web.linksOf(Index), Replaced});
+    All.resize(Web.size());
+    for (auto [Index, Result] : zip_equal(Chosen, lintEach(Jobs))) {
+      Web.record(Index, Result);
+      All[Index] = std::move(Result);
+    }
+    Chosen = Web.nextRound();
+  } while (!Chosen.empty());
 }
 
 std::vector<UnitResult> Linter::relint(std::vector<UnitResult> Before,
                                        ArrayRef<const Unit *> Readers,
                                        const FileTexts &Replaced) {
-  std::vector<ForeignLaunches> Known = matchLaunches(units(), Before);
-  std::vector<Job> Jobs;
+  Linker Web = Linked ? *Linked : Linker(Files);
+  for (const auto [Index, Result] : enumerate(Before))
+    Web.record(Index, Result);
+  std::vector<size_t> Chosen;
+  Chosen.reserve(Readers.size());
   for (const Unit *Source : Readers)
-    Jobs.push_back({*Source, Known[indexOf(*Source)], Replaced});
-  update(Before, Jobs);
-  passLaunches(Before, Known, Replaced);
+    Chosen.push_back(indexOf(*Source));
+  settle(Web, std::move(Chosen), Before, Replaced);
+  Before.resize(units().size());
   return Before;
 }
 
@@ -329,9 +302,30 @@ void Linter::addUnreadFiles() {
 const Report &Linter::link(std::vector<UnitResult> Alone) {
   Results = std::move(Alone);
   addUnreadFiles();
-  Foreign.resize(Results.size());
-  Foreign = passLaunches(Results, Foreign, {});
-  return Whole.emplace(combine(Files, Results));
+  Linked.emplace(Files);
+  for (const auto [Index, Result] : enumerate(Results))
+    Linked->record(Index, Result);
+  settle(*Linked, {}, Results, {});
+  Beside.assign(Results.begin() + std::ssize(units()), Results.end());
+  Results.resize(units().size());
+
+  const std::vector<Unit> Guessing =
+      planGuesses(units(), Results, combine(Files, Results));
+  Guesses = lintAlone(to_vector(make_pointer_range(Guessing)));
+  return Whole.emplace(reportOf(Results));
+}
+
+Report Linter::reportOf(ArrayRef<UnitResult> All) const {
+  Report Joined = combine(Files, All);
+  append_range(Joined.Notes, Linked->notes());
+  for (const size_t Index : seq(units().size(), Linked->size()))
+    Joined.AlsoRead.push_back(Linked->unit(Index).File);
+  sort(Joined.AlsoRead);
+  for (const UnitResult &Result : Beside)
+    addFindings(Joined, Result.Findings, Files.Excludes);
+  for (const UnitResult &Result : Guesses)
+    addFindings(Joined, takeGuessed(Joined, Result), Files.Excludes);
+  return Joined;
 }
 
 const Report &Linter::lint() {
@@ -361,7 +355,8 @@ Error Linter::analyse(const Unit &Source, const FileTexts &Replaced,
                              "': " + toString(Parsed.takeError()));
   TidyHost Host(Source.Config);
   SharedAnalysis Shared(Host.context());
-  Shared.ForeignLaunches = Foreign[indexOf(Source)];
+  if (Linked)
+    Shared.Linked = Linked->linksOf(indexOf(Source));
   Use(Shared.get((*Parsed)->context()));
   return Error::success();
 }

@@ -2,6 +2,7 @@
 #define CUDA_TIDY_TOOL_LINT_LINTER_H
 
 #include "tool/lint/IncludePrefixes.h"
+#include "tool/lint/Linker.h"
 #include "tool/lint/PrecompiledHeaders.h"
 #include "tool/lint/UnitResult.h"
 #include "tool/project/Project.h"
@@ -58,8 +59,11 @@ public:
   parseErrors(llvm::ArrayRef<const Unit *> Sources, const FileTexts &Replaced);
 
   /// The second half of lint(), given lintAlone() of all units: lints again
-  /// those whose kernels another launches, and joins the results.
+  /// those that other files call, and joins the results.
   const Report &link(std::vector<UnitResult> Alone);
+
+  /// The report that \p All, results of units(), come to. Call lint() first.
+  Report reportOf(llvm::ArrayRef<UnitResult> All) const;
 
   size_t indexOf(const Unit &Source) const {
     return &Source - Files.Units.data();
@@ -69,7 +73,7 @@ private:
   /// All that a result depends on but the files on disk.
   struct Job {
     const Unit &Source;
-    const ForeignLaunches &Launches;
+    const Links &Linked;
     const FileTexts &Replaced;
   };
 
@@ -83,27 +87,21 @@ private:
   std::vector<UnitResult> lintAfresh(llvm::ArrayRef<Job> Jobs);
   std::vector<UnitResult> lintEach(llvm::ArrayRef<Job> Jobs);
   void addUnreadFiles();
-  void update(std::vector<UnitResult> &All, llvm::ArrayRef<Job> Jobs);
-  /// Brings \p All, which was linted with the launches \p Known, up to date
-  /// with those that it holds, and returns them.
-  std::vector<ForeignLaunches>
-  passLaunches(std::vector<UnitResult> &All,
-               llvm::ArrayRef<ForeignLaunches> Known,
-               const FileTexts &Replaced);
+  /// Lints \p Chosen, units of \p Web, with their links, and then all that this
+  /// affects until nothing changes. \p All has a result for each of its units.
+  void settle(Linker &Web, std::vector<size_t> Chosen,
+              std::vector<UnitResult> &All, const FileTexts &Replaced);
 
   Settings Given;
   Project Files;
   Cache Store;
   PrecompiledHeaders Precompiled;
-  std::vector<ForeignLaunches> Foreign;
+  std::optional<Linker> Linked;
+  /// Of the files that are only read, and of the units with guesses.
+  std::vector<UnitResult> Beside, Guesses;
   std::vector<UnitResult> Results;
   std::optional<Report> Whole;
 };
-
-/// For each unit, the launches that the others make of its kernels. Where
-/// several programs define a kernel, a launch means the nearest definition.
-std::vector<ForeignLaunches> matchLaunches(llvm::ArrayRef<Unit> Units,
-                                           llvm::ArrayRef<UnitResult> Results);
 
 } // namespace cudatidy
 

@@ -465,6 +465,9 @@ ParsedUnit::parseAsGiven(const Unit &Source, const Toolkit &Cuda,
   size_t OwnErrors = Parsed->Errors.size();
   if (Parsed->Compiler->hasSema())
     instantiateDefaultKernels(Parsed->Compiler->getSema());
+  if (Parsed->Compiler->hasSema() && !Source.Guessed.empty())
+    Parsed->Guessed =
+        instantiateByGuess(Parsed->Compiler->getSema(), Source.Guessed);
   Parsed->Errors.resize(OwnErrors);
   Parsed->InSystemHeaders = findSystemKernels(Parsed->context(), Cuda);
   return Parsed;

@@ -2,6 +2,7 @@
 #define CUDA_TIDY_TOOL_LINT_PARSEDUNIT_H
 
 #include "tool/compile/Toolkit.h"
+#include "tool/lint/GuessedInstances.h"
 #include "tool/lint/IncludePrefixes.h"
 #include "tool/lint/SharedObjects.h"
 #include "tool/lint/SourceFiles.h"
@@ -81,6 +82,10 @@ public:
   /// How the parse had to differ from nvcc's.
   const std::vector<std::string> &shortfalls() const { return Shortfalls; }
 
+  /// For Unit::Guessed.
+  const std::vector<GuessedInstance> &guessedInstances() const {
+    return Guessed;
+  }
   bool resumedFromPrefix() const { return Paused != nullptr; }
 
 private:
@@ -106,6 +111,7 @@ private:
   std::vector<std::string> Borrowed;
   std::vector<SystemKernel> InSystemHeaders;
   std::vector<std::string> Shortfalls;
+  std::vector<GuessedInstance> Guessed;
   ClassNames RefusedShared;
   std::unique_ptr<clang::CompilerInstance> Compiler;
   std::unique_ptr<clang::FrontendAction> Action;

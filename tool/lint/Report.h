@@ -3,6 +3,7 @@
 #ifndef CUDA_TIDY_TOOL_LINT_REPORT_H
 #define CUDA_TIDY_TOOL_LINT_REPORT_H
 
+#include "checks/Advice.h"
 #include "llvm/ADT/StringRef.h"
 #include <cstdint>
 #include <string>
@@ -67,6 +68,13 @@ struct Site {
 /// \p Line without its blanks and comments.
 std::string codeOf(llvm::StringRef Line);
 
+/// What an entry point would have to require of its caller.
+struct Precondition {
+  std::string Entry;
+  Place Where;
+  std::vector<Need> Needs;
+};
+
 struct Finding {
   std::string Check;
   Remark Message;
@@ -77,6 +85,20 @@ struct Finding {
   std::vector<Edit> Fix;
   /// Sorted. Empty if it is about its own line alone.
   std::vector<Site> Sites;
+  /// Of a fault: no launch makes it with values from the program's own code.
+  bool IsFromOutside = false;
+  /// If it is no more than a missing precondition of these entry points.
+  std::vector<Precondition> Preconditions;
+  /// Assumptions that would settle it: one out of each. None if it is empty.
+  std::vector<Alternatives> Settlers;
+  /// Of a finding that was moved to an entry point: its first access, by which
+  /// it is known.
+  std::optional<Place> Access;
+
+  /// What a report is sorted by.
+  auto placeAndCheck() const {
+    return std::tie(Message.Where.File, Message.Where.Offset, Check);
+  }
 };
 
 /// A `NOLINT` comment that names a check which is on.
@@ -152,12 +174,18 @@ struct Report {
   std::vector<std::string> Checks;
   /// What a configuration has kept from being reported, in sentences.
   std::vector<std::string> Notes;
+  /// The files that were not linted, but read for their calls or functions.
+  std::vector<std::string> AlsoRead;
   /// Whole folders were linted, so all that is to be found in a header is here.
   bool IsWhole = true;
 
   /// Whether no file is a gap.
   bool isComplete() const;
 };
+
+/// \p Findings as they are shown: the missing preconditions of one check come
+/// once for each entry point, and there. Baselines and fixes see them apart.
+std::vector<Finding> atEntryPoints(std::vector<Finding> Findings);
 
 } // namespace cudatidy
 

@@ -1,5 +1,6 @@
 #include "tool/lint/Shards.h"
 
+#include "tool/lint/Guessing.h"
 #include "tool/lint/ShardUpgrade.h"
 #include "tool/lint/Stored.h"
 #include "tool/support/Version.h"
@@ -26,7 +27,7 @@ template <> struct Fields<Shard> {
   }
 };
 
-static constexpr DocumentKind ShardKind = {"cuda-tidy shard", 2};
+static constexpr DocumentKind ShardKind = {"cuda-tidy shard", 3};
 
 Expected<ShardNumber> ShardNumber::parse(StringRef Text) {
   ShardNumber Number;
@@ -168,16 +169,26 @@ Expected<Report> mergeShards(std::vector<Shard> Shards, Settings Given) {
     Files.Units.push_back(std::move(Source));
     Results.push_back(std::move(Result));
   }
+  // Few merges parse anything, and only those need the toolkit.
+  Expected<Toolkit> Cuda = findToolkit(Given);
   auto IsUnread = [&](const IncludedFile &Each) {
     return none_of(Results, [&](const UnitResult &Result) {
       return Result.OwnFiles.contains(Each.Units.front().File);
     });
   };
-  if (any_of(Files.Included, IsUnread) ||
-      any_of(matchLaunches(Files.Units, Results),
-             [](const ForeignLaunches &Launches) { return !Launches.empty(); }))
-    if (Error Failure = findToolkit(Given).moveInto(Files.Cuda))
-      return Failure;
+  auto NeedsLinks = [&] {
+    Linker Trial(Files);
+    for (const auto [Index, Result] : enumerate(Results))
+      Trial.record(Index, Result);
+    return !Trial.nextRound().empty() ||
+           !planGuesses(Files.Units, Results, combine(Files, Results)).empty();
+  };
+  if (Cuda)
+    Files.Cuda = std::move(*Cuda);
+  else if (any_of(Files.Included, IsUnread) || NeedsLinks())
+    return Cuda.takeError();
+  else
+    consumeError(Cuda.takeError());
   return Linter(std::move(Given), std::move(Files)).link(std::move(Results));
 }
 

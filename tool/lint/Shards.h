@@ -37,7 +37,8 @@ struct Shard {
 };
 
 /// The report of the whole run. It needs the sources and a toolkit only if one
-/// file launches the kernel of another, or an included file was not read.
+/// file leads to the kernel of another, a kernel needs a guess, or an included
+/// file was not read.
 llvm::Expected<Report> mergeShards(std::vector<Shard> Shards, Settings Given);
 
 } // namespace cudatidy

@@ -29,6 +29,12 @@ template <> struct Enumerators<Storage> {
   static constexpr Storage Last = Storage::Local;
 };
 
+template <> struct Enumerators<Stake> {
+  static constexpr Stake Last = Stake::Findings;
+};
+template <> struct Enumerators<summary::Weight> {
+  static constexpr summary::Weight Last = summary::Weight::Pointers;
+};
 static_assert(
     static_cast<int>(TermKind::Or) == 17 &&
         static_cast<int>(SymbolKind::Base) == 8 &&
@@ -92,6 +98,22 @@ template <> struct Fields<Lack> {
   }
 };
 
+template <> struct Fields<Need> {
+  static void visit(auto &Record, auto Field) {
+    Field("subject", Record.Subject);
+    Field("multiple", Record.Multiple);
+    Field("isOfPointer", Record.IsOfPointer);
+  }
+};
+
+template <> struct Fields<Precondition> {
+  static void visit(auto &Record, auto Field) {
+    Field("entry", Record.Entry);
+    Field("where", Record.Where);
+    Field("needs", Record.Needs);
+  }
+};
+
 template <> struct Fields<Finding> {
   static void visit(auto &Record, auto Field) {
     Field("check", Record.Check);
@@ -100,6 +122,9 @@ template <> struct Fields<Finding> {
     Field("function", Record.Function);
     Field("fix", Record.Fix);
     Field("sites", Record.Sites);
+    Field("isFromOutside", Record.IsFromOutside, Added());
+    Field("preconditions", Record.Preconditions, Added());
+    Field("settlers", Record.Settlers, Added());
   }
 };
 
@@ -133,6 +158,9 @@ template <> struct Fields<summary::Symbol> {
     Field("alignment", Record.Alignment);
     Field("elementBytes", Record.ElementBytes);
     Field("bytes", Record.Bytes);
+    Field("isFromOutside", Record.IsFromOutside, Added());
+    Field("readAt", Record.ReadAt, Added());
+    Field("readBytes", Record.ReadBytes, Added());
   }
 };
 
@@ -180,6 +208,16 @@ template <> struct Fields<summary::Transfer> {
   }
 };
 
+template <> struct Fields<summary::HeldValue> {
+  static void visit(auto &Record, auto Field) {
+    Field("address", Record.Address);
+    Field("bytes", Record.Bytes);
+    Field("isPointer", Record.IsPointer);
+    Field("content", Record.Content);
+    Field("wasStored", Record.WasStored);
+  }
+};
+
 template <> struct Fields<summary::WrittenShape> {
   static void visit(auto &Record, auto Field) {
     Field("begin", Record.Begin);
@@ -202,6 +240,13 @@ template <> struct Fields<summary::Launch> {
     Field("sharedBuffers", Record.SharedBuffers);
     Field("writtenGrid", Record.WrittenGrid);
     Field("writtenBlock", Record.WrittenBlock);
+    Field("loopEntries", Record.LoopEntries, Added());
+    Field("memory", Record.Memory, Added());
+    Field("entryName", Record.EntryName, Added());
+    Field("entry", Record.Entry, Added());
+    Field("callers", Record.Callers, Added());
+    Field("tells", Record.Tells, Added());
+    Field("isUntyped", Record.IsUntyped, Added());
   }
 };
 
@@ -210,6 +255,50 @@ template <> struct Fields<LaunchSummary> {
     Field("kernel", Record.Kernel);
     Field("terms", Record.Terms);
     Field("launches", Record.Launches);
+  }
+};
+
+template <> struct Fields<FunctionSummary> {
+  static void visit(auto &Record, auto Field) {
+    Field("function", Record.Function);
+    Field("terms", Record.Terms);
+    Field("parameters", Record.Parameters);
+    Field("ensures", Record.Ensures);
+    Field("stores", Record.Stores);
+  }
+};
+
+template <> struct Fields<LinkedName> {
+  static void visit(auto &Record, auto Field) {
+    Field("symbol", Record.Symbol);
+    Field("name", Record.Name);
+    Field("atStake", Record.AtStake);
+    Field("isKernel", Record.IsKernel);
+    Field("isUsedHere", Record.IsUsedHere);
+  }
+};
+
+template <> struct Fields<Links> {
+  static void visit(auto &Record, auto Field) {
+    Field("launches", Record.Launches);
+    Field("calls", Record.Calls);
+    Field("closed", Record.Closed);
+    Field("opened", Record.Opened);
+    Field("summaries", Record.Summaries);
+    Field("watched", Record.Watched);
+    Field("wrappers", Record.Wrappers);
+    Field("asked", Record.Asked);
+  }
+};
+
+template <> struct Fields<Interface> {
+  static void visit(auto &Record, auto Field) {
+    Field("entries", Record.Entries);
+    Field("wanted", Record.Wanted);
+    Field("calls", Record.Calls);
+    Field("summaries", Record.Summaries);
+    Field("unaccounted", Record.Unaccounted);
+    Field("handedOut", Record.HandedOut);
   }
 };
 
@@ -236,6 +325,9 @@ template <> struct Fields<UnitResult> {
     Field("lacks", Record.Lacks);
     Field("suppressions", Record.Suppressions);
     Field("filtered", Record.IsFiltered);
+    Field("offered", Record.Offered, Added());
+    Field("linked", Record.IsLinked, Added());
+    Field("switches", Record.Switches, Added());
   }
 };
 
@@ -271,6 +363,7 @@ template <> struct Fields<Unit> {
     Field("flags", Record.Flags);
     Field("config", Record.Config);
     Field("toolkitHeaders", Record.ToolkitHeaders);
+    Field("guessed", Record.Guessed, Added());
   }
 };
 

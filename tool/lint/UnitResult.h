@@ -2,15 +2,13 @@
 #define CUDA_TIDY_TOOL_LINT_UNITRESULT_H
 
 #include "analysis/model/LaunchSummary.h"
+#include "analysis/model/Links.h"
 #include "tool/lint/Report.h"
 #include "tool/project/Project.h"
 
 namespace cudatidy {
 
 class ParsedUnit;
-
-/// Results of exportLaunches() for other units.
-using ForeignLaunches = std::vector<LaunchSummaries>;
 
 /// The most threads that a launch may give one block of a kernel.
 struct LargestBlock {
@@ -42,6 +40,11 @@ struct UnitResult {
   std::vector<Suppression> Suppressions;
   /// A header filter has hidden a finding.
   bool IsFiltered = false;
+  Interface Offered;
+  /// Other files had a say in it.
+  bool IsLinked = false;
+  /// The `-D` flags under which more of its kernels might be analysed.
+  std::vector<std::string> Switches;
 
   static UnitResult skipped(std::string Cause) {
     return {.Covered = Coverage::Skipped, .Causes = {std::move(Cause)}};
@@ -51,10 +54,14 @@ struct UnitResult {
 /// Runs the checks of \p Source, in this process. \p OnHost is its host pass,
 /// if that may differ.
 UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
-                    const ForeignLaunches &Foreign);
+                    const Links &Linked);
 
 /// Joins the results of the units of \p Files, and leaves out what it excludes.
 Report combine(const Project &Files, llvm::ArrayRef<UnitResult> Results);
+
+/// Adds those of \p More that \p Whole lacks and that are not excluded.
+void addFindings(Report &Whole, llvm::ArrayRef<Finding> More,
+                 const Exclusions &Excludes);
 
 /// The one of the sorted \p Kernels that is written around \p Where, or null.
 const KernelStatus *kernelAt(llvm::ArrayRef<KernelStatus> Kernels,

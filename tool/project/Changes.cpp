@@ -1,5 +1,6 @@
 #include "tool/project/Changes.h"
 
+#include "tool/project/Callees.h"
 #include "tool/project/FileKind.h"
 #include "tool/project/Unit.h"
 #include "tool/support/Files.h"
@@ -108,7 +109,8 @@ void ChangeTracker::addSource(const std::string &File,
     Touched.insert(File);
 }
 
-std::set<std::string> ChangeTracker::affected() const {
+std::set<std::string>
+ChangeTracker::affected(const std::set<std::string> &Roots) const {
   std::set<std::string> Headers;
   for (const auto &[File, Included] : Sources)
     Headers.insert(Included.begin(), Included.end());
@@ -141,8 +143,11 @@ std::set<std::string> ChangeTracker::affected() const {
   }
 
   std::set<std::string> Affected = Touched;
+  for (const std::string &File : filesCalledFrom(Changed, Removed, Roots))
+    if (Sources.contains(File))
+      Affected.insert(File);
   auto Pending = to_vector(wordsAmong(Removed, Shared));
-  for (const std::string &File : Touched)
+  for (const std::string &File : Affected)
     append_range(Pending, KernelsOf[File]);
   while (!Pending.empty())
     for (const std::string &File :

@@ -20,7 +20,8 @@ public:
 
   /// The sources that a change reaches, and those that share a kernel with
   /// them: a kernel is judged, and fixed, together with all of its launches.
-  std::set<std::string> affected() const;
+  /// So are those that a changed file below \p Roots calls.
+  std::set<std::string> affected(const std::set<std::string> &Roots) const;
 
 private:
   bool isTouched(const std::string &File, const CompileFlags &Flags,

@@ -40,7 +40,7 @@ Error checkGlob(StringRef Glob) {
 /// Every option that some check reads.
 const std::vector<std::string> &optionNames() {
   static const std::vector<std::string> Names = [] {
-    StringSet<> Read = {AlignedSourcesOption};
+    StringSet<> Read = {AlignedSourcesOption, AssumeOption, TensorTypesOption};
     TidyHost Host({.Enabled = checkNames()});
     Host.context().setOptionsCollector(&Read);
     checkFactories().createChecks(&Host.context());
@@ -56,10 +56,9 @@ Error checkOptions(const std::map<std::string, std::string> &Options) {
     if (isOurs(Name) && !is_contained(optionNames(), Name))
       return createStringError("unknown option '" + Name + "'" +
                                suggest(Name, optionNames()));
-    if (Name == AlignedSourcesOption)
-      if (Error Failure = AlignedSources::parse(Value).takeError())
-        return createStringError("invalid value for option '" + Name +
-                                 "': " + toString(std::move(Failure)));
+    if (Error Failure = checkSharedOption(Name, Value))
+      return createStringError("invalid value for option '" + Name +
+                               "': " + toString(std::move(Failure)));
   }
   TidyHost Host({.Enabled = checkNames(), .Options = Options});
   checkFactories().createChecks(&Host.context());
@@ -231,6 +230,8 @@ Expected<ConfigLoader::Loaded> flatten(const Layers &Found,
     return Failure;
   for (const auto &[Name, Value] : Given.Options)
     Config.Options[Name] = Value;
+  if (!Given.MoreAssumptions.empty())
+    Config.Options[AssumeOption.str()] += "\n" + Given.MoreAssumptions;
   for (const CheckInfo &Check : allChecks())
     if (Given.UnsafeFixes && Check.HasUnsafeFixes)
       Config.Options[(Check.Name + ".UnsafeFixes").str()] = "true";

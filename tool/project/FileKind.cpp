@@ -66,4 +66,9 @@ bool isBuildFile(StringRef File) {
              sys::path::filename(File).lower());
 }
 
+bool isInOtherLanguage(StringRef File) {
+  return hasExtension(
+      File, ".py .pyx .pxd .rs .go .jl .java .cs .lua .zig .f .f90 .cuf");
+}
+
 } // namespace cudatidy

@@ -22,6 +22,10 @@ bool hasKernelOrLaunch(const std::string &Text);
 /// Whether a build may take compile flags from \p File.
 bool isBuildFile(llvm::StringRef File);
 
+/// A source that may call a C function or look up a kernel, and that is never
+/// parsed.
+bool isInOtherLanguage(llvm::StringRef File);
+
 } // namespace cudatidy
 
 #endif

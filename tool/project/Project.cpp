@@ -80,7 +80,7 @@ private:
                            Changes.hasChanged(realPath(Given.Baseline)));
     Found.IsWhole &= TakesAll;
     const std::set<std::string> Affected =
-        TakesAll ? std::set<std::string>() : Changes.affected();
+        TakesAll ? std::set<std::string>() : Changes.affected(Roots);
     auto IsWanted = [&](const std::string &File) {
       return TakesAll || Affected.contains(File);
     };
@@ -253,6 +253,16 @@ Expected<Toolkit> findToolkit(const Settings &Given, StringRef Compiler) {
 
 Expected<Project> discoverProject(const Settings &Given) {
   return Discovery(Given).run();
+}
+
+Unit unitBeside(const Unit &Like, const std::string &File,
+                IncludeScanner &Scanner) {
+  Unit Added{File, Like.Flags, Like.Config};
+  Added.Flags.Variant.clear();
+  const Reach Reached = Scanner.follow(File, Added.Flags);
+  Added.ToolkitHeaders.assign(Reached.ToolkitHeaders.begin(),
+                              Reached.ToolkitHeaders.end());
+  return Added;
 }
 
 } // namespace cudatidy

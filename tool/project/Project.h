@@ -2,6 +2,7 @@
 #define CUDA_TIDY_TOOL_PROJECT_PROJECT_H
 
 #include "tool/compile/Toolkit.h"
+#include "tool/project/Includes.h"
 #include "tool/project/PathFilter.h"
 #include "tool/project/Settings.h"
 #include "tool/project/Unit.h"
@@ -35,6 +36,11 @@ llvm::Expected<Toolkit> findToolkit(const Settings &Given,
 
 /// Works out what to parse, and how, for the paths in \p Given.
 llvm::Expected<Project> discoverProject(const Settings &Given);
+
+/// \p File, which is not among those to lint, with the flags and the
+/// configuration of \p Like.
+Unit unitBeside(const Unit &Like, const std::string &File,
+                IncludeScanner &Scanner);
 
 } // namespace cudatidy
 

@@ -17,6 +17,8 @@ struct CheckSettings {
   bool UnsafeFixes = false;
   /// Check options that override those of the configuration.
   std::map<std::string, std::string> Options;
+  /// Added to those of the configuration.
+  std::string MoreAssumptions;
 };
 
 /// What all commands that read source files are told.

@@ -24,6 +24,9 @@ struct Unit {
   std::vector<std::string> ToolkitHeaders;
   /// A compilation database has this very command.
   bool IsListed = false;
+  /// The kernels that it is parsed for under guessed macros and template
+  /// arguments, if it is such a unit.
+  std::vector<std::string> Guessed;
 };
 
 /// A larger source file is refused.

@@ -24,8 +24,8 @@ Error writeDepfile(Linter &Source, StringRef Path) {
   StringRef Target = Path;
   if (!Target.consume_back(".d"))
     return createStringError("the name of a --depfile must end in '.d'");
-  Source.lint();
-  std::set<std::string> Inputs;
+  const std::vector<std::string> &AlsoRead = Source.lint().AlsoRead;
+  std::set<std::string> Inputs(AlsoRead.begin(), AlsoRead.end());
   for (const Unit &Each : Source.units()) {
     Inputs.insert(Each.File);
     for (const auto &Read : Source.resultOf(Each).OwnFiles)

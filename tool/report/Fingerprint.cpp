@@ -10,7 +10,7 @@ namespace cudatidy {
 // Users' baselines hold these, so the recipe must never change.
 std::string fingerprint(const Finding &Found) {
   return digest(Found.Check + "\n" + Found.Function + "\n" +
-                codeOf(Found.Message.Where.LineText));
+                codeOf(Found.Access.value_or(Found.Message.Where).LineText));
 }
 
 std::vector<std::string> numberedFingerprints(ArrayRef<Finding> Findings) {

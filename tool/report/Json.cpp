@@ -49,6 +49,12 @@ static json::Object toJson(const Finding &Found) {
   Json["severity"] = severityOf(checkNamed(Found.Check).Kind);
   Json["function"] = readable(Found.Function);
   Json["fingerprint"] = fingerprint(Found);
+  if (checkNamed(Found.Check).Kind == CheckKind::Fault)
+    Json["reach"] = Found.IsFromOutside ? "outside" : "program";
+  if (Found.Access) {
+    Json["entry"] = readable(Found.Preconditions.front().Entry);
+    Json["access"] = toJson(*Found.Access);
+  }
   Json["notes"] = toArray(Found.Notes);
   Json["fix"] = toArray(Found.Fix);
   return Json;
@@ -92,12 +98,17 @@ void printJson(const Report &Whole, raw_ostream &Out) {
   json::Object Summary{{"findings", Whole.Findings.size()},
                        {"files", tally(Whole.Files, Coverage::Skipped)},
                        {"kernels", tally(Whole.Kernels, Coverage::Inactive)}};
-  printIndented(
-      ReportKind.wrap(json::Object{{"findings", toArray(Whole.Findings)},
-                                   {"files", toArray(Whole.Files)},
-                                   {"kernels", toArray(Whole.Kernels)},
-                                   {"summary", std::move(Summary)}}),
-      Out);
+  printIndented(ReportKind.wrap(json::Object{
+                    {"findings", toArray(Whole.Findings)},
+                    {"files", toArray(Whole.Files)},
+                    {"kernels", toArray(Whole.Kernels)},
+                    {"alsoRead", json::Array(map_range(Whole.AlsoRead,
+                                                       [](StringRef File) {
+                                                         return readable(
+                                                             displayPath(File));
+                                                       }))},
+                    {"summary", std::move(Summary)}}),
+                Out);
 }
 
 } // namespace cudatidy

@@ -17,6 +17,10 @@ template <typename T> struct Fields;
 template <typename T>
 concept HasFields = requires { sizeof(Fields<T>); };
 
+/// A third argument of `Field`, for a member that an earlier version of a
+/// stored format lacks. It then keeps its default.
+struct Added {};
+
 /// `static constexpr T Last` is the last of enumerators that count from 0.
 template <typename T> struct Enumerators;
 
@@ -67,18 +71,18 @@ bool decode(const llvm::json::Value &Json, std::vector<T> &Items);
 
 template <HasFields T> llvm::json::Value encode(const T &Record) {
   llvm::json::Object Members;
-  Fields<T>::visit(Record, [&](llvm::StringRef Name, const auto &Member) {
-    Members[Name] = encode(Member);
-  });
+  Fields<T>::visit(Record, [&](llvm::StringRef Name, const auto &Member,
+                               auto...) { Members[Name] = encode(Member); });
   return Members;
 }
 
 template <HasFields T> bool decode(const llvm::json::Value &Json, T &Record) {
   const llvm::json::Object *Members = Json.getAsObject();
   bool Valid = Members != nullptr;
-  Fields<T>::visit(Record, [&](llvm::StringRef Name, auto &Member) {
+  Fields<T>::visit(Record, [&](llvm::StringRef Name, auto &Member,
+                               auto... IsAdded) {
     const llvm::json::Value *Found = Valid ? Members->get(Name) : nullptr;
-    Valid = Found && decode(*Found, Member);
+    Valid = Found ? decode(*Found, Member) : Valid && sizeof...(IsAdded) > 0;
   });
   return Valid;
 }

@@ -23,7 +23,7 @@ struct Instruction {
   unsigned Bytes = 0;
   std::optional<unsigned> SizeOperand;
   bool IsPredicated = false;
-  /// It may move fewer bytes than it needs aligned.
+  /// It may move more or fewer bytes than it needs aligned.
   bool IsPartial = false;
 };
 
@@ -75,7 +75,9 @@ static Instruction parseInstruction(StringRef Text) {
   if (Parsed.Operands.empty())
     return Parsed;
 
-  const StringRef Name = Opcode.split('.').first;
+  StringRef Operation = Opcode;
+  Operation.consume_front("multimem.");
+  const StringRef Name = Operation.split('.').first;
   if (Name == "st" || Name == "stmatrix" || Name == "cp")
     Parsed.Operands[0].Kind = AccessKind::Store;
   else if (Name == "atom" || Name == "red")
@@ -85,8 +87,21 @@ static Instruction parseInstruction(StringRef Text) {
     Parsed.Bytes = MatrixRowBytes;
     // Only some lanes' addresses are used, unless four matrices are moved.
     Parsed.IsPredicated |= !Opcode.contains(".x4");
-  } else if (llvm::is_contained({"ld", "ldu", "st", "atom", "red"}, Name)) {
+  } else if (llvm::is_contained({"ld", "ldu", "ld_reduce", "st", "atom", "red"},
+                                Name)) {
     Parsed.Bytes = bytesOfSuffixes(Opcode);
+  } else if (Name == "cp" && Opcode.contains("async.bulk")) {
+    // After the two ends comes a barrier. A tensor's end is no plain operand,
+    // and the other needs more.
+    constexpr unsigned BulkAlignment = 16, TensorAlignment = 128;
+    const bool IsTensor = Opcode.contains(".tensor");
+    Parsed.Operands.truncate(
+        std::min<size_t>(Parsed.Operands.size(), IsTensor ? 1 : 2));
+    if (Opcode.contains(".prefetch") ||
+        (IsTensor && Opcode.contains(".global.shared")))
+      Parsed.Operands[0].Kind = AccessKind::Load;
+    Parsed.Bytes = IsTensor ? TensorAlignment : BulkAlignment;
+    Parsed.IsPartial = true;
   } else if (Opcode.starts_with("cp.async.c") && Fields.size() > 2) {
     StringRef Size = Fields[2].trim();
     Parsed.IsPartial = Fields.size() > 3 && !Opcode.contains("cache_hint");
@@ -123,6 +138,9 @@ void modelAssembly(Machine &Run, const GCCAsmStmt &Assembly,
           !llvm::isUInt<8>(Bytes) || !llvm::isPowerOf2_64(Bytes))
         continue;
       Understood[Used.Index] = true;
+      // How far it reaches is not modelled.
+      if (Line.contains(".bulk"))
+        Run.Events.recordEscape(Operands[Used.Index].Value);
       const Expr &Site = *Written[Used.Index];
       Scalar Address = Operands[Used.Index];
       Address.Value = Address.Value + Used.Offset;
@@ -146,7 +164,7 @@ void modelAssembly(Machine &Run, const GCCAsmStmt &Assembly,
           },
           [] {});
       if (Used.Kind != AccessKind::Load)
-        Run.Contents.overwrite(Address.Value, Bytes);
+        Run.Contents.overwrite(Address.Value, Parsed.IsPartial ? 0 : Bytes);
     }
   }
 

@@ -18,6 +18,8 @@ struct Call {
   llvm::SmallVector<std::optional<StepId>, 4> Steps;
   /// Where an aggregate result is built.
   Scalar Target;
+  /// Callee is the very function that runs, although it is virtual.
+  bool IsResolved = false;
 };
 /// The result of a call that a model recognised.
 using Modelled = std::optional<Scalar>;

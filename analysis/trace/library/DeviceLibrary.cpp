@@ -162,6 +162,53 @@ static Modelled modelCopy(Machine &Run, const Call &Made, StringRef Name) {
   return IsPlain ? Made.Arguments[0] : Scalar();
 }
 
+/// The PTX manual wants a matrix aligned to the size of its fragment, and the
+/// programming guide its rows to 16 bytes. What the call then touches is not
+/// modelled.
+static void promiseAlignedMatrix(Machine &Run, const Call &Made,
+                                 StringRef Name) {
+  constexpr int64_t MatrixAlignment = 32, RowAlignment = 16;
+  const bool Stores = Name == "store_matrix_sync";
+  if ((!Stores && Name != "load_matrix_sync") || Made.Arguments.size() < 3 ||
+      topNamespaceOf(*Made.Callee) != "nvcuda")
+    return;
+  const size_t Index = Stores ? 0 : 1;
+  const QualType Element = Made.Written[Index]->getType()->getPointeeType();
+  const int64_t Fragment =
+      Run.Layout.sizeOf(Made.Written[1 - Index]->getType());
+  auto Promise = [&](const Scalar &Address, int64_t Wanted) {
+    const unsigned Alignment = std::gcd(Wanted, Fragment);
+    Run.Events.recordBytes(AccessKind::Promise,
+                           Run.Symbols.demandAlignment(
+                               Address, Alignment, Made.Site->getBeginLoc()),
+                           Alignment, Alignment, *Made.Site);
+  };
+  Promise(Made.Arguments[Index], MatrixAlignment);
+  // Elements of less than a byte come through `void *`.
+  if (Run.Layout.sizeOf(Element))
+    Promise(Run.Symbols.advance(Made.Arguments[Index], Element,
+                                Made.Arguments[2].Value),
+            RowAlignment);
+}
+
+/// Both ends of a bulk copy are 16-byte aligned.
+static void promiseAlignedBulk(Machine &Run, const Call &Made, StringRef Name) {
+  constexpr unsigned Alignment = 16;
+  if (!llvm::is_contained({"cp_async_bulk", "cp_reduce_async_bulk",
+                           "cp_async_bulk_global_to_shared",
+                           "cp_async_bulk_shared_to_global", "memcpy_async_tx"},
+                          Name))
+    return;
+  int Left = 2;
+  for (const auto [Written, Address] : llvm::zip(Made.Written, Made.Arguments))
+    if (Written->getType()->isPointerType() && Written->isPRValue() &&
+        --Left >= 0)
+      Run.Events.recordBytes(AccessKind::Promise,
+                             Run.Symbols.demandAlignment(
+                                 Address, Alignment, Made.Site->getBeginLoc()),
+                             Alignment, Alignment, *Made.Site);
+}
+
 /// Another lane's value has the same constant factor as this one's.
 static Term shuffled(Term Value) {
   int64_t Factor = Value.constantPart() == INT64_MIN ? 1 : Value.constantPart();
@@ -178,6 +225,8 @@ Modelled modelDevice(Machine &Run, const Call &Made, StringRef Name) {
   if (Name.starts_with("__shfl") && Name.ends_with("_sync") &&
       Made.Arguments.size() > 1 && Made.Site->getType()->isIntegerType())
     return Scalar{shuffled(Made.Arguments[1].Value)};
+  promiseAlignedMatrix(Run, Made, Name);
+  promiseAlignedBulk(Run, Made, Name);
   if (Modelled Result = modelBuiltinVariable(Run, Made))
     return Result;
   if (Modelled Result = modelGroup(Run, Made, Name))

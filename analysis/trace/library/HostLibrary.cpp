@@ -2,6 +2,7 @@
 
 #include "analysis/trace/library/Library.h"
 
+#include "analysis/trace/library/Holders.h"
 #include "analysis/trace/library/Launches.h"
 #include "clang/AST/DeclTemplate.h"
 
@@ -80,15 +81,6 @@ static Modelled modelTransfer(Machine &Run, const Call &Made, StringRef Name) {
   return status(Run, Made);
 }
 
-static QualType firstTypeArgument(const RecordDecl *Record) {
-  const auto *Instance =
-      dyn_cast_if_present<ClassTemplateSpecializationDecl>(Record);
-  if (!Instance ||
-      Instance->getTemplateArgs()[0].getKind() != TemplateArgument::Type)
-    return {};
-  return Instance->getTemplateArgs()[0].getAsType();
-}
-
 /// Thrust's pointers and references hold the raw pointer as their first member.
 Modelled Library::modelThrust(const Call &Made, StringRef Name) {
   if (topNamespaceOf(*Made.Callee) != "thrust")
@@ -112,7 +104,7 @@ Modelled Library::modelThrust(const Call &Made, StringRef Name) {
   if (Owner->isPointerType())
     Owner = Owner->getPointeeType();
   const RecordDecl *Class = Owner->getAsRecordDecl();
-  const QualType Element = firstTypeArgument(Class);
+  const QualType Element = firstTypeArgument(Owner);
   if (Element.isNull())
     return std::nullopt;
   const OverloadedOperatorKind Operator = Made.Callee->getOverloadedOperator();
@@ -156,6 +148,8 @@ Modelled Library::modelHost(const Call &Made, StringRef Name) {
   if (Modelled Result = modelTransfer(Run, Made, Name))
     return Result;
   if (Modelled Result = modelLaunch(Run, Unknown, Made, Name))
+    return Result;
+  if (Modelled Result = modelHolder(Run, Made, Name))
     return Result;
   return modelThrust(Made, Name);
 }

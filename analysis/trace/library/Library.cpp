@@ -2,8 +2,10 @@
 
 #include "analysis/trace/library/Library.h"
 
+#include "analysis/domain/Logic.h"
 #include "analysis/syntax/Syntax.h"
 #include "llvm/ADT/StringSwitch.h"
+#include <numeric>
 
 using namespace clang;
 
@@ -63,6 +65,60 @@ static Modelled modelAssumeAligned(Machine &Run, const Call &Made) {
   return Made.Arguments[0];
 }
 
+/// With a small constant, it is a choice among that one's divisors.
+Term Library::greatestCommonDivisor(Term Left, Term Right) {
+  constexpr int64_t LargestConstant = 256;
+  if (Left.constant() && Right.constant())
+    return Run.Pool.constant(
+        std::gcd(Left.constantPart(), Right.constantPart()));
+  if (Right.constant() || CommonDivisors.contains(Left))
+    std::swap(Left, Right);
+  if (const auto Known = CommonDivisors.find(Right);
+      Known != CommonDivisors.end() && !CommonDivisors.contains(Left)) {
+    const auto [First, Second] = Known->second;
+    if (isChoiceOfConstants(Left))
+      return greatestCommonDivisor(greatestCommonDivisor(Left, First), Second);
+  }
+  if (!isChoiceOfConstants(Left))
+    std::swap(Left, Right);
+  if (!isChoiceOfConstants(Left) || Left.lowest() < 1 ||
+      Left.highest() > LargestConstant) {
+    const Term Unknown = Run.Pool.opaque({Left, Right});
+    CommonDivisors[Unknown] = {Left, Right};
+    return Unknown;
+  }
+  return forEachConstant(Left, [&](int64_t Number) {
+    Term Greatest = Run.Pool.constant(1);
+    for (int64_t Divisor = 2; Divisor <= Number; ++Divisor)
+      if (const Term By = Run.Pool.constant(Divisor); Number % Divisor == 0)
+        Greatest = select(logicalNot(floorMod(Right, By)), By, Greatest);
+    return Greatest;
+  });
+}
+
+/// Sizes that the host has compared become one symbol, which a trial can vary.
+static void mergeEqualInputs(Launch &Start, Reliance &Models) {
+  for (size_t Next = 0; Next < Start.Guard.size();) {
+    const Term Condition = Start.Guard[Next++];
+    const ArrayRef<Term> Both = Condition.symbols();
+    if (Condition.kind() != TermKind::IsZero || Both.size() != 2 ||
+        !llvm::all_of(
+            Both, [](Term Each) { return isKind(Each, SymbolKind::Input); }) ||
+        Condition != equal(Both[0], Both[1]) || !Models.begin())
+      continue;
+    Substitution Same(Both[1], Both[0]);
+    Start.rewrite(Same);
+    Next = 0;
+  }
+}
+
+void Library::normalise(Launch &Start) {
+  TensorModel.normalise(Start);
+  // A callee has yet to read its sizes.
+  if (Start.Memory.empty())
+    mergeEqualInputs(Start, Run.Models);
+}
+
 Modelled Library::model(const Call &Made) {
   const StringRef Name = apiName(nameOf(*Made.Callee));
   const size_t Count = Made.Arguments.size();
@@ -101,6 +157,10 @@ Modelled Library::model(const Call &Made) {
     Run.Contents.setElements(Made.Target, Made.Site->getType(), Elements);
     return Scalar();
   }
+  if (Count == 2 && (Name == "gcd" || Name == "__gcd") &&
+      Made.Site->getType()->isIntegerType() && Run.Models.begin())
+    return Scalar{greatestCommonDivisor(argumentValue(Run, Made, 0).Value,
+                                        argumentValue(Run, Made, 1).Value)};
   if (Modelled Result = modelArithmetic(Run, Made, Name))
     return Result;
   return Run.Mode.OnDevice ? modelDevice(Run, Made, Name)

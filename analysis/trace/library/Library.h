@@ -3,6 +3,7 @@
 #ifndef CUDA_TIDY_ANALYSIS_TRACE_LIBRARY_LIBRARY_H
 #define CUDA_TIDY_ANALYSIS_TRACE_LIBRARY_LIBRARY_H
 
+#include "analysis/trace/library/Tensors.h"
 #include "analysis/trace/library/UnknownCalls.h"
 
 namespace cudatidy {
@@ -14,8 +15,13 @@ public:
 
   /// Nothing if the callee has no model.
   Modelled model(const Call &Made);
+  /// Puts \p Start, which was just logged, in the form that the judges know.
+  void normalise(Launch &Start);
+
+  Tensors &tensors() { return TensorModel; }
 
 private:
+  Term greatestCommonDivisor(Term Left, Term Right);
   Modelled modelHost(const Call &Made, llvm::StringRef Name);
   Modelled modelThrust(const Call &Made, llvm::StringRef Name);
 
@@ -23,6 +29,9 @@ private:
   UnknownCalls &Unknown;
   /// The memory of each of Thrust's vectors.
   llvm::DenseMap<Term, Term> ThrustBuffers;
+  /// The two numbers of each common divisor that is only a symbol.
+  llvm::DenseMap<Term, std::pair<Term, Term>> CommonDivisors;
+  Tensors TensorModel{Run};
 };
 
 Modelled modelDevice(Machine &Run, const Call &Made, llvm::StringRef Name);

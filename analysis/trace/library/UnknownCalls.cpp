@@ -45,6 +45,7 @@ Scalar UnknownCalls::accessorResult(const Call &Made) {
         Type, IsInput ? SymbolKind::Input : SymbolKind::Opaque,
         Run.Symbols.textOf(*Made.Site), IsInput ? ArrayRef<Term>() : Operands);
     Run.Pool.edit(Result.Value).Location = Made.Site->getExprLoc();
+    Run.Pool.edit(Result.Value).IsFromOutside = IsInput;
     if (IsInput)
       relateAccessor(Owner, Result.Value, Made.Arguments.empty());
     return Result;
@@ -216,6 +217,7 @@ Scalar UnknownCalls::callUnresolved(const Expr &Site, const Expr *Callee,
         Run.Unit.AST.LongTy, IsInput ? SymbolKind::Input : SymbolKind::Opaque,
         Text, IsInput ? ArrayRef<Term>() : Operands);
     Run.Pool.edit(Result.Value).Location = Site.getBeginLoc();
+    Run.Pool.edit(Result.Value).IsFromOutside = IsInput;
     const std::string Name = Member ? Member->getMember().getAsString()
                                     : Run.Symbols.textOf(*Callee);
     Unresolved[Result.Value] =

@@ -7,13 +7,15 @@
 
 namespace cudatidy {
 
+class Program;
+
 /// Which function names which, outside system headers. A lambda counts as part
 /// of the function around it. All keys are first declarations.
 class CallIndex {
 public:
   using Functions = llvm::SetVector<const clang::FunctionDecl *>;
 
-  explicit CallIndex(clang::ASTContext &Context);
+  CallIndex(clang::ASTContext &Context, Program &Whole);
 
   /// The definitions of kernels.
   llvm::ArrayRef<const clang::FunctionDecl *> kernels() const {
@@ -32,6 +34,34 @@ public:
   /// Whether some function names a kernel that is only declared here.
   bool namesForeignKernel() const { return NamesForeignKernel; }
 
+  // The rest also counts the uses that only View::Program follows: through a
+  // table, a virtual call or `make_unique`.
+
+  /// The host functions with a body.
+  llvm::ArrayRef<const clang::FunctionDecl *> hostFunctions() const {
+    return Hosts;
+  }
+  /// \p Seeds, and the functions that lead to one of them.
+  Functions leadingTo(Functions Seeds) const;
+  /// The host functions that lead to a kernel or to a watched function.
+  const Functions &leadingToTargets() const { return LeadToTargets; }
+  /// The watched functions that are named here.
+  const Functions &watched() const { return Watched; }
+  bool isUsed(const clang::FunctionDecl &Function) const;
+  /// Whether its address goes to a library, as when it is bound to Python.
+  bool isHandedOut(const clang::FunctionDecl &Function) const {
+    return HandedOut.contains(Function.getCanonicalDecl());
+  }
+  /// Whether some function does more than read \p Variable, a global or a
+  /// member. A constructor does not count for the members of its class.
+  bool isChanged(const clang::ValueDecl &Variable) const {
+    return Changed.contains(Variable.getCanonicalDecl());
+  }
+  /// Whether View::Program may find other launches than View::Local.
+  bool hasIndirectWays() const {
+    return LeadToTargets.size() != LeadToKernels.size() || HasHandedOutWay;
+  }
+
 private:
   class Builder;
   Functions closure(Functions Seeds) const;
@@ -42,9 +72,20 @@ private:
   Functions LeadToKernels;
   Functions LeadToLaunches;
   bool NamesForeignKernel = false;
+
+  std::vector<const clang::FunctionDecl *> Hosts;
+  llvm::MapVector<const clang::FunctionDecl *, Functions> IndirectUsers;
+  Functions LeadToTargets;
+  Functions Watched;
+  llvm::DenseSet<const clang::FunctionDecl *> HandedOut;
+  llvm::DenseSet<const clang::Decl *> Changed;
+  bool HasHandedOutWay = false;
 };
 
 bool isKernel(const clang::FunctionDecl &Function);
+
+/// The class that \p Function makes, if it is `make_unique` or `make_shared`.
+const clang::CXXRecordDecl *classMadeBy(const clang::FunctionDecl &Function);
 
 } // namespace cudatidy
 

@@ -66,7 +66,7 @@ void EventRecorder::recordTransfer(AccessKind Kind, Term Address, Term Bytes) {
 }
 
 void EventRecorder::recordLaunch(Launch Start) {
-  assert(!OnDevice && Start.Kernel);
+  assert(!OnDevice && (Start.Kernel || !Start.KernelSymbol.empty()));
   Start.Calls = Here.Calls;
   Start.Guard = Here.Now.guard();
   Recorded.Launches.push_back(std::move(Start));

@@ -30,6 +30,7 @@ public:
   void recordAllocation(Term Base) { Recorded.Allocations.push_back(Base); }
   void recordTransfer(AccessKind Kind, Term Address, Term Bytes);
   void recordLaunch(Launch Start);
+  void recordClaim(const Claim &Made) { Recorded.Claims.push_back(Made); }
 
 private:
   const Types &Layout;

@@ -5,9 +5,9 @@
 namespace cudatidy {
 
 Log::Mark Log::mark() const {
-  return {Accesses.size(), Loops.size(),     Effects.size(),    Steps.size(),
-          Launches.size(), Transfers.size(), Values.size(),     Tests.size(),
-          Asserted.size(), Escapes.size(),   Allocations.size()};
+  return {Accesses.size(), Loops.size(),     Effects.size(),     Steps.size(),
+          Launches.size(), Transfers.size(), Values.size(),      Tests.size(),
+          Asserted.size(), Escapes.size(),   Allocations.size(), Claims.size()};
 }
 
 void Log::truncate(const Mark &To) {
@@ -22,11 +22,7 @@ void Log::truncate(const Mark &To) {
   Asserted.resize(To.Asserted);
   Escapes.resize(To.Escapes);
   Allocations.resize(To.Allocations);
-}
-
-void rewrite(Conditions &Guard, Substitution &Change) {
-  for (Term Condition : std::exchange(Guard, {}))
-    llvm::append_range(Guard, conjuncts(nonZero(Change(Condition))));
+  Claims.resize(To.Claims);
 }
 
 void Log::rewrite(const Mark &From, Substitution &Change) {
@@ -49,16 +45,11 @@ void Log::rewrite(const Mark &From, Substitution &Change) {
   }
   for (Loop &Inner : llvm::drop_begin(Loops, From.Loops))
     Update(Inner.Continues);
-  for (Launch &Start : llvm::drop_begin(Launches, From.Launches)) {
-    llvm::for_each(Start.Grid, Update);
-    llvm::for_each(Start.Block, Update);
-    Update(Start.SharedBytes);
-    for (auto &Argument : Start.Arguments)
-      for (auto &Part : Argument)
-        Update(Part.second.Value);
-    for (Loop &Around : Start.Loops)
-      Update(Around.Continues);
-    cudatidy::rewrite(Start.Guard, Change);
+  for (Launch &Start : llvm::drop_begin(Launches, From.Launches))
+    Start.rewrite(Change);
+  for (Claim &Made : llvm::drop_begin(Claims, From.Claims)) {
+    Update(Made.Value);
+    cudatidy::rewrite(Made.Guard, Change);
   }
   for (HostTransfer &Copy : llvm::drop_begin(Transfers, From.Transfers)) {
     Update(Copy.Address);

@@ -21,18 +21,16 @@ struct Log {
   std::vector<Term> Escapes;
   /// The bases whose size is known.
   std::vector<Term> Allocations;
+  std::vector<Claim> Claims;
 
   struct Mark {
     size_t Accesses, Loops, Effects, Steps, Launches, Transfers, Values, Tests,
-        Asserted, Escapes, Allocations;
+        Asserted, Escapes, Allocations, Claims;
   };
   Mark mark() const;
   void truncate(const Mark &To);
   void rewrite(const Mark &From, Substitution &Change);
 };
-
-/// Applies \p Change to each condition, dropping those that become true.
-void rewrite(Conditions &Guard, Substitution &Change);
 
 } // namespace cudatidy
 

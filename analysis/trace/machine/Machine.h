@@ -16,6 +16,7 @@ public:
   TermPool &Pool;
   Types &Layout;
   const TraceMode Mode;
+  Reliance Models;
   SymbolFactory Symbols;
   FlowRecorder Flow;
   MemoryContents Contents;
@@ -27,6 +28,19 @@ public:
   void store(const Scalar &Address, clang::QualType Type, const Scalar &Value,
              const clang::Expr &Site);
 
+  /// Notes what the user assumes of \p Value, which has the name of \p Named
+  /// from \p Where on. The host then takes it to hold, unless it cannot.
+  void claim(Term Value, const clang::NamedDecl &Named,
+             clang::SourceLocation Where) {
+    if (!Unit.Whole.assumptions().named().empty())
+      addClaims(Value, Named, Where);
+  }
+
+  /// Goes on only where \p Condition holds.
+  void require(Term Condition);
+  /// The conditions under which this place is reached.
+  Conditions guard() const { return Now.guard(); }
+
   /// Runs both sides and joins them.
   void branch(Term Condition, llvm::function_ref<void()> IfTrue,
               llvm::function_ref<void()> IfFalse);
@@ -35,6 +49,9 @@ public:
   void giveUp(llvm::StringRef Reason) { Limits.giveUp(Reason); }
 
 private:
+  void addClaims(Term Value, const clang::NamedDecl &Named,
+                 clang::SourceLocation Where);
+
   State &Now;
   Budget &Limits;
 };

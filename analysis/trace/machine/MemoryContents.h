@@ -1,8 +1,10 @@
 #ifndef CUDA_TIDY_ANALYSIS_TRACE_MACHINE_MEMORYCONTENTS_H
 #define CUDA_TIDY_ANALYSIS_TRACE_MACHINE_MEMORYCONTENTS_H
 
+#include "analysis/model/Launch.h"
 #include "analysis/trace/machine/Budget.h"
 #include "analysis/trace/machine/FlowRecorder.h"
+#include "analysis/trace/machine/Reliance.h"
 #include "analysis/trace/machine/SymbolFactory.h"
 
 namespace cudatidy {
@@ -11,14 +13,18 @@ namespace cudatidy {
 class MemoryContents {
 public:
   MemoryContents(TraceContext &Unit, bool OnDevice, SymbolFactory &Symbols,
-                 FlowRecorder &Flow, State &Now, Budget &Limits)
+                 FlowRecorder &Flow, State &Now, Budget &Limits,
+                 Reliance &Models)
       : Unit(Unit), Pool(Unit.Pool), Layout(Unit.Layout), OnDevice(OnDevice),
-        Symbols(Symbols), Flow(Flow), Now(Now), Limits(Limits) {}
+        Symbols(Symbols), Flow(Flow), Now(Now), Limits(Limits), Models(Models) {
+  }
 
   /// A local variable, or without \p Variable a temporary.
   Scalar newObject(clang::QualType Type,
                    const clang::ValueDecl *Variable = nullptr);
   size_t localCount() const { return Locals.size(); }
+  /// Host memory that outlives the function that makes it.
+  Scalar newOnHeap(clang::SourceLocation Where);
   /// Ends the life of the local objects past the first \p Keep.
   void freeLocals(size_t Keep);
   Scalar newStatic(const clang::VarDecl &Variable);
@@ -40,7 +46,18 @@ public:
   /// The symbol for what an object of that \p Version holds where nothing was
   /// stored.
   Scalar unwritten(Term Address, unsigned Version, clang::QualType Type,
-                   const clang::Expr *Site);
+                   const clang::Expr *Site, bool IsHidden = false);
+
+  /// What is known to be at \p Address, without giving it a symbol.
+  Scalar peek(Term Address) const;
+  /// What was stored in, or read from, the objects that \p Roots lead to.
+  std::vector<HeldValue> reachableFrom(llvm::ArrayRef<Term> Roots) const;
+  /// Puts back one of those.
+  void restore(const HeldValue &Held);
+  /// What was read from the object \p Base before anything could change it.
+  std::vector<HeldValue> firstReadsOf(Term Base) const;
+  /// Says that the element at \p Address, a variable one, is in an array.
+  void noteArray(Term Address, Term Start, int64_t Stride, int64_t Count);
 
   void setContent(Term Address, clang::QualType Type, const Scalar &Value);
   void setElements(const Scalar &Target, clang::QualType Type,
@@ -58,7 +75,19 @@ public:
   void joinAll(std::vector<State> Others);
 
 private:
+  /// The part of an object that a variable index ranges over.
+  struct ArraySpan {
+    /// The constant part of the element's address.
+    int64_t Element = 0;
+    int64_t Start = 0;
+    int64_t Stride = 0;
+    int64_t Count = 0;
+  };
+
+  const Object &objectAt(Term Base) const;
+  std::optional<ArraySpan> arrayAround(Term Address) const;
   Scalar tableEntry(Term Base, Term Offset, clang::QualType Type);
+  Scalar hostTableEntry(Term Base, Term Offset, clang::QualType Type);
   void joinObject(Term Base, Term Tells, const State &Other);
 
   TraceContext &Unit;
@@ -69,11 +98,16 @@ private:
   FlowRecorder &Flow;
   State &Now;
   Budget &Limits;
+  Reliance &Models;
 
   std::vector<Term> Locals;
   unsigned LastVersion = 0;
   llvm::DenseMap<std::pair<Term, unsigned>, Scalar> Unwritten;
   llvm::DenseMap<Term, Object> Tables;
+  /// On the host: what Unwritten has of each object, with its version.
+  llvm::DenseMap<Term, std::vector<std::pair<unsigned, HeldValue>>> Reads;
+  /// By the variable part of an element's address.
+  llvm::DenseMap<Term, llvm::SmallVector<ArraySpan, 1>> Arrays;
   /// Device memory that this kernel writes, so that two reads may differ.
   llvm::DenseSet<Term> Written;
 };

@@ -80,9 +80,15 @@ void State::rewrite(Substitution &Change, const State &Base) {
   Path.resize(Shared);
   for (Term Condition : Added)
     assume(nonZero(Change(Condition)));
-  for (Term Changed : differences(Base))
-    for (Cell &Held : modify(Changed).Cells)
+  for (Term Changed : differences(Base)) {
+    Object &Holder = modify(Changed);
+    for (Cell &Held : Holder.Cells)
       Held.Content.Value = Change(Held.Content.Value);
+    if (Holder.FillOffset) {
+      Holder.FillOffset = Change(Holder.FillOffset);
+      Holder.Fill.Content.Value = Change(Holder.Fill.Content.Value);
+    }
+  }
 }
 
 Term joinPaths(State &Into, const State &Other, TermPool &Pool) {

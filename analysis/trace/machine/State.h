@@ -22,6 +22,12 @@ struct Object {
   /// have; 0 is what they held at first.
   unsigned Version = 0;
   llvm::SmallVector<Cell, 1> Cells;
+  /// On the host, of a table that is filled at a variable index: the last
+  /// offset that was stored to, and what was stored.
+  Term FillOffset;
+  Cell Fill;
+  /// If a loop has filled it: the symbol for the index in those two.
+  Term FillIndex;
 
   const Cell *find(int64_t Offset) const;
   void erase(int64_t Offset, int64_t Bytes);

@@ -1,4 +1,5 @@
 #include "analysis/trace/machine/SymbolFactory.h"
+#include "analysis/syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/Lex/Lexer.h"
@@ -71,6 +72,21 @@ Scalar SymbolFactory::functionValue(const FunctionDecl &Function,
     Pool.edit(Value).Declaration = &Function;
   }
   return {Value};
+}
+
+Scalar SymbolFactory::stringValue(const clang::StringLiteral &Literal) {
+  const Scalar Address = fresh(Literal.getType(), SymbolKind::Opaque);
+  Strings[Address.Value] = Literal.getBytes();
+  return Address;
+}
+
+Scalar SymbolFactory::virtualTable(const CXXConstructorDecl &Constructor) {
+  Term &Table = VirtualTables[Constructor.getParent()];
+  if (!Table) {
+    Table = newRegion({Storage::Global}, "", {});
+    Pool.edit(Table).Declaration = &Constructor;
+  }
+  return {Table};
 }
 
 Term SymbolFactory::fold(const Expr &Node) {
@@ -168,14 +184,7 @@ unsigned SymbolFactory::promisedAlignment(const NamedDecl &Declaration) const {
       return Bytes->getLimitedValue(1U << 30);
   if (Unit.Trusted.empty() || !isa<FunctionDecl, FieldDecl>(Declaration))
     return 0;
-  // Without template arguments, so that one entry serves every instantiation.
-  std::string Name = Declaration.getNameAsString();
-  for (const DeclContext *Scope = Declaration.getDeclContext(); Scope;
-       Scope = Scope->getParent())
-    if (const auto *Named = dyn_cast<NamedDecl>(Scope);
-        Named && !Scope->isInlineNamespace() && Named->getIdentifier())
-      Name.insert(0, nameOf(*Named).str() + "::");
-  return Unit.Trusted.alignmentOf(Name);
+  return Unit.Trusted.alignmentOf(scopedName(Declaration));
 }
 
 void SymbolFactory::raiseAlignment(const Scalar &Pointer, unsigned Alignment) {

@@ -22,6 +22,13 @@ public:
   Scalar functionValue(const clang::FunctionDecl &Function,
                        const clang::Expr &Site);
 
+  /// The address of \p Literal, whose text stringAt() then knows.
+  Scalar stringValue(const clang::StringLiteral &Literal);
+  llvm::StringRef stringAt(Term Address) const {
+    return Strings.lookup(Address);
+  }
+  /// What an object that \p Constructor has made holds at its start.
+  Scalar virtualTable(const clang::CXXConstructorDecl &Constructor);
   void nameAfter(const Scalar &Value, const clang::ValueDecl &Variable);
   /// \p Node as the name of a symbol; empty if it is too long for one.
   std::string textOf(const clang::Expr &Node) const;
@@ -46,6 +53,8 @@ private:
   Types &Layout;
   const bool OnDevice;
   llvm::DenseMap<const clang::Expr *, Term> FunctionValues;
+  llvm::DenseMap<Term, llvm::StringRef> Strings;
+  llvm::DenseMap<const clang::CXXRecordDecl *, Term> VirtualTables;
 };
 
 } // namespace cudatidy

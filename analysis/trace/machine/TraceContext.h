@@ -4,6 +4,7 @@
 #include "analysis/model/AlignedSources.h"
 #include "analysis/model/KernelModel.h"
 #include "analysis/trace/machine/CallIndex.h"
+#include "analysis/trace/machine/Program.h"
 #include "analysis/trace/machine/Types.h"
 #include <deque>
 
@@ -12,14 +13,15 @@ namespace cudatidy {
 /// What all traces of one translation unit share.
 struct TraceContext {
   TraceContext(clang::ASTContext &AST, AlignedSources Trusted,
-               const Target &Arch)
-      : AST(AST), Arch(Arch), Layout(AST), Index(AST),
-        Trusted(std::move(Trusted)) {}
+               const Target &Arch, Program Whole)
+      : AST(AST), Arch(Arch), Layout(AST), Whole(std::move(Whole)),
+        Index(AST, this->Whole), Trusted(std::move(Trusted)) {}
 
   clang::ASTContext &AST;
   const Target Arch;
   TermPool Pool;
   Types Layout;
+  Program Whole;
   CallIndex Index;
   AlignedSources Trusted;
   std::deque<Widening> Widenings;
@@ -41,6 +43,8 @@ struct TraceMode {
   /// On the device: a trace for a rewrite. It logs the flow of values, and the
   /// effects of code that this build leaves dead.
   bool InDetail = false;
+  /// On the host: a trace for View::Program.
+  bool IsOfProgram = false;
 };
 
 } // namespace cudatidy

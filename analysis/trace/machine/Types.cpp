@@ -1,6 +1,7 @@
 #include "analysis/trace/machine/Types.h"
 
 #include "clang/AST/DeclCXX.h"
+#include "clang/AST/DeclTemplate.h"
 #include "clang/AST/RecordLayout.h"
 #include "clang/Basic/SourceManager.h"
 
@@ -65,6 +66,31 @@ StringRef topNamespaceOf(const Decl &Declaration) {
     if (const auto *Namespace = dyn_cast<NamespaceDecl>(Scope))
       Name = nameOf(*Namespace);
   return Name;
+}
+
+QualType firstTypeArgument(QualType Type) {
+  const auto *Instance = dyn_cast_if_present<ClassTemplateSpecializationDecl>(
+      Type.isNull() ? nullptr : Type->getAsRecordDecl());
+  if (!Instance ||
+      Instance->getTemplateArgs()[0].getKind() != TemplateArgument::Type)
+    return {};
+  return Instance->getTemplateArgs()[0].getAsType();
+}
+
+Holder holderKind(QualType Type) {
+  const QualType Element = firstTypeArgument(Type);
+  if (Element.isNull())
+    return Holder::None;
+  const RecordDecl &Class = *Type->getAsRecordDecl();
+  const StringRef Name = nameOf(Class);
+  if (Name == "__normal_iterator" || Name == "__wrap_iter")
+    return Holder::Iterator;
+  if (!Class.isInStdNamespace())
+    return Holder::None;
+  if (Name == "vector" && !Element->isBooleanType())
+    return Holder::Vector;
+  return Name == "unique_ptr" || Name == "shared_ptr" ? Holder::Pointer
+                                                      : Holder::None;
 }
 
 static bool hasLayout(const RecordDecl *Record) {
@@ -175,6 +201,10 @@ void Types::collect(QualType Type, int64_t Offset, const std::string &Path,
     }
     return;
   }
+  if (holderKind(Type) != Holder::None) {
+    Found.push_back({Offset, Context.VoidPtrTy, Path});
+    return;
+  }
   const CXXRecordDecl *Record = Type->getAsCXXRecordDecl();
   // The bits inside `__half` and its kin are not integers.
   if (!Record || (isLibrary(*Record) && nameOf(*Record).starts_with("__")))
@@ -183,9 +213,13 @@ void Types::collect(QualType Type, int64_t Offset, const std::string &Path,
     if (const auto *Inner = Base.getType()->getAsCXXRecordDecl())
       collect(Base.getType(), Offset + offsetOf(*Record, *Inner), Path, Found);
   for (const FieldDecl *Field : Record->fields()) {
+    const size_t Before = Found.size();
     if (std::optional<int64_t> At = offsetOf(*Field))
       collect(Field->getType(), Offset + *At, Path + "." + nameOf(*Field).str(),
               Found);
+    for (Leaf &Part : llvm::drop_begin(Found, Before))
+      Part.IsHidden |= Field->getAccess() != AS_public && !isLibrary(*Record) &&
+                       !isAddress(Part.Type);
     if (Record->isUnion())
       break;
   }

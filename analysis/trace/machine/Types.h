@@ -12,6 +12,8 @@ struct Leaf {
   clang::QualType Type;
   /// From the object to it, as `.shape[1]`.
   std::string Path;
+  /// Its class may keep it in step with others.
+  bool IsHidden = false;
 };
 
 /// Sizes and layouts that are safe to ask of any type, even a broken one.
@@ -60,6 +62,13 @@ bool parsesInput(const clang::FunctionDecl &Function);
 llvm::StringRef nameOf(const clang::NamedDecl &Declaration);
 /// The outermost namespace around \p Declaration, or nothing.
 llvm::StringRef topNamespaceOf(const clang::Decl &Declaration);
+
+/// The classes of the standard library that are modelled as one pointer.
+enum class Holder : uint8_t { None, Pointer, Vector, Iterator };
+Holder holderKind(clang::QualType Type);
+
+/// The first template argument of the class \p Type, if that is a type.
+clang::QualType firstTypeArgument(clang::QualType Type);
 
 } // namespace cudatidy
 

@@ -4,6 +4,7 @@
 
 #include "tool/validate/plan/DeviceOnly.h"
 
+#include "analysis/syntax/Syntax.h"
 #include "tool/validate/plan/KernelCode.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"

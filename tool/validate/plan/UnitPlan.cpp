@@ -1,5 +1,6 @@
 #include "tool/validate/plan/UnitPlan.h"
 
+#include "analysis/syntax/Syntax.h"
 #include "checks/CheckInfo.h"
 #include "tool/validate/plan/Cases.h"
 #include "tool/validate/plan/DeviceOnly.h"

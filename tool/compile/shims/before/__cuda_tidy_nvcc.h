@@ -61,3 +61,13 @@ __device__ float4 atomicAdd(float4 *, float4);
 #endif
 
 __device__ void *__nv_aligned_device_malloc(size_t, size_t);
+
+// The guess for a template parameter that is called.
+struct __cuda_tidy_functor {
+#if __cplusplus >= 201103L
+  template <class First, class... Rest>
+  __host__ __device__ First operator()(First Value, Rest...) const {
+    return Value;
+  }
+#endif
+};

@@ -167,7 +167,17 @@ struct IntArrayRef {
   int64_t operator[](size_t) const;
   size_t size() const;
   std::vector<int64_t> vec() const;
+  int64_t front() const;
+  int64_t back() const;
+  const int64_t *data() const;
+  const int64_t *begin() const;
+  const int64_t *end() const;
   bool operator==(IntArrayRef) const;
+  bool operator!=(IntArrayRef) const;
+
+private:
+  const int64_t *__data;
+  size_t __size;
 };
 
 #if __cplusplus >= 201703L
@@ -278,6 +288,15 @@ struct Tensor {
   Tensor max() const;
   Tensor sum() const;
   Tensor operator[](int64_t) const;
+  Tensor new_empty(IntArrayRef, TensorOptions = {}) const;
+  Tensor new_zeros(IntArrayRef, TensorOptions = {}) const;
+  Tensor detach() const;
+  int64_t itemsize() const;
+  int64_t nbytes() const;
+  int64_t storage_offset() const;
+
+private:
+  void *__tensor;
 };
 
 using TensorList = std::vector<Tensor>;
@@ -294,6 +313,9 @@ Tensor ones(IntArrayRef, TensorOptions = {});
 Tensor full(IntArrayRef, double, TensorOptions = {});
 Tensor empty_like(const Tensor &, TensorOptions = {});
 Tensor zeros_like(const Tensor &, TensorOptions = {});
+Tensor ones_like(const Tensor &, TensorOptions = {});
+Tensor rand(IntArrayRef, TensorOptions = {});
+Tensor randn(IntArrayRef, TensorOptions = {});
 
 template <class T, bool>
 using acc_type = typename std::conditional<
@@ -309,6 +331,7 @@ namespace torch {
 using namespace at;
 struct __module {
   template <class... Anything> __module &def(Anything &&...);
+  template <class... Anything> __module &impl(Anything &&...);
 };
 ScalarType __dispatched();
 } // namespace torch
@@ -324,10 +347,32 @@ namespace py = pybind11;
 #define PYBIND11_MODULE(Name, Variable)                                        \
   static void __cuda_tidy_module(torch::__module &Variable)
 
+#define TORCH_LIBRARY(Name, Variable)                                          \
+  static void __cuda_tidy_library_##Name(torch::__module &Variable)
+#define TORCH_LIBRARY_FRAGMENT TORCH_LIBRARY
+#define TORCH_LIBRARY_IMPL(Name, Key, Variable)                                \
+  static void __cuda_tidy_library_##Name##Key(torch::__module &Variable)
+#define TORCH_FN(Function) Function
+
 #define TORCH_CHECK(Condition, ...)                                            \
   if (!(Condition)) {                                                          \
     __builtin_trap();                                                          \
   }
+// A message may follow, after `<<`.
+#define __CUDA_TIDY_COMPARE(Condition)                                         \
+  if (Condition) {                                                             \
+  } else                                                                       \
+    (__builtin_trap(), std::cerr)
+#define TORCH_CHECK_EQ(A, B) __CUDA_TIDY_COMPARE((A) == (B))
+#define TORCH_CHECK_NE(A, B) __CUDA_TIDY_COMPARE((A) != (B))
+#define TORCH_CHECK_LE(A, B) __CUDA_TIDY_COMPARE((A) <= (B))
+#define TORCH_CHECK_LT(A, B) __CUDA_TIDY_COMPARE((A) < (B))
+#define TORCH_CHECK_GE(A, B) __CUDA_TIDY_COMPARE((A) >= (B))
+#define TORCH_CHECK_GT(A, B) __CUDA_TIDY_COMPARE((A) > (B))
+#define TORCH_CHECK_VALUE TORCH_CHECK
+#define TORCH_CHECK_TYPE TORCH_CHECK
+#define TORCH_CHECK_INDEX TORCH_CHECK
+#define TORCH_CHECK_NOT_IMPLEMENTED TORCH_CHECK
 #define TORCH_INTERNAL_ASSERT TORCH_CHECK
 #define AT_ASSERT TORCH_CHECK
 #define AT_ASSERTM TORCH_CHECK
