@@ -32,8 +32,14 @@ std::vector<const KernelVerdicts<Fault> *>
 Judge::askOfAll(Question<Fault> &Asked, Cache<Fault> &Known) {
   std::vector<const KernelVerdicts<Fault> *> All;
   const KernelSelection &Selected = Unit.kernelsToJudge();
+  // A template is reported once, so its other instantiations would only add notes.
+  llvm::DenseSet<SourceLocation> Settled;
   for (const FunctionDecl *Kernel : Selected.Taken) {
+    if (Settled.contains(Kernel->getLocation()))
+      continue;
     All.push_back(&ask(Asked, Known, *Kernel));
+    if (All.back()->WereCostly && !All.back()->Refuted.empty())
+      Settled.insert(Kernel->getLocation());
     if (!All.back()->Unjudged.empty())
       Unjudged.try_emplace(Kernel->getCanonicalDecl(),
                            All.back()->Unjudged.front());

@@ -26,11 +26,9 @@ public:
   std::vector<const AlignmentVerdicts *> allAlignment();
   std::vector<const RemainderVerdicts *> allRemainders();
 
-  /// Whether anything was asked about \p Kernel yet.
-  bool hasJudged(const clang::FunctionDecl &Kernel) const {
-    return Alignment.contains(Kernel.getCanonicalDecl()) ||
-           Remainders.contains(Kernel.getCanonicalDecl());
-  }
+  /// What was already asked about \p Kernel, or null.
+  const AlignmentVerdicts *knownAlignment(const clang::FunctionDecl &Kernel) const { return find(Alignment, Kernel); }
+  const RemainderVerdicts *knownRemainders(const clang::FunctionDecl &Kernel) const { return find(Remainders, Kernel); }
 
   /// The first declarations of the kernels, defined here or not, of which the
   /// two functions above left something out, each with the first cause. A
@@ -50,6 +48,12 @@ private:
   template <typename Fault>
   std::vector<const KernelVerdicts<Fault> *> askOfAll(Question<Fault> &Asked,
                                                       Cache<Fault> &Known);
+
+  template <typename Fault>
+  static const KernelVerdicts<Fault> *find(const Cache<Fault> &Known, const clang::FunctionDecl &Kernel) {
+    const auto Found = Known.find(Kernel.getCanonicalDecl());
+    return Found == Known.end() ? nullptr : &Found->second;
+  }
 
   Analysis &Unit;
   const View Of;

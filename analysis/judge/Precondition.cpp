@@ -7,6 +7,8 @@
 namespace cudatidy {
 
 constexpr int64_t LargestMultiple = 1024;
+/// Sizes that must be rounder than this to be aligned only hide the fault.
+constexpr int64_t LargestPlausible = 64;
 
 static bool isFromOutside(Term Symbol) {
   return Symbol.symbol()->IsFromOutside;
@@ -70,8 +72,7 @@ preconditionOf(const Misalignment &Fault) {
     std::vector<Requirement> Together;
     std::vector<Requirement> Alone = curesOf(Needed, Together);
     llvm::erase_if(Alone, [](const Requirement &Each) {
-      return !isFromOutside(Each.Value);
-    });
+      return !isFromOutside(Each.Value) || Each.Modulus > LargestPlausible; });
     const bool IsPlain =
         llvm::all_of(Needed.Value.symbols(), isFromOutside) &&
         llvm::all_of(Needed.Value.summands(), [](const Summand &Part) {

@@ -181,7 +181,14 @@ std::optional<Refutation> refute(LaunchContext &Run, const Access &Made,
   Conditions Seeds = Needed;
   Seeds.push_back(Address);
   llvm::append_range(Needed, Run.related(Run.accepted(), Seeds));
-  auto IsObscured = [&](Term Symbol) { return Run.obscures(Needed, Symbol); };
+  // A limit that is far away ties no size to anything.
+  Substitution FarLimits;
+  for (Term Symbol : Residue.symbols())
+    if (Run.isHeld(Symbol) && Symbol.highest() >= Limits.back())
+      FarLimits.bind(Symbol, Symbol.pool().constant(Limits.front()));
+  Conditions Tied = Needed;
+  rewrite(Tied, FarLimits);
+  auto IsObscured = [&](Term Symbol) { return Run.obscures(Tied, Symbol); };
   if (llvm::any_of(Residue.symbols(), IsObscured) ||
       (baseOf(Address) && IsObscured(baseOf(Address))))
     return std::nullopt;

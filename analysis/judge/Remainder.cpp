@@ -486,6 +486,14 @@ void BufferJudge::trySizes() {
       (Run.guessesWorkPerThread() && !stridesOverGrid(Buffer)) ||
       !findRoundSizes())
     return;
+  // Two rows show all that more would, so one count of rows is enough.
+  const auto Counts = llvm::filter_to_vector<4>(Sizes, [&](Term Size) {
+    return Values(Size) == 2 && !llvm::is_contained(Varied, Size) &&
+ llvm::any_of(llvm::seq(3U), [&](unsigned Axis) { return Run.extentOf(Size.pool().builtin(SymbolKind::BlockIdx, Axis)) == Size; });
+  });
+  for (Term Count : llvm::ArrayRef(Counts).drop_front(std::min<size_t>(Counts.size(), 1)))
+    if (!holdsAt(Count, 1, Accepted))
+      Values.set(Count, 2);
   for (Term Size : Varied) {
     const Valuation AllRound = Values;
     vary(Size);
@@ -546,6 +554,7 @@ RemainderVerdicts judgeRemaindersUnder(Analysis &Unit,
       for (auto &Given : BufferJudge(Unit, Run, Buffer, Shared).run())
         Shared.Verdicts.add(std::move(Given));
   }
+  Shared.Verdicts.WereCostly = Shared.StepsLeft < MaxKernelSteps - MaxTrialSteps;
   return std::move(Shared.Verdicts);
 }
 

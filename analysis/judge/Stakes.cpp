@@ -27,14 +27,15 @@ static bool hasFindings(const FunctionDecl &Kernel, Judge &Verdicts,
     if (Where.Start)
       addUnseenInfluences(*Where.Start, causesOf(Where), Influences);
   };
-  for (const Misalignment &Fault : Verdicts.alignment(Kernel).Refuted)
-    Add(Fault.Where);
-  for (const AlignmentDoubt &Open : Verdicts.alignment(Kernel).Unknown)
-    if (!Open.Offsets.empty() || llvm::any_of(Open.Bases, [](Term Base) {
-          return Base.symbol()->Memory.Where < Storage::Global;
-        }))
-      Add(Open.Where);
-  for (const RemainderFault &Fault : Verdicts.remainders(Kernel)) {
+  if (const AlignmentVerdicts *Known = Verdicts.knownAlignment(Kernel)) {
+    for (const Misalignment &Fault : Known->Refuted)
+      Add(Fault.Where);
+    for (const AlignmentDoubt &Open : Known->Unknown)
+      if (!Open.Offsets.empty() || llvm::any_of(Open.Bases, [](Term Base) { return Base.symbol()->Memory.Where < Storage::Global; }))
+        Add(Open.Where);
+  }
+  const RemainderVerdicts *Known = Verdicts.knownRemainders(Kernel);
+  for (const RemainderFault &Fault : Known ? ArrayRef(Known->Refuted) : ArrayRef<RemainderFault>()) {
     HasAny = true;
     if (Fault.Where.Start)
       addUnseenInfluences(
@@ -92,7 +93,7 @@ Interface interfaceOf(Judge &Verdicts) {
   // The callers of a kernel that is right here may not all be as careful.
   CallIndex::Functions Faulty, Wide, Cast;
   for (const FunctionDecl *Kernel : Unit.kernels()) {
-    if (!Verdicts.hasJudged(*Kernel))
+    if (!Verdicts.knownAlignment(*Kernel) && !Verdicts.knownRemainders(*Kernel))
       continue;
     const Reading Widest = readingOf(Unit.model(*Kernel), Tracing.Layout);
     if (hasFindings(*Kernel, Verdicts, Influences) ||

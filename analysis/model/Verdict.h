@@ -45,6 +45,8 @@ template <typename Fault> struct KernelVerdicts {
   std::vector<Fault> Refuted;
   std::vector<Doubt<Fault>> Unknown;
   std::vector<NotJudged> Unjudged;
+  /// They took long to reach.
+  bool WereCostly = false;
 };
 
 } // namespace cudatidy

@@ -42,9 +42,11 @@ static void putTypeBefore(Token &Brace, Preprocessor &Reader) {
   Brace.setIdentifierInfo(Reader.getIdentifierInfo("dim3"));
 }
 
-void acceptBracedShapes(Preprocessor &Reader) {
-  Reader.setTokenWatcher([&Reader, InLaunch = false, StartsShape = false,
+void acceptBracedShapes(Preprocessor &Reader, llvm::unique_function<void(const Token &)> Also) {
+  Reader.setTokenWatcher([&Reader, Also = std::move(Also), InLaunch = false, StartsShape = false,
                           Depth = 0](const Token &Next) mutable {
+    if (Also)
+      Also(Next);
     bool LacksType = StartsShape && Next.is(tok::l_brace);
     Depth += Next.isOneOf(tok::l_paren, tok::l_brace) -
              Next.isOneOf(tok::r_paren, tok::r_brace);

@@ -3,9 +3,12 @@
 #ifndef CUDA_TIDY_TOOL_COMPILE_NVCCCOMPATIBILITY_H
 #define CUDA_TIDY_TOOL_COMPILE_NVCCCOMPATIBILITY_H
 
+#include "llvm/ADT/FunctionExtras.h"
+
 namespace clang {
 class Decl;
 class Preprocessor;
+class Token;
 } // namespace clang
 
 namespace cudatidy {
@@ -22,8 +25,8 @@ bool mayBuildSharedObject(const clang::Decl &Function);
 bool maySkipBody(const clang::Decl &Function);
 
 /// Makes the parser read `<<<{x, y}, n>>>` as `<<<dim3{x, y}, n>>>`. It takes
-/// the preprocessor's only token watcher.
-void acceptBracedShapes(clang::Preprocessor &Reader);
+/// the preprocessor's only token watcher, and shows each token to \p Also.
+void acceptBracedShapes(clang::Preprocessor &Reader, llvm::unique_function<void(const clang::Token &)> Also = nullptr);
 
 } // namespace cudatidy
 

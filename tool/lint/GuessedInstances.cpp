@@ -73,40 +73,68 @@ static bool isNamedAgain(const FunctionTemplateDecl &Kernel, Sema &Semantics) {
               .contains(Kernel.getName()));
 }
 
-/// The name of the instance; empty if no guess compiles.
-static std::string instantiate(Sema &Semantics, FunctionTemplateDecl &Generic,
-                               FunctionTemplateDecl &Kernel) {
-  for (const Guess Attempt : AllGuesses) {
-    std::optional<TemplateArgumentListInfo> Arguments =
-        plausibleArguments(Semantics, Generic, Attempt);
-    FunctionDecl *Instance = nullptr;
-    sema::TemplateDeductionInfo Info(Generic.getLocation());
-    if (!Arguments ||
-        Semantics.DeduceTemplateArguments(&Generic, &*Arguments, Instance, Info,
-                                          /*IsAddressOfFunction=*/true) !=
-            TemplateDeductionResult::Success)
-      continue;
-    const llvm::SmallPtrSet<FunctionDecl *, 8> Before(llvm::from_range,
-                                                      Kernel.specializations());
-    const DiagnosticErrorTrap Errors(Semantics.getDiagnostics());
-    Semantics.InstantiateFunctionDefinition(Generic.getLocation(), Instance,
-                                            /*Recursive=*/true);
-    if (!Errors.hasErrorOccurred() ||
-        (&Generic != &Kernel && hasCode(Instance) &&
-         llvm::all_of(Kernel.specializations(), hasCode))) {
-      std::string Name;
-      llvm::raw_string_ostream Out(Name);
-      Instance->getNameForDiagnostic(Out, Semantics.getPrintingPolicy(),
-                                     /*Qualified=*/false);
-      return Name;
-    }
-    // The compiler never sees these, so they need not be valid.
-    Instance->setBody(nullptr);
-    for (FunctionDecl *Made : Kernel.specializations())
-      if (!Before.contains(Made))
+namespace {
+
+/// One instantiation under a guess.
+struct Attempt {
+  FunctionDecl *Instance = nullptr;
+  /// The instances of kernels that it brought about.
+  std::vector<FunctionDecl *> Kernels;
+  bool HasErrors = false;
+};
+
+} // namespace
+
+static llvm::SetVector<FunctionDecl *> kernelInstances(ArrayRef<FunctionTemplateDecl *> All) {
+  llvm::SetVector<FunctionDecl *> Found;
+  for (FunctionTemplateDecl *Generic : All)
+    if (Generic->getTemplatedDecl()->hasAttr<CUDAGlobalAttr>())
+      Found.insert_range(Generic->specializations());
+  return Found;
+}
+
+static std::optional<Attempt> attempt(Sema &Semantics, FunctionTemplateDecl &Generic, PlausibleArguments Plausible,
+                                      ArrayRef<FunctionTemplateDecl *> All) {
+  const llvm::SetVector<FunctionDecl *> Before = kernelInstances(All);
+  std::optional<TemplateArgumentListInfo> Arguments = Plausible.of(Generic);
+  Attempt Made;
+  sema::TemplateDeductionInfo Info(Generic.getLocation());
+  if (!Arguments || Semantics.DeduceTemplateArguments(&Generic, &*Arguments, Made.Instance, Info, /*IsAddressOfFunction=*/true) !=
+                        TemplateDeductionResult::Success)
+    return std::nullopt;
+  const DiagnosticErrorTrap Errors(Semantics.getDiagnostics());
+  Semantics.InstantiateFunctionDefinition(Generic.getLocation(), Made.Instance, /*Recursive=*/true);
+  Made.HasErrors = Errors.hasErrorOccurred() || !hasCode(Made.Instance);
+  llvm::copy_if(kernelInstances(All), std::back_inserter(Made.Kernels), [&](FunctionDecl *Each) { return !Before.contains(Each); });
+  return Made;
+}
+
+/// The name of the instance; empty if no guess compiles. A launcher may have
+/// errors that are none of the guess's making, as from a missing header.
+static std::string instantiate(Sema &Semantics, FunctionTemplateDecl &Generic, FunctionTemplateDecl &Kernel,
+                               ArrayRef<FunctionTemplateDecl *> All) {
+  std::vector<Attempt> Attempts;
+  for (const Guess Next : AllGuesses)
+    if (Attempts.empty() || Attempts.back().HasErrors)
+      if (std::optional<Attempt> Made = attempt(Semantics, Generic, {Semantics, Kernel, Next}, All))
+        Attempts.push_back(std::move(*Made));
+  auto Best = llvm::find_if(Attempts, [](const Attempt &Each) { return !Each.HasErrors; });
+  if (Best == Attempts.end() && &Generic != &Kernel)
+    Best = llvm::find_if(Attempts, [](const Attempt &Each) { return hasCode(Each.Instance) && llvm::all_of(Each.Kernels, hasCode); });
+  // The compiler never sees the others, so they need not be valid.
+  for (auto Each = Attempts.begin(); Each != Attempts.end(); ++Each)
+    if (Each != Best) {
+      Each->Instance->setBody(nullptr);
+      for (FunctionDecl *Made : Each->Kernels)
         Made->setBody(nullptr);
-  }
-  return "";
+    }
+  std::string Name;
+  llvm::raw_string_ostream Out(Name);
+  PrintingPolicy Policy = Semantics.getPrintingPolicy();
+  Policy.SuppressScope = true;
+  if (Best != Attempts.end())
+    Best->Instance->getNameForDiagnostic(Out, Policy, /*Qualified=*/false);
+  return Name;
 }
 
 std::vector<GuessedInstance> instantiateByGuess(Sema &Semantics,
@@ -128,12 +156,12 @@ std::vector<GuessedInstance> instantiateByGuess(Sema &Semantics,
     for (FunctionTemplateDecl *Launcher :
          ArrayRef(Launchers).take_front(MaxLaunchersTried)) {
       if (!Tried.contains(Launcher))
-        Tried[Launcher] = instantiate(Semantics, *Launcher, *Kernel);
+        Tried[Launcher] = instantiate(Semantics, *Launcher, *Kernel, Found.All);
       if (Guessed.Instance.empty() && IsInstantiated())
         Guessed.Instance = Tried[Launcher];
     }
     if (!IsInstantiated()) {
-      Guessed.Instance = instantiate(Semantics, *Kernel, *Kernel);
+      Guessed.Instance = instantiate(Semantics, *Kernel, *Kernel, Found.All);
       Guessed.SkipsCallers = isNamedAgain(*Kernel, Semantics);
     }
     if (!Guessed.Instance.empty())

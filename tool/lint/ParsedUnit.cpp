@@ -19,6 +19,9 @@
 #include "clang/Serialization/ASTWriter.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <malloc.h>
+#include "clang/Sema/Scope.h"
+#include "clang/Sema/Sema.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using llvm::Error;
@@ -274,6 +277,7 @@ Error ParsedUnit::begin(const ClangCommand &Command, const std::string &File,
         if (Info.getID() == diag::err_shared_var_init)
           addClassOfVariable(Compiler->getSema(), Info.getLocation(),
                              RefusedShared);
+        addTemplateName(Info, Compiler->getLangOpts(), LackKeyword);
       }));
   if (!Compiler->createTarget() ||
       !Action->BeginSourceFile(*Compiler,
@@ -285,7 +289,7 @@ Error ParsedUnit::begin(const ClangCommand &Command, const std::string &File,
       std::make_unique<MissingHeaderSkipper>(Reader, Missing));
   Reader.addPPCallbacks(
       std::make_unique<SkipCollector>(Reader.getSourceManager(), Skipped));
-  acceptBracedShapes(Reader);
+  acceptBracedShapes(Reader, supplyTemplateKeywords(Reader, LackKeyword));
   if (!Compiler->getLangOpts().CompilingPCH)
     showNvccToUserCode(Reader);
   return Error::success();
@@ -367,6 +371,22 @@ bool ParsedUnit::asksForCompiler() const {
   });
 }
 
+/// The compiler never sees these instances, so their errors are not the file's.
+void ParsedUnit::instantiateUnusedKernels(const Unit &Source) {
+  limitTraversal(context());
+  if (!Compiler->hasSema())
+    return;
+  const size_t OwnErrors = Errors.size();
+  // The parser has taken its scope away, in which builtins are declared.
+  Scope Outermost(nullptr, Scope::DeclScope, Compiler->getDiagnostics());
+  Outermost.setEntity(context().getTranslationUnitDecl());
+  const llvm::SaveAndRestore InScope(Compiler->getSema().TUScope, &Outermost);
+  instantiateDefaultKernels(Compiler->getSema());
+  if (!Source.Guessed.empty())
+    Guessed = instantiateByGuess(Compiler->getSema(), Source.Guessed);
+  Errors.resize(OwnErrors);
+}
+
 /// Assertions are kept under `NDEBUG`, and may use what it takes away.
 void ParsedUnit::dropErrorsInAssertions() {
   const SourceManager &Sources = context().getSourceManager();
@@ -441,12 +461,14 @@ ParsedUnit::parseAsGiven(const Unit &Source, const Toolkit &Cuda,
                          const FileTexts &Replaced, StringRef Precompiled,
                          std::unique_ptr<ParsedUnit> Opened) {
   std::unique_ptr<ParsedUnit> Parsed;
-  for (ClassNames Trivial;; Precompiled = "") {
+  TemplateNames Keywords;
+  for (ClassNames Trivial;;) {
     Parsed = std::exchange(Opened, nullptr);
     bool Resumed = Parsed && Parsed->resume(Source.File);
     if (!Resumed) {
       Parsed.reset(new ParsedUnit);
       Parsed->Action = std::make_unique<ParseAction>(Trivial);
+      Parsed->LackKeyword = Keywords;
     }
     Error Failure = Resumed ? Error::success()
                             : Parsed->run(translate(Source.Flags, Cuda),
@@ -457,18 +479,16 @@ ParsedUnit::parseAsGiven(const Unit &Source, const Toolkit &Cuda,
       Parsed->dropErrorsInAssertions();
     size_t Known = Trivial.size();
     Trivial.merge(Parsed->RefusedShared);
-    if (!llvm::errorToBool(std::move(Failure)) && Trivial.size() == Known &&
-        (Precompiled.empty() || !Parsed->precompiledMayBeAtFault()))
+    if (llvm::errorToBool(std::move(Failure)) || Trivial.size() != Known ||
+        (!Precompiled.empty() && Parsed->LackKeyword.size() == Keywords.size() && Parsed->precompiledMayBeAtFault())) {
+      Precompiled = "";
+      continue;
+    }
+    Parsed->instantiateUnusedKernels(Source);
+    if (Keywords == Parsed->LackKeyword)
       break;
+    Keywords = Parsed->LackKeyword;
   }
-  limitTraversal(Parsed->context());
-  size_t OwnErrors = Parsed->Errors.size();
-  if (Parsed->Compiler->hasSema())
-    instantiateDefaultKernels(Parsed->Compiler->getSema());
-  if (Parsed->Compiler->hasSema() && !Source.Guessed.empty())
-    Parsed->Guessed =
-        instantiateByGuess(Parsed->Compiler->getSema(), Source.Guessed);
-  Parsed->Errors.resize(OwnErrors);
   Parsed->InSystemHeaders = findSystemKernels(Parsed->context(), Cuda);
   return Parsed;
 }

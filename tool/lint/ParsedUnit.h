@@ -10,6 +10,7 @@
 #include "tool/project/Unit.h"
 #include "clang/Basic/SourceLocation.h"
 #include <memory>
+#include "tool/compile/TemplateKeywords.h"
 
 namespace clang {
 class ASTContext;
@@ -96,6 +97,7 @@ private:
                std::unique_ptr<ParsedUnit> Opened);
   bool asksForCompiler() const;
   void dropErrorsInAssertions();
+  void instantiateUnusedKernels(const Unit &Source);
   /// With no \p File, the main file is ResumableParse::placeholder().
   llvm::Error begin(const ClangCommand &Command, const std::string &File,
                     const FileTexts &Replaced, llvm::StringRef Precompiled);
@@ -113,6 +115,8 @@ private:
   std::vector<std::string> Shortfalls;
   std::vector<GuessedInstance> Guessed;
   ClassNames RefusedShared;
+  /// Those that this parse was given, and then also those that it found.
+  TemplateNames LackKeyword;
   std::unique_ptr<clang::CompilerInstance> Compiler;
   std::unique_ptr<clang::FrontendAction> Action;
   std::unique_ptr<ResumableParse> Paused;

@@ -2,6 +2,8 @@
 
 #include "clang/Basic/CharInfo.h"
 #include "clang/Sema/Sema.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include <map>
 
 using namespace clang;
 
@@ -48,6 +50,94 @@ static QualType plausibleType(const TemplateTypeParmDecl &Parameter,
   return typeNamed("__half", Context);
 }
 
+namespace {
+
+/// The members that a template takes of dependent types and objects.
+struct MemberUses : ConstDynamicRecursiveASTVisitor {
+  llvm::StringSet<> All;
+  /// By the index of the parameter that is written before the `::`.
+  std::map<unsigned, llvm::StringSet<>> OfParameter;
+
+  void add(NestedNameSpecifier Scope, StringRef Name) {
+    All.insert(Name);
+    if (Scope.getKind() == NestedNameSpecifier::Kind::Type)
+      if (const auto *Parameter = Scope.getAsType()->getAs<TemplateTypeParmType>(); Parameter && Parameter->getDepth() == 0)
+        OfParameter[Parameter->getIndex()].insert(Name);
+  }
+  bool VisitDependentNameType(const DependentNameType *Named) override {
+    add(Named->getQualifier(), Named->getIdentifier()->getName());
+    return true;
+  }
+  bool VisitDependentScopeDeclRefExpr(const DependentScopeDeclRefExpr *Named) override {
+    add(Named->getQualifier(), Named->getDeclName().getAsString());
+    return true;
+  }
+  bool VisitCXXDependentScopeMemberExpr(const CXXDependentScopeMemberExpr *Member) override {
+    All.insert(Member->getMember().getAsString());
+    return true;
+  }
+};
+
+/// The classes and class templates that namespaces define.
+struct Classes : DynamicRecursiveASTVisitor {
+  std::vector<CXXRecordDecl *> All;
+
+  bool TraverseStmt(Stmt *) override { return true; }
+  bool VisitCXXRecordDecl(CXXRecordDecl *Class) override {
+    if (Class->isThisDeclarationADefinition() && !Class->isInvalidDecl() && !isa<ClassTemplateSpecializationDecl>(Class) &&
+        Class->getDeclContext()->getRedeclContext()->isFileContext())
+      All.push_back(Class);
+    return true;
+  }
+};
+
+} // namespace
+
+static size_t countMembers(const CXXRecordDecl &Class, const llvm::StringSet<> &Names) {
+  return llvm::count_if(Names.keys(), [&](StringRef Name) {
+    return !Class.lookup(&Class.getASTContext().Idents.get(Name)).empty();
+  });
+}
+
+PlausibleArguments::PlausibleArguments(Sema &Semantics, const FunctionTemplateDecl &Kernel, Guess Attempt)
+    : Semantics(Semantics), Attempt(Attempt) {
+  MemberUses Uses;
+  Uses.TraverseDecl(Kernel.getTemplatedDecl());
+  UsedMembers = std::move(Uses.All);
+}
+
+/// Of the classes with all \p Members, the first with the most that the kernel
+/// uses.
+QualType PlausibleArguments::classWith(const llvm::StringSet<> &Members) {
+  constexpr size_t MaxDepth = 3;
+  ASTContext &Context = Semantics.getASTContext();
+  Classes Known;
+  Known.TraverseAST(Context);
+  CXXRecordDecl *Best = nullptr;
+  for (CXXRecordDecl *Class : Known.All)
+    if (countMembers(*Class, Members) == Members.size() && !llvm::is_contained(Open, Class) &&
+        (!Best || countMembers(*Class, UsedMembers) > countMembers(*Best, UsedMembers)))
+      Best = Class;
+  if (!Best || Open.size() == MaxDepth)
+    return {};
+  ClassTemplateDecl *Generic = Best->getDescribedClassTemplate();
+  if (!Generic)
+    return Context.getCanonicalTagType(Best);
+  Open.push_back(Best);
+  std::optional<TemplateArgumentListInfo> Arguments = of(*Generic);
+  Open.pop_back();
+  return Arguments ? Semantics.CheckTemplateIdType(ElaboratedTypeKeyword::None, TemplateName(Generic), Generic->getLocation(),
+                                                   *Arguments, /*Scope=*/nullptr, /*ForNestedNameSpecifier=*/false)
+                   : QualType();
+}
+
+QualType PlausibleArguments::typeFor(const TemplateTypeParmDecl &Parameter, const TemplateDecl &Generic) {
+  MemberUses Uses;
+  Uses.TraverseDecl(Generic.getTemplatedDecl());
+  const auto Needed = Uses.OfParameter.find(Parameter.getIndex());
+  return Needed == Uses.OfParameter.end() ? plausibleType(Parameter, Attempt, Semantics.getASTContext()) : classWith(Needed->second);
+}
+
 static int64_t plausibleNumber(const NonTypeTemplateParmDecl &Parameter) {
   const QualType Type = Parameter.getType();
   if (const EnumDecl *Choices = Type->getAsEnumDecl())
@@ -66,7 +156,7 @@ static int64_t plausibleNumber(const NonTypeTemplateParmDecl &Parameter) {
 }
 
 std::optional<TemplateArgumentListInfo>
-plausibleArguments(Sema &Semantics, TemplateDecl &Generic, Guess Attempt) {
+PlausibleArguments::of(TemplateDecl &Generic) {
   ASTContext &Context = Semantics.getASTContext();
   const SourceLocation Where = Generic.getLocation();
   TemplateParameterList &Parameters = *Generic.getTemplateParameters();
@@ -85,7 +175,7 @@ plausibleArguments(Sema &Semantics, TemplateDecl &Generic, Guess Attempt) {
   TemplateArgumentListInfo Arguments(Where, Where);
   for (const NamedDecl *Parameter : Needed) {
     if (const auto *Type = dyn_cast<TemplateTypeParmDecl>(Parameter)) {
-      const QualType Chosen = plausibleType(*Type, Attempt, Context);
+      const QualType Chosen = typeFor(*Type, Generic);
       if (Chosen.isNull())
         return std::nullopt;
       Arguments.addArgument(Semantics.getTrivialTemplateArgumentLoc(

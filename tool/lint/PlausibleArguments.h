@@ -3,6 +3,7 @@
 
 #include "clang/AST/DeclTemplate.h"
 #include <optional>
+#include "llvm/ADT/StringSet.h"
 
 namespace clang {
 class Sema;
@@ -14,11 +15,26 @@ namespace cudatidy {
 enum class Guess : uint8_t { Float, Half };
 inline constexpr Guess AllGuesses[] = {Guess::Float, Guess::Half};
 
-/// Arguments that a user of \p Generic might give it, judged by the names and
-/// types of its parameters. Nothing if one of them suggests none.
-std::optional<clang::TemplateArgumentListInfo>
-plausibleArguments(clang::Sema &Semantics, clang::TemplateDecl &Generic,
-                   Guess Attempt);
+/// Makes up template arguments from the names and uses of the parameters.
+class PlausibleArguments {
+public:
+  /// \p Kernel is what the arguments must suit in the end.
+  PlausibleArguments(clang::Sema &Semantics, const clang::FunctionTemplateDecl &Kernel, Guess Attempt);
+
+  /// Nothing if some parameter suggests none.
+  std::optional<clang::TemplateArgumentListInfo> of(clang::TemplateDecl &Generic);
+
+private:
+  clang::QualType typeFor(const clang::TemplateTypeParmDecl &Parameter, const clang::TemplateDecl &Generic);
+  clang::QualType classWith(const llvm::StringSet<> &Members);
+
+  clang::Sema &Semantics;
+  const Guess Attempt;
+  /// The members that the kernel uses of objects of unknown types.
+  llvm::StringSet<> UsedMembers;
+  /// The classes whose own arguments are being made up.
+  llvm::SmallVector<const clang::CXXRecordDecl *, 2> Open;
+};
 
 } // namespace cudatidy
 
