@@ -50,9 +50,14 @@ std::optional<BufferAccesses> BufferAccesses::of(LaunchContext &Run, Term Base,
     std::optional<LaunchedAccess> Ready =
         baseOf(Address) == Base ? LaunchedAccess::of(Run, Made, Base)
                                 : std::nullopt;
-    if (!Ready)
-      return std::nullopt;
     const Widening *Cast = wideningOf(Run, Made);
+    if (!Ready &&
+        (Cast || Writes || Made.Bytes == 0 || baseOf(Address) != Base))
+      return std::nullopt;
+    if (!Ready) {
+      Found.HasGathers = true;
+      continue;
+    }
     if (!Cast) {
       Found.Accesses.push_back(std::move(*Ready));
       continue;

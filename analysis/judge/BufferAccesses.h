@@ -30,6 +30,9 @@ struct BufferAccesses {
   size_t WideCount = 0;
   unsigned VectorBytes = 0;
   unsigned ElementBytes = 0;
+  /// It lacks narrow loads at indices that only data decides, which may read
+  /// whatever the others leave.
+  bool HasGathers = false;
 };
 
 } // namespace cudatidy

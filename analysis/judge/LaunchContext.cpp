@@ -159,28 +159,27 @@ void LaunchContext::varyStoredLengths() {
       return !Made.Address.Casts.empty() && Made.Address.Value.mentions(Symbol);
     });
   };
-  for (const Access &Made : Kernel->Accesses) {
-    if (Made.Address.Casts.empty() || Made.Loops.empty() ||
-        !isInGlobalMemory(Made))
+  SymbolSet Lengths;
+  for (const Access &Made : Kernel->Accesses)
+    for (const unsigned Index : Made.Loops)
+      if (const Loop &Around = Kernel->Loops[Index];
+          !Made.Address.Casts.empty() && isInGlobalMemory(Made) &&
+          Around.Continues.kind() == TermKind::IsNegative &&
+          Made.Address.Value.mentions(Around.Counter))
+        Lengths.insert_range(Around.Continues.symbols());
+  for (Term Length : Lengths) {
+    if (!isKind(Length, SymbolKind::Data) || bind(Length) != Length ||
+        IsInAddress(Length))
       continue;
-    const Loop &Around = Kernel->Loops[Made.Loops.back()];
-    if (Around.Continues.kind() != TermKind::IsNegative ||
-        !Made.Address.Value.mentions(Around.Counter))
-      continue;
-    for (Term Length : Around.Continues.symbols()) {
-      if (!isKind(Length, SymbolKind::Data) || bind(Length) != Length ||
-          IsInAddress(Length))
-        continue;
-      Symbol Free = *Length.symbol();
-      Free.Kind = SymbolKind::Input;
-      Free.PerThread = false;
-      Free.IsFromOutside = true;
-      Free.Sources.clear();
-      StoredLengths.push_back(Length.pool().symbol(std::move(Free)));
-      Bound.bind(Length, StoredLengths.back());
-      Substitution Varied(Length, StoredLengths.back());
-      rewrite(Guaranteed, Varied);
-    }
+    Symbol Free = *Length.symbol();
+    Free.Kind = SymbolKind::Input;
+    Free.PerThread = false;
+    Free.IsFromOutside = true;
+    Free.Sources.clear();
+    StoredLengths.push_back(Length.pool().symbol(std::move(Free)));
+    Bound.bind(Length, StoredLengths.back());
+    Substitution Varied(Length, StoredLengths.back());
+    rewrite(Guaranteed, Varied);
   }
   Origins.clear();
 }

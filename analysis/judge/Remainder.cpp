@@ -321,7 +321,7 @@ void BufferJudge::judge(const SizeTrial &Odd, int64_t RoundSize, bool HasGaps) {
     Report(RemainderKind::Overrun, Odd.Measured.WideEnd - Odd.End);
 
   const int64_t Missing = Odd.Bytes - Odd.Measured.All.bytes();
-  if (Missing <= 0 || isKnown(RemainderKind::Dropped) ||
+  if (Missing <= 0 || Buffer.HasGathers || isKnown(RemainderKind::Dropped) ||
       allocatedBytes(Odd).value_or(Odd.End) < Odd.End)
     return;
   Valuation AtRoundSize = Odd.Values;
@@ -489,9 +489,13 @@ void BufferJudge::trySizes() {
   // Two rows show all that more would, so one count of rows is enough.
   const auto Counts = llvm::filter_to_vector<4>(Sizes, [&](Term Size) {
     return Values(Size) == 2 && !llvm::is_contained(Varied, Size) &&
- llvm::any_of(llvm::seq(3U), [&](unsigned Axis) { return Run.extentOf(Size.pool().builtin(SymbolKind::BlockIdx, Axis)) == Size; });
+           llvm::any_of(llvm::seq(3U), [&](unsigned Axis) {
+             return Run.extentOf(Size.pool().builtin(SymbolKind::BlockIdx,
+                                                     Axis)) == Size;
+           });
   });
-  for (Term Count : llvm::ArrayRef(Counts).drop_front(std::min<size_t>(Counts.size(), 1)))
+  for (Term Count :
+       llvm::ArrayRef(Counts).drop_front(std::min<size_t>(Counts.size(), 1)))
     if (!holdsAt(Count, 1, Accepted))
       Values.set(Count, 2);
   for (Term Size : Varied) {
@@ -554,7 +558,8 @@ RemainderVerdicts judgeRemaindersUnder(Analysis &Unit,
       for (auto &Given : BufferJudge(Unit, Run, Buffer, Shared).run())
         Shared.Verdicts.add(std::move(Given));
   }
-  Shared.Verdicts.WereCostly = Shared.StepsLeft < MaxKernelSteps - MaxTrialSteps;
+  Shared.Verdicts.WereCostly =
+      Shared.StepsLeft < MaxKernelSteps - MaxTrialSteps;
   return std::move(Shared.Verdicts);
 }
 

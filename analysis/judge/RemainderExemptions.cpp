@@ -81,7 +81,7 @@ static std::optional<ByteSet> bytesTouchedBy(Analysis &Unit,
   LaunchContext Run(Unit.model(*Other.Kernel), Other);
   const std::optional<BufferAccesses> Found =
       BufferAccesses::of(Run, Odd.Buffer.Base, Odd.Buffer.Writes);
-  if (!Found)
+  if (!Found || Found->HasGathers)
     return std::nullopt;
   fillIn(Values, Found->terms(), AnySize);
   std::optional<BufferAccesses::Measure> Measured = Found->measure(Values);
@@ -217,6 +217,9 @@ static bool staleLanesAreUsed(const SizeTrial &Odd) {
       return Value.mentions(Kernel.Loops[Index].Counter);
     });
   };
+  const auto Later = llvm::ArrayRef(Kernel.Tests).drop_until([&](Term Test) {
+    return IsInSameLoop(Test);
+  });
   return !Odd.Buffer.Writes &&
          llvm::none_of(Kernel.Accesses,
                        [&](const Access &Other) {
@@ -225,12 +228,11 @@ static bool staleLanesAreUsed(const SizeTrial &Odd) {
                                 !Other.Address.Casts.empty() &&
                                 IsInSameLoop(Other.Address.Value);
                        }) &&
-         llvm::none_of(Kernel.Tests, [&](Term Test) {
+         llvm::none_of(Later, [&](Term Test) {
            return Odd.Run.bind(Test).mentions(Odd.Size) &&
                   !llvm::is_contained(Made.Guard, Test) &&
                   (IsInSameLoop(Test) ||
-                   (mentionsIndex(Test) && !EndsLoop(Test) &&
-                    Test.id() > Made.Address.Value.id()));
+                   (mentionsIndex(Test) && !EndsLoop(Test)));
          });
 }
 

@@ -22,6 +22,7 @@ struct Analysis::Cache {
   std::map<const FunctionDecl *, KernelModel> Facts;
   std::optional<std::vector<const FunctionDecl *>> Sampled;
   bool JudgesAll = false;
+  bool JudgesSome = false;
   std::optional<KernelSelection> ToJudge;
   std::deque<KernelModel> Focused;
   std::deque<Launch> Owned;
@@ -73,8 +74,12 @@ ArrayRef<const FunctionDecl *> Analysis::sampledKernels() {
 const KernelSelection &Analysis::kernelsToJudge() {
   if (!Known->ToJudge)
     Known->ToJudge = selectKernels(*this, Known->JudgesAll);
+  if (Known->JudgesSome)
+    Known->ToJudge->LeftOut.clear();
   return *Known->ToJudge;
 }
+
+void Analysis::judgeSomeInstantiations() { Known->JudgesSome = true; }
 
 void Analysis::judgeAllInstantiations() {
   assert(!Known->ToJudge);

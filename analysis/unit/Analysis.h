@@ -41,6 +41,8 @@ public:
   const KernelSelection &kernelsToJudge();
   /// Makes kernelsToJudge() leave none out, at any cost. Call it first.
   void judgeAllInstantiations();
+  /// Makes it list none as left out, where all are only guesses. Call it first.
+  void judgeSomeInstantiations();
   /// Also for a device function, whose parameters are then the symbols.
   const KernelModel &model(const clang::FunctionDecl &Kernel);
   /// A trace of its own, with other symbols, whose Values also cover the

@@ -2,12 +2,12 @@
 
 #include "checks/CheckInfo.h"
 #include "tool/lint/ParsedUnit.h"
-#include "llvm/ADT/StringExtras.h"
-#include <set>
 #include "tool/project/FileKind.h"
 #include "tool/support/Files.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include <set>
 
 using namespace llvm;
 
@@ -22,15 +22,19 @@ static bool lacksCode(const KernelStatus &Kernel) {
   return Kernel.Covered >= Coverage::Skipped;
 }
 
-/// Generated code includes, beside a header of kernels, the one with the classes
-/// that they take: `attention_params.cuh` for `attention.cuh`.
+/// Generated code includes, beside a header of kernels, the one with the
+/// classes that they take: `attention_params.cuh` for `attention.cuh`.
 static std::vector<std::string> companionHeaders(StringRef Header) {
   std::set<std::string> Found;
   std::error_code Failure;
   const std::string Prefix = sys::path::stem(Header).str() + "_";
-  for (sys::fs::directory_iterator Each(sys::path::parent_path(Header), Failure), End; !Failure && Each != End; Each.increment(Failure))
+  for (sys::fs::directory_iterator
+           Each(sys::path::parent_path(Header), Failure),
+       End;
+       !Failure && Each != End; Each.increment(Failure))
     if (StringRef Rest = sys::path::stem(Each->path());
-        isHeader(Each->path()) && Rest.consume_front(Prefix) && is_contained({"params", "traits", "config", "args", "types"}, Rest))
+        isHeader(Each->path()) && Rest.consume_front(Prefix) &&
+        is_contained({"params", "traits", "config", "args", "types"}, Rest))
       Found.insert(Each->path());
   return {Found.begin(), Found.end()};
 }
@@ -59,7 +63,6 @@ std::vector<Unit> planGuesses(ArrayRef<Unit> Units,
       continue;
     if (isHeader(Source.File))
       append_range(Copy.Flags.ForcedIncludes, companionHeaders(Source.File));
-    Copy.Config.Options["cuda-misaligned-access.AllInstantiations"] = "true";
     append_range(Copy.Flags.Macros, Result.Switches);
     append_range(Copy.Guessed, Result.Switches);
     Planned.push_back(std::move(Copy));

@@ -245,6 +245,8 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
   Shared->Linked = Linked;
   Shared->DriverGroups = true;
   Analysis &Facts = Shared->get(Context);
+  if (!Source.Guessed.empty())
+    Facts.judgeSomeInstantiations();
   if (OnHost)
     Result.Launches = addHostPass(Result, Facts, *OnHost, Source);
   runChecks(Host, Context);

@@ -68,7 +68,7 @@ std::string Linter::lintInWorker(const Job &Work,
   // The worker is about to end, which frees the AST sooner than this could.
   ParsedUnit &Leaked = *Parsed->release();
   ParsedUnit *OnHost = nullptr;
-  if (hostCodeMayDiffer(Leaked)) {
+  if (Source.Guessed.empty() && hostCodeMayDiffer(Leaked)) {
     Unit Other = Source;
     Other.Flags.ReadIn = Pass::Host;
     auto Second = ParsedUnit::parse(Other, Files.Cuda, Replaced, "");
