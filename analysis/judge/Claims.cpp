@@ -10,11 +10,17 @@ namespace cudatidy {
 /// Whether the code makes \p Value from constants and counts of its own,
 /// however it chooses among them.
 static bool isMadeHere(Term Value) {
-  if (Value.symbol())
-    return isIndex(Value) || Value.symbol()->Memory.Where == Storage::Allocated;
-  return llvm::all_of(
-      Value.operands().drop_front(Value.kind() == TermKind::Select),
-      isMadeHere);
+  llvm::SmallSetVector<Term, 16> Parts;
+  Parts.insert(Value);
+  for (size_t Next = 0; Next < Parts.size(); ++Next) {
+    const Term Part = Parts[Next];
+    if (Part.symbol() && !isIndex(Part) &&
+        Part.symbol()->Memory.Where != Storage::Allocated)
+      return false;
+    Parts.insert_range(
+        Part.operands().drop_front(Part.kind() == TermKind::Select));
+  }
+  return true;
 }
 
 static std::optional<BrokenClaim> refute(const Claim &Made) {

@@ -133,13 +133,14 @@ static void nameDecisiveSize(Refutation &Found, Term Residue) {
 bool mayRefute(const LaunchContext &Run, const Access &Made, Term Residue) {
   Residue = firstIterations(Run.kernel(), Made)(Residue);
   // An unknown of the host can only be tolerated in a choice, as a limit is.
-  llvm::SmallVector<Term, 8> Pending{Residue};
-  while (!Pending.empty()) {
-    const Term Part = Pending.pop_back_val();
+  llvm::SmallSetVector<Term, 16> Parts;
+  Parts.insert(Residue);
+  for (size_t Next = 0; Next < Parts.size(); ++Next) {
+    const Term Part = Parts[Next];
     if (Part.symbol() && Run.isHeld(Part))
       return false;
     if (Part.kind() != TermKind::Select)
-      llvm::append_range(Pending, Part.operands());
+      Parts.insert_range(Part.operands());
   }
   return Run.allowsWitness() &&
          llvm::none_of(Residue.symbols(), [&](Term Symbol) {
