@@ -46,7 +46,6 @@ def run(*command: str, folder: Path = Path()) -> tuple[int, str]:
 
 
 def lint(folder: Path, source: str, *options: str) -> tuple[int, str]:
-    folder.mkdir(exist_ok=True)
     (folder / EXAMPLE).write_text(source)
     return run("cuda-tidy", *options, EXAMPLE, folder=folder)
 
@@ -61,6 +60,9 @@ def outline_faults(page: Page) -> Iterator[str]:
 
 def example_faults(page: Page) -> Iterator[str]:
     folder = Path(page.check)
+    (folder / ".git").mkdir(parents=True)  # Else the other examples would count as its callers.
+    if config := page.block("Before", "yaml"):
+        (folder / ".clang-tidy").write_text(config)
     status, report = lint(folder, page.before)
     if status != 1 or f"[{page.check}]" not in report:
         yield f"the check does not fire on Before:\n{report}"
