@@ -11,7 +11,7 @@ set_property(SOURCE compile/ClangCommand.cpp PROPERTY COMPILE_DEFINITIONS
   CUDA_TIDY_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 set_property(SOURCE support/Version.cpp PROPERTY COMPILE_DEFINITIONS
   CUDA_TIDY_VERSION="${PROJECT_VERSION}")
-cuda_tidy_embed(CudaTidyDriver shimHeaders ${CMAKE_CURRENT_SOURCE_DIR}/compile/shims *.h)
+cuda_tidy_embed(CudaTidyDriver shimHeaders ${CMAKE_CURRENT_SOURCE_DIR}/compile/shims *.h *.cuh)
 cuda_tidy_embed(CudaTidyDriver checkPages ${PROJECT_SOURCE_DIR}/docs/checks *.md)
 
 add_subdirectory(validate)

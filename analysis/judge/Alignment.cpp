@@ -97,11 +97,17 @@ static Conditions withAlignedBases(Conditions Facts, Term Address,
   return Facts;
 }
 
-/// A stride in bytes over someone else's buffer is meant to fit what it holds.
+/// A stride in bytes over someone else's buffer is meant to fit what it holds,
+/// unless the code makes it by sharing out a total.
 static bool hasByteStride(Term Address) {
   const Term Base = baseOf(Address);
+  const Term Parity = floorMod(offsetOf(Address), Address.pool().constant(2));
+  auto IsShare = [](Term Part) {
+    return Part.kind() == TermKind::Div && !mentionsIndex(Part) &&
+           !Part.operands()[1].constant();
+  };
   return (!Base || Base.symbol()->Memory.Where == Storage::Unknown) &&
-         !floorMod(offsetOf(Address), Address.pool().constant(2)).constant();
+         !Parity.constant() && !findPart(Parity, IsShare);
 }
 
 /// In the kernel's names where its own arithmetic is at fault, else the host's.

@@ -32,7 +32,8 @@ std::vector<const KernelVerdicts<Fault> *>
 Judge::askOfAll(Question<Fault> &Asked, Cache<Fault> &Known) {
   std::vector<const KernelVerdicts<Fault> *> All;
   const KernelSelection &Selected = Unit.kernelsToJudge();
-  // A template is reported once, so its other instantiations would only add notes.
+  // A template is reported once, so its other instantiations would only add
+  // notes.
   llvm::DenseSet<SourceLocation> Settled;
   for (const FunctionDecl *Kernel : Selected.Taken) {
     if (Settled.contains(Kernel->getLocation()))

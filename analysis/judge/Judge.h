@@ -27,8 +27,14 @@ public:
   std::vector<const RemainderVerdicts *> allRemainders();
 
   /// What was already asked about \p Kernel, or null.
-  const AlignmentVerdicts *knownAlignment(const clang::FunctionDecl &Kernel) const { return find(Alignment, Kernel); }
-  const RemainderVerdicts *knownRemainders(const clang::FunctionDecl &Kernel) const { return find(Remainders, Kernel); }
+  const AlignmentVerdicts *
+  knownAlignment(const clang::FunctionDecl &Kernel) const {
+    return find(Alignment, Kernel);
+  }
+  const RemainderVerdicts *
+  knownRemainders(const clang::FunctionDecl &Kernel) const {
+    return find(Remainders, Kernel);
+  }
 
   /// The first declarations of the kernels, defined here or not, of which the
   /// two functions above left something out, each with the first cause. A
@@ -50,7 +56,8 @@ private:
                                                       Cache<Fault> &Known);
 
   template <typename Fault>
-  static const KernelVerdicts<Fault> *find(const Cache<Fault> &Known, const clang::FunctionDecl &Kernel) {
+  static const KernelVerdicts<Fault> *find(const Cache<Fault> &Known,
+                                           const clang::FunctionDecl &Kernel) {
     const auto Found = Known.find(Kernel.getCanonicalDecl());
     return Found == Known.end() ? nullptr : &Found->second;
   }

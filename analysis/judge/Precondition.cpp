@@ -63,7 +63,7 @@ preconditionOf(const Misalignment &Fault) {
   if (!Fault.Where.Start || !needsOutsideValue(Fault.Failing))
     return std::nullopt;
   std::vector<Requirement> All;
-  for (const Requirement &Needed : Fault.Needs) {
+  for (const Requirement &Needed : withoutImplied(Fault.Needs)) {
     if (isKind(Needed.Value, SymbolKind::Base)) {
       if (isFromOutside(Needed.Value))
         All.push_back(Needed);
@@ -72,7 +72,8 @@ preconditionOf(const Misalignment &Fault) {
     std::vector<Requirement> Together;
     std::vector<Requirement> Alone = curesOf(Needed, Together);
     llvm::erase_if(Alone, [](const Requirement &Each) {
-      return !isFromOutside(Each.Value) || Each.Modulus > LargestPlausible; });
+      return !isFromOutside(Each.Value) || Each.Modulus > LargestPlausible;
+    });
     const bool IsPlain =
         llvm::all_of(Needed.Value.symbols(), isFromOutside) &&
         llvm::all_of(Needed.Value.summands(), [](const Summand &Part) {

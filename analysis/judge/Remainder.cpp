@@ -476,8 +476,10 @@ void BufferJudge::trySizes() {
   if (Sizes.empty())
     return judgeConstants();
   Round = divisibleSizesOf(Buffer.Accesses);
+  const std::vector<Term> Pitches = pitchesOf(Buffer);
   auto CanVary = [&](Term Size) {
-    return llvm::any_of(Round,
+    return !llvm::is_contained(Pitches, Size) &&
+           llvm::any_of(Round,
                         [&](Term Holds) { return Holds.mentions(Size); }) &&
            !Run.obscures(Accepted, Size) && !Run.obscures(Terms, Size);
   };

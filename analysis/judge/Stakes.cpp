@@ -5,6 +5,7 @@
 #include "analysis/syntax/Syntax.h"
 #include "analysis/unit/Watching.h"
 #include "clang/Basic/SourceManager.h"
+#include <set>
 
 using namespace clang;
 
@@ -18,32 +19,38 @@ static std::vector<Term> causesOf(const Occurrence &Where) {
   return {floorMod(Address, Address.pool().constant(Where.Made->Alignment))};
 }
 
-/// Whether a finding on \p Kernel depends on the host.
-static bool hasFindings(const FunctionDecl &Kernel, Judge &Verdicts,
-                        CallIndex::Functions &Influences) {
-  bool HasAny = false;
-  auto Add = [&](const Occurrence &Where) {
-    HasAny = true;
+/// How far the findings on \p Kernel depend on the host.
+static Stake stakeOfFindings(const FunctionDecl &Kernel, Judge &Verdicts,
+                             CallIndex::Functions &Influences) {
+  Stake Greatest = Stake::None;
+  auto Add = [&](const Occurrence &Where, Stake AtStake) {
+    Greatest = std::max(Greatest, AtStake);
     if (Where.Start)
       addUnseenInfluences(*Where.Start, causesOf(Where), Influences);
   };
   if (const AlignmentVerdicts *Known = Verdicts.knownAlignment(Kernel)) {
     for (const Misalignment &Fault : Known->Refuted)
-      Add(Fault.Where);
+      Add(Fault.Where, Stake::Findings);
+    // No check of a size would end a doubt about a pointer.
     for (const AlignmentDoubt &Open : Known->Unknown)
-      if (!Open.Offsets.empty() || llvm::any_of(Open.Bases, [](Term Base) { return Base.symbol()->Memory.Where < Storage::Global; }))
-        Add(Open.Where);
+      if (llvm::any_of(Open.Bases, [](Term Base) {
+            return Base.symbol()->Memory.Where < Storage::Global;
+          }))
+        Add(Open.Where, Stake::Doubts);
+      else if (!Open.Offsets.empty())
+        Add(Open.Where, Stake::Findings);
   }
   const RemainderVerdicts *Known = Verdicts.knownRemainders(Kernel);
-  for (const RemainderFault &Fault : Known ? ArrayRef(Known->Refuted) : ArrayRef<RemainderFault>()) {
-    HasAny = true;
+  for (const RemainderFault &Fault :
+       Known ? ArrayRef(Known->Refuted) : ArrayRef<RemainderFault>()) {
+    Greatest = Stake::Findings;
     if (Fault.Where.Start)
       addUnseenInfluences(
           *Fault.Where.Start,
           llvm::to_vector(llvm::make_first_range(Fault.Failing.Choices)),
           Influences);
   }
-  return HasAny;
+  return Greatest;
 }
 
 namespace {
@@ -80,8 +87,36 @@ static bool isEntry(const FunctionDecl &Function) {
 }
 
 static LinkedName linkedName(const FunctionDecl &Function, Stake AtStake) {
-  return {mangledName(Function), calledName(Function).str(), AtStake,
-          isKernel(Function)};
+  LinkedName Named{mangledName(Function), calledName(Function).str(), AtStake,
+                   isKernel(Function)};
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+      Method && !Method->isVirtual())
+    Named.Owner = nameOf(*Method->getParent());
+  return Named;
+}
+
+/// Only its users can tell whether a function in a header is a library's.
+static void addHeaderEntries(const FunctionDecl &Function, Stake AtStake,
+                             const CallIndex &Index,
+                             std::set<LinkedName> &Into) {
+  const SourceManager &Sources = Function.getASTContext().getSourceManager();
+  auto FileOf = [&](const FunctionDecl &Each) {
+    const FunctionDecl *Body = Each.getDefinition();
+    const OptionalFileEntryRef File =
+        Sources.getFileEntryRefForID(Sources.getFileID(
+            Sources.getFileLoc((Body ? Body : &Each)->getLocation())));
+    return File ? File->getFileEntry().tryGetRealPathName().str() : "";
+  };
+  if (!Function.isDefined() || isKernel(Function) || nameOf(Function).empty() ||
+      Sources.isInMainFile(Function.getDefinition()->getLocation()))
+    return;
+  for (const FunctionDecl *User : Index.users(Function))
+    if (FileOf(*User) != FileOf(Function))
+      Into.insert({.Symbol = nameOf(Function).str(),
+                   .Name = nameOf(Function).str(),
+                   .AtStake = AtStake,
+                   .Header = FileOf(Function),
+                   .User = FileOf(*User)});
 }
 
 Interface interfaceOf(Judge &Verdicts) {
@@ -90,39 +125,46 @@ Interface interfaceOf(Judge &Verdicts) {
   Interface Offered;
   CallIndex::Functions Influences = answerLinks(Unit, Offered);
 
-  // The callers of a kernel that is right here may not all be as careful.
-  CallIndex::Functions Faulty, Wide, Cast;
+  std::map<Stake, CallIndex::Functions> Seeds;
+  CallIndex::Functions Wide;
   for (const FunctionDecl *Kernel : Unit.kernels()) {
     if (!Verdicts.knownAlignment(*Kernel) && !Verdicts.knownRemainders(*Kernel))
       continue;
     const Reading Widest = readingOf(Unit.model(*Kernel), Tracing.Layout);
-    if (hasFindings(*Kernel, Verdicts, Influences) ||
-        (Widest == Reading::Widened &&
-         !Tracing.Whole.assumptions().named().empty()))
-      Faulty.insert(Kernel->getCanonicalDecl());
-    else if (Widest != Reading::AsDeclared)
-      (Widest == Reading::Widened ? Wide : Cast)
-          .insert(Kernel->getCanonicalDecl());
+    Stake AtStake = stakeOfFindings(*Kernel, Verdicts, Influences);
+    if (Widest == Reading::Widened &&
+        !Tracing.Whole.assumptions().named().empty())
+      AtStake = Stake::Findings;
+    if (Widest == Reading::Widened && AtStake == Stake::None)
+      Wide.insert(Kernel->getCanonicalDecl());
+    if (Widest != Reading::AsDeclared || AtStake != Stake::None)
+      Seeds[std::max(AtStake, Stake::Casts)].insert(Kernel->getCanonicalDecl());
   }
+  // The callers of a call that could not be exported make no difference.
   for (const FunctionDecl *Function : Tracing.Index.watched())
-    if (!Function->isDefined())
-      (Tracing.Whole.watched(*Function)->AtStake == Stake::Findings ? Faulty
-                                                                    : Cast)
-          .insert(Function);
+    if (const LinkedName &Named = *Tracing.Whole.watched(*Function);
+        llvm::is_contained(
+            llvm::map_range(Offered.Calls, std::mem_fn(&LaunchSummary::Kernel)),
+            Named.Symbol))
+      Seeds[Named.AtStake].insert(Function);
 
   llvm::MapVector<const FunctionDecl *, Stake> Stakes;
-  for (const FunctionDecl *Function : Tracing.Index.leadingTo(std::move(Cast)))
-    Stakes[Function] = Stake::Casts;
+  for (const auto &[AtStake, Functions] : Seeds)
+    for (const FunctionDecl *Function : Tracing.Index.leadingTo(Functions))
+      Stakes[Function] = AtStake;
+  // The callers of a kernel that is right here may not all be as careful.
   for (const FunctionDecl *Function : Tracing.Index.leadingTo(std::move(Wide)))
-    Stakes[Function] =
-        Tracing.Index.isUsed(*Function) ? Stake::Findings : Stake::Casts;
-  for (const FunctionDecl *Function :
-       Tracing.Index.leadingTo(std::move(Faulty)))
-    Stakes[Function] = Stake::Findings;
+    if (Tracing.Index.isUsed(*Function))
+      Stakes[Function] = Stake::Findings;
+
+  std::set<LinkedName> InHeaders;
   for (const auto &[Function, AtStake] : Stakes)
     if (isEntry(*Function))
       Offered.Entries.emplace_back(linkedName(*Function, AtStake)).IsUsedHere =
           Tracing.Index.isUsed(*Function);
+    else if (AtStake > Stake::Casts)
+      addHeaderEntries(*Function, AtStake, Tracing.Index, InHeaders);
+  llvm::append_range(Offered.Entries, InHeaders);
   for (const FunctionDecl *Function : Influences)
     if (!calledName(*Function).empty())
       Offered.Wanted.push_back(linkedName(*Function, Stake::Findings));

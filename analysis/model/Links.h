@@ -11,6 +11,7 @@ namespace cudatidy {
 enum class Stake : uint8_t {
   None,
   Casts,    ///< Only by the pointers that they pass.
+  Doubts,   ///< Also by the values that they make.
   Findings, ///< By anything that they pass or check.
 };
 
@@ -24,6 +25,10 @@ struct LinkedName {
   bool IsKernel = false;
   /// The translation unit that defines it uses it too.
   bool IsUsedHere = false;
+  /// The class that a caller must know, or nothing.
+  std::string Owner;
+  /// For a function that a header defines: that, and another file that uses it.
+  std::string Header, User;
 
   auto operator<=>(const LinkedName &) const = default;
 };
@@ -36,7 +41,8 @@ struct Links {
   LaunchSummaries Calls;
   /// The symbols that have no use outside but Calls.
   std::vector<std::string> Closed;
-  /// Those that can be called with anything, whatever calls it has itself.
+  /// Those that can be called with anything, whatever calls it has itself. One
+  /// in a header goes by its plain name.
   std::vector<std::string> Opened;
   /// What the functions that it calls do.
   std::vector<FunctionSummary> Summaries;

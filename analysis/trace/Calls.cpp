@@ -172,8 +172,10 @@ Modelled Tracer::model(const Call &Made, unsigned PromisedAlignment) {
     return Result;
   }
   // Euclid's loop has no closed form, and many projects write their own.
-  const bool IsGcd = nameOf(*Made.Callee).equals_insensitive("gcd") && Made.Written.size() == 2 && Run.Models.isAllowed();
-  if (PromisedAlignment || (!IsGcd && !Layout.isLibrary(*Made.Callee) && !Made.Callee->getBuiltinID()))
+  const bool IsGcd = nameOf(*Made.Callee).equals_insensitive("gcd") &&
+                     Made.Written.size() == 2 && Run.Models.isAllowed();
+  if (PromisedAlignment || (!IsGcd && !Layout.isLibrary(*Made.Callee) &&
+                            !Made.Callee->getBuiltinID()))
     return std::nullopt;
   if (Modelled Result = makeOwned(Made))
     return Result;

@@ -44,8 +44,12 @@ void HostTraces::noteCutShort(const FunctionDecl &Root) {
 
 bool HostTraces::isListed(const FunctionDecl &Function,
                           ArrayRef<std::string> Symbols) const {
-  return Of == View::Program && !Symbols.empty() &&
-         llvm::is_contained(Symbols, Unit.Whole.symbolOf(Function));
+  if (Of != View::Program || Symbols.empty())
+    return false;
+  return llvm::is_contained(Symbols, Unit.Whole.symbolOf(Function)) ||
+         (llvm::is_contained(Symbols, nameOf(Function)) &&
+          !Unit.AST.getSourceManager().isInMainFile(
+              Function.getDefinition()->getLocation()));
 }
 
 /// A function in a header is traced in the files that use it.

@@ -17,12 +17,14 @@ static summary::Weight weightOf(const Launch &Start) {
     if (!Passed.Casts.empty() || Where == Storage::Allocated ||
         (Where != Storage::Local && Value != Base))
       Greatest = Pointers;
+    else if (IsMade && !Base && !Value.symbol())
+      Greatest = std::max(Greatest, Values);
     else if (IsMade || llvm::any_of(Start.Guard, [&](Term Condition) {
                return Condition.kind() == TermKind::IsZero &&
                       Condition.operands()[0].kind() == TermKind::Mod &&
                       Value.symbol() && Condition.mentions(Value);
              }))
-      Greatest = std::max(Greatest, Sizes);
+      Greatest = std::max(Greatest, Base && !IsMade ? Pointers : Sizes);
   };
   for (const auto &Argument : Start.Arguments)
     for (const auto &[Offset, Passed] : Argument)

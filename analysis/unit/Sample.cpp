@@ -183,13 +183,22 @@ bool WideningScan::mayWiden(const FunctionDecl &Kernel) {
   return Kernel.isInvalidDecl();
 }
 
+/// \p Address without the start of memory that is not declared in sight.
+static Term withoutUnknownBase(Term Address) {
+  const Term Base = baseOf(Address);
+  return Base && Base.symbol()->Memory.Where == Storage::Unknown
+             ? Address - Base
+             : Address;
+}
+
 /// Giving aligned bytes an ordinary type leaves nothing to judge.
 static bool passesWidenedPointer(const Launch *Start) {
   for (const auto &Argument : Start->Arguments)
     for (const auto &[Offset, Passed] : Argument)
       for (const Widening *Cast : Passed.Casts)
         if (!Cast->GivesType ||
-            !provablyMultiple(Passed.Value, Cast->ToAlignment, {}))
+            !provablyMultiple(withoutUnknownBase(Passed.Value),
+                              Cast->ToAlignment, {}))
           return true;
   return false;
 }

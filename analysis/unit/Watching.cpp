@@ -14,6 +14,9 @@ namespace cudatidy {
 
 /// Calls through more files than this are taken to be a recursion.
 constexpr size_t MaxCallers = 12;
+/// The calls of one function multiply with those of its callers. Past these, it
+/// is judged for any arguments instead.
+constexpr size_t MaxCalls = 64, MaxTerms = 1500;
 
 void addUnseenInfluences(const Launch &Start, ArrayRef<Term> Values,
                          CallIndex::Functions &Into) {
@@ -141,12 +144,23 @@ static std::set<std::string> namesUnaccountedFor(Analysis &Unit) {
   return Open;
 }
 
+static std::vector<Term> passedBy(const Launch &Call) {
+  std::vector<Term> Passed;
+  for (const auto &Argument : Call.Arguments)
+    for (const auto &Part : Argument)
+      Passed.push_back(Part.second.Value);
+  for (const HeldValue &Held : Call.Memory)
+    if (Held.Content.Value)
+      Passed.push_back(Held.Content.Value);
+  return Passed;
+}
+
 static void exportCalls(Analysis &Unit, Interface &Into,
                         CallIndex::Functions &Influences) {
   TraceContext &Tracing = Unit.tracing();
   const HostTraces &Host = Unit.host(View::Program);
   std::set<std::string> Open = namesUnaccountedFor(Unit);
-  std::map<std::string, std::vector<const Launch *>> BySymbol;
+  std::map<const LinkedName *, std::vector<const Launch *>> ByCallee;
   for (const Launch &Start : Host.Launches) {
     const StringRef Symbol = Start.Kernel
                                  ? Tracing.Whole.symbolOf(*Start.Kernel)
@@ -161,19 +175,20 @@ static void exportCalls(Analysis &Unit, Interface &Into,
       Open.insert(Watched->Name);
       continue;
     }
-    BySymbol[Watched->Symbol].push_back(&Start);
-    std::vector<Term> Passed;
-    for (const auto &Argument : Start.Arguments)
-      for (const auto &Part : Argument)
-        Passed.push_back(Part.second.Value);
-    for (const HeldValue &Held : Start.Memory)
-      if (Held.Content.Value)
-        Passed.push_back(Held.Content.Value);
-    addUnseenInfluences(Start, Passed, Influences);
+    ByCallee[&*Watched].push_back(&Start);
   }
-  for (const auto &[Symbol, Starts] : BySymbol)
-    Into.Calls.push_back(summariseLaunches(Symbol, Starts, Unit));
-
+  for (const auto &[Callee, Starts] : ByCallee) {
+    LaunchSummary Calls;
+    if (Starts.size() <= MaxCalls)
+      Calls = summariseLaunches(Callee->Symbol, Starts, Unit);
+    if (Calls.Launches.empty() || Calls.Terms.size() > MaxTerms) {
+      Open.insert(Callee->Name);
+      continue;
+    }
+    Into.Calls.push_back(std::move(Calls));
+    for (const Launch *Start : Starts)
+      addUnseenInfluences(*Start, passedBy(*Start), Influences);
+  }
   for (const LinkedName &Each : Tracing.Whole.links().Watched)
     if (Host.IsCutShort ||
         llvm::any_of(Host.Unresolved, [&](const CXXMethodDecl *Called) {

@@ -1,6 +1,6 @@
 // What nvcc accepts and stock Clang does not.
 // RUN: cuda-tidy %s 2>&1 | FileCheck %s
-// CHECK: 0 findings; 1 file analysed; 6 kernels analysed, 2 unused
+// CHECK: 0 findings; 1 file analysed; 7 kernels analysed, 1 unused
 
 #include <cooperative_groups.h>
 #include <omp.h>

@@ -149,3 +149,14 @@ void train(int n, int every) {
       return;
   }
 }
+
+// A pitch that bounds nothing is no length.
+__global__ void firstOfRows(float *y, const float4 *x, int pitch, int planes) {
+  float4 v = x[blockIdx.x * pitch + blockIdx.y * planes + threadIdx.x];
+  y[threadIdx.x] = v.x + v.y + v.z + v.w;
+}
+void run_firstOfRows(float *y, int pitchBytes, int planeBytes) {
+  float *x;
+  cudaMalloc(&x, 4 * planeBytes);
+  firstOfRows<<<dim3(2, 2), 32>>>(y, (float4 *)x, pitchBytes / 16, planeBytes / 16);
+}

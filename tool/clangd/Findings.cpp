@@ -3,6 +3,7 @@
 #include "analysis/judge/Stakes.h"
 #include "checks/CudaCheck.h"
 #include "tool/project/Config.h"
+#include "tool/project/NameIndex.h"
 #include "tool/project/TidyHost.h"
 #include "tool/support/Files.h"
 #include "clang/AST/ASTContext.h"
@@ -89,7 +90,8 @@ std::vector<Finding> findInParse(StringRef File, const CheckConfig &Config,
   const Interface Offered = interfaceOf(Shared->judge());
   for (const LinkedName &Each :
        llvm::concat<const LinkedName>(Offered.Entries, Offered.Wanted))
-    Linkable += Each.Symbol + " ";
+    if (Each.Header.empty() || isTestOf(Each.User, Each.Header))
+      Linkable += Each.Symbol + " ";
   Host.consumer().EndSourceFile();
 
   Locations Places(Context.getSourceManager(), File);

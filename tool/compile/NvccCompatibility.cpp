@@ -42,8 +42,10 @@ static void putTypeBefore(Token &Brace, Preprocessor &Reader) {
   Brace.setIdentifierInfo(Reader.getIdentifierInfo("dim3"));
 }
 
-void acceptBracedShapes(Preprocessor &Reader, llvm::unique_function<void(const Token &)> Also) {
-  Reader.setTokenWatcher([&Reader, Also = std::move(Also), InLaunch = false, StartsShape = false,
+void acceptBracedShapes(Preprocessor &Reader,
+                        llvm::unique_function<void(const Token &)> Also) {
+  Reader.setTokenWatcher([&Reader, Also = std::move(Also), InLaunch = false,
+                          StartsShape = false,
                           Depth = 0](const Token &Next) mutable {
     if (Also)
       Also(Next);

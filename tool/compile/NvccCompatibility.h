@@ -26,7 +26,9 @@ bool maySkipBody(const clang::Decl &Function);
 
 /// Makes the parser read `<<<{x, y}, n>>>` as `<<<dim3{x, y}, n>>>`. It takes
 /// the preprocessor's only token watcher, and shows each token to \p Also.
-void acceptBracedShapes(clang::Preprocessor &Reader, llvm::unique_function<void(const clang::Token &)> Also = nullptr);
+void acceptBracedShapes(
+    clang::Preprocessor &Reader,
+    llvm::unique_function<void(const clang::Token &)> Also = nullptr);
 
 } // namespace cudatidy
 

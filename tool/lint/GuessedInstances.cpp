@@ -85,7 +85,8 @@ struct Attempt {
 
 } // namespace
 
-static llvm::SetVector<FunctionDecl *> kernelInstances(ArrayRef<FunctionTemplateDecl *> All) {
+static llvm::SetVector<FunctionDecl *>
+kernelInstances(ArrayRef<FunctionTemplateDecl *> All) {
   llvm::SetVector<FunctionDecl *> Found;
   for (FunctionTemplateDecl *Generic : All)
     if (Generic->getTemplatedDecl()->hasAttr<CUDAGlobalAttr>())
@@ -93,34 +94,45 @@ static llvm::SetVector<FunctionDecl *> kernelInstances(ArrayRef<FunctionTemplate
   return Found;
 }
 
-static std::optional<Attempt> attempt(Sema &Semantics, FunctionTemplateDecl &Generic, PlausibleArguments Plausible,
+static std::optional<Attempt> attempt(Sema &Semantics,
+                                      FunctionTemplateDecl &Generic,
+                                      PlausibleArguments Plausible,
                                       ArrayRef<FunctionTemplateDecl *> All) {
   const llvm::SetVector<FunctionDecl *> Before = kernelInstances(All);
   std::optional<TemplateArgumentListInfo> Arguments = Plausible.of(Generic);
   Attempt Made;
   sema::TemplateDeductionInfo Info(Generic.getLocation());
-  if (!Arguments || Semantics.DeduceTemplateArguments(&Generic, &*Arguments, Made.Instance, Info, /*IsAddressOfFunction=*/true) !=
-                        TemplateDeductionResult::Success)
+  if (!Arguments ||
+      Semantics.DeduceTemplateArguments(&Generic, &*Arguments, Made.Instance,
+                                        Info, /*IsAddressOfFunction=*/true) !=
+          TemplateDeductionResult::Success)
     return std::nullopt;
   const DiagnosticErrorTrap Errors(Semantics.getDiagnostics());
-  Semantics.InstantiateFunctionDefinition(Generic.getLocation(), Made.Instance, /*Recursive=*/true);
+  Semantics.InstantiateFunctionDefinition(Generic.getLocation(), Made.Instance,
+                                          /*Recursive=*/true);
   Made.HasErrors = Errors.hasErrorOccurred() || !hasCode(Made.Instance);
-  llvm::copy_if(kernelInstances(All), std::back_inserter(Made.Kernels), [&](FunctionDecl *Each) { return !Before.contains(Each); });
+  llvm::copy_if(kernelInstances(All), std::back_inserter(Made.Kernels),
+                [&](FunctionDecl *Each) { return !Before.contains(Each); });
   return Made;
 }
 
 /// The name of the instance; empty if no guess compiles. A launcher may have
 /// errors that are none of the guess's making, as from a missing header.
-static std::string instantiate(Sema &Semantics, FunctionTemplateDecl &Generic, FunctionTemplateDecl &Kernel,
+static std::string instantiate(Sema &Semantics, FunctionTemplateDecl &Generic,
+                               FunctionTemplateDecl &Kernel,
                                ArrayRef<FunctionTemplateDecl *> All) {
   std::vector<Attempt> Attempts;
   for (const Guess Next : AllGuesses)
     if (Attempts.empty() || Attempts.back().HasErrors)
-      if (std::optional<Attempt> Made = attempt(Semantics, Generic, {Semantics, Kernel, Next}, All))
+      if (std::optional<Attempt> Made =
+              attempt(Semantics, Generic, {Semantics, Kernel, Next}, All))
         Attempts.push_back(std::move(*Made));
-  auto Best = llvm::find_if(Attempts, [](const Attempt &Each) { return !Each.HasErrors; });
+  auto Best = llvm::find_if(
+      Attempts, [](const Attempt &Each) { return !Each.HasErrors; });
   if (Best == Attempts.end() && &Generic != &Kernel)
-    Best = llvm::find_if(Attempts, [](const Attempt &Each) { return hasCode(Each.Instance) && llvm::all_of(Each.Kernels, hasCode); });
+    Best = llvm::find_if(Attempts, [](const Attempt &Each) {
+      return hasCode(Each.Instance) && llvm::all_of(Each.Kernels, hasCode);
+    });
   // The compiler never sees the others, so they need not be valid.
   for (auto Each = Attempts.begin(); Each != Attempts.end(); ++Each)
     if (Each != Best) {

@@ -34,6 +34,8 @@ void Linker::record(size_t Index, const UnitResult &Result) {
   Known.IsSkipped = Result.Covered == Coverage::Skipped;
   // A finding that the callers settle must not take them away again.
   for (const LinkedName &Entry : Result.Offered.Entries) {
+    if (!Entry.Header.empty() && !isTestOf(Entry.User, Entry.Header))
+      continue;
     Stake &AtStake =
         Known.Entries.try_emplace(Entry.Symbol, Entry).first->second.AtStake;
     AtStake = std::max(AtStake, Entry.AtStake);
@@ -64,6 +66,8 @@ void Linker::lookUpNames() {
         InTree.insert(Named.Name);
         if (Named.IsKernel)
           InTree.insert(Named.Symbol);
+        if (!Named.Owner.empty())
+          InTree.insert(Named.Owner);
       }
   for (const auto &[Index, InTree] : Names)
     Index->lookFor(InTree);
@@ -83,6 +87,33 @@ bool Linker::isSkippedFor(const Mention &Use, size_t Definer,
                          sharedFolders(Other.File, Use.File) >
                              sharedFolders(Home, Use.File);
                 });
+}
+
+IncludeScanner &Linker::scanner() {
+  if (!Scanner)
+    Scanner = std::make_shared<IncludeScanner>(Files.Cuda);
+  return *Scanner;
+}
+
+/// Whether \p File, or one that it includes, may declare \p Name as a member of
+/// \p Owner, if there is one. Otherwise it means something else by that name.
+bool Linker::canCall(const std::string &File, const std::string &Name,
+                     const std::string &Owner, size_t Definer) {
+  const auto Known = ByFile.find(File);
+  CompileFlags Flags =
+      unit(Known == ByFile.end() ? Definer : Known->second.front()).Flags;
+  const Reach Reached = scanner().follow(File, Flags);
+  const NameIndex &Index = indexAround(unit(Definer).File);
+  auto Declares = [&](const std::string &Header, const std::string &Word) {
+    const std::vector<Mention> &All = Index.mentionsOf(Word);
+    const auto Found =
+        std::ranges::lower_bound(All, Header, {}, &Mention::File);
+    return Found != All.end() && Found->File == Header && Found->IsDeclared;
+  };
+  auto IsHome = [&](const std::string &Header) {
+    return Declares(Header, Name) && (Owner.empty() || Declares(Header, Owner));
+  };
+  return Reached.IsOpen || IsHome(File) || any_of(Reached.Files, IsHome);
 }
 
 Linker::Users Linker::usersOf(size_t Definer, const LinkedName &Entry) {
@@ -125,7 +156,11 @@ Linker::Users Linker::usersOf(size_t Definer, const LinkedName &Entry) {
             Found.Doubt = "'" + displayPath(Use.File) + "' takes its address";
           else if (!is_contained(Names, Wrapper))
             Names.push_back(Wrapper);
-      } else if (!IsTest || (Entry.IsKernel && ByFile.contains(Use.File))) {
+      } else if ((!IsTest || (Entry.IsKernel && ByFile.contains(Use.File))) &&
+                 Found.Files.size() <= MaxUsers &&
+                 (IsLookedUp || Found.Files.contains(Use.File) ||
+                  canCall(Use.File, Name, Next == 0 ? Entry.Owner : "",
+                          Definer))) {
         Found.Files.insert(Use.File);
       }
     }
@@ -141,9 +176,7 @@ Linker::Users Linker::usersOf(size_t Definer, const LinkedName &Entry) {
 std::vector<size_t> Linker::nodesOf(const std::string &File, size_t Like) {
   auto [Known, IsNew] = ByFile.try_emplace(File);
   if (IsNew) {
-    if (!Scanner)
-      Scanner = std::make_shared<IncludeScanner>(Files.Cuda);
-    Unit Added = unitBeside(unit(Like), File, *Scanner);
+    Unit Added = unitBeside(unit(Like), File, scanner());
     std::erase_if(Added.Config.Enabled, [](const std::string &Name) {
       return !checkNamed(Name).IsOfHostCode;
     });
@@ -198,14 +231,26 @@ static void addWatched(std::vector<LinkedName> &All, const LinkedName &More) {
 
 /// Whether \p Calls may change a verdict, which is worth another parse.
 static bool areTelling(ArrayRef<LaunchSummary> Calls, const LinkedName &Entry) {
-  const auto Needed = Entry.AtStake == Stake::Findings
-                          ? summary::Weight::Sizes
-                          : summary::Weight::Pointers;
+  using enum summary::Weight;
+  const summary::Weight Needed = Entry.AtStake == Stake::Findings ? Sizes
+                                 : Entry.AtStake == Stake::Doubts ? Values
+                                                                  : Pointers;
   return any_of(Calls, [&](const LaunchSummary &Made) {
     return any_of(Made.Launches, [&](const summary::Launch &Call) {
       return Call.Tells >= Needed;
     });
   });
+}
+
+/// A test calls \p Entry, in a header. If no other source does, its real
+/// callers are a library's users.
+void Linker::planLibraryEntry(size_t Test, const LinkedName &Entry, Plan &Own) {
+  if (none_of(indexAround(unit(Test).File).mentionsOf(Entry.Name),
+              [&](const Mention &Use) {
+                return Use.IsUsed && isCode(Use.File) && !isHeader(Use.File) &&
+                       !isTestOf(Use.File, Entry.Header);
+              }))
+    addSorted(Own.Wanted.Opened, Entry.Name);
 }
 
 void Linker::planCallers(size_t Definer, const LinkedName &Entry,
@@ -239,7 +284,7 @@ void Linker::planCallers(size_t Definer, const LinkedName &Entry,
           HasOwnCaller |= !isTestOf(File, unit(Definer).File);
         }
     }
-  if (!Doubt.empty() && !IsOpen && Entry.AtStake == Stake::Findings &&
+  if (!Doubt.empty() && !IsOpen && Entry.AtStake >= Stake::Doubts &&
       !Found.Files.empty())
     Notes.insert("not all calls of '" + Entry.Name + "' are seen: " + Doubt);
 
@@ -305,7 +350,10 @@ std::vector<size_t> Linker::nextRound() {
     lookUpNames();
     for (const size_t Index : seq(Nodes.size())) {
       for (const LinkedName &Entry : make_second_range(Nodes[Index].Entries))
-        planCallers(Index, Entry, Plans);
+        if (Entry.Header.empty())
+          planCallers(Index, Entry, Plans);
+        else
+          planLibraryEntry(Index, Entry, Plans[Index]);
       for (const LinkedName &Wanted : make_second_range(Nodes[Index].Wanted))
         planSummary(Index, Wanted, Plans);
     }

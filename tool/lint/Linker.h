@@ -66,11 +66,15 @@ private:
   void lookUpNames();
   bool isSkippedFor(const Mention &Use, size_t Definer,
                     const LinkedName &Entry);
+  IncludeScanner &scanner();
+  bool canCall(const std::string &File, const std::string &Name,
+               const std::string &Owner, size_t Definer);
   Users usersOf(size_t Definer, const LinkedName &Entry);
   std::vector<size_t> nodesOf(const std::string &File, size_t Like);
   void planLaunches(std::deque<Plan> &Plans) const;
   void planCallers(size_t Definer, const LinkedName &Entry,
                    std::deque<Plan> &Plans);
+  void planLibraryEntry(size_t Test, const LinkedName &Entry, Plan &Own);
   void planSummary(size_t User, const LinkedName &Wanted,
                    std::deque<Plan> &Plans);
 

@@ -16,12 +16,12 @@
 #include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
-#include "clang/Serialization/ASTWriter.h"
-#include "llvm/Support/FormatVariadic.h"
-#include <malloc.h>
 #include "clang/Sema/Scope.h"
 #include "clang/Sema/Sema.h"
+#include "clang/Serialization/ASTWriter.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include <malloc.h>
 
 using namespace clang;
 using llvm::Error;
@@ -480,7 +480,9 @@ ParsedUnit::parseAsGiven(const Unit &Source, const Toolkit &Cuda,
     size_t Known = Trivial.size();
     Trivial.merge(Parsed->RefusedShared);
     if (llvm::errorToBool(std::move(Failure)) || Trivial.size() != Known ||
-        (!Precompiled.empty() && Parsed->LackKeyword.size() == Keywords.size() && Parsed->precompiledMayBeAtFault())) {
+        (!Precompiled.empty() &&
+         Parsed->LackKeyword.size() == Keywords.size() &&
+         Parsed->precompiledMayBeAtFault())) {
       Precompiled = "";
       continue;
     }

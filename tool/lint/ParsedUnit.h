@@ -1,6 +1,7 @@
 #ifndef CUDA_TIDY_TOOL_LINT_PARSEDUNIT_H
 #define CUDA_TIDY_TOOL_LINT_PARSEDUNIT_H
 
+#include "tool/compile/TemplateKeywords.h"
 #include "tool/compile/Toolkit.h"
 #include "tool/lint/GuessedInstances.h"
 #include "tool/lint/IncludePrefixes.h"
@@ -10,7 +11,6 @@
 #include "tool/project/Unit.h"
 #include "clang/Basic/SourceLocation.h"
 #include <memory>
-#include "tool/compile/TemplateKeywords.h"
 
 namespace clang {
 class ASTContext;

@@ -1,8 +1,8 @@
 #include "tool/lint/PlausibleArguments.h"
 
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Basic/CharInfo.h"
 #include "clang/Sema/Sema.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include <map>
 
 using namespace clang;
@@ -61,18 +61,22 @@ struct MemberUses : ConstDynamicRecursiveASTVisitor {
   void add(NestedNameSpecifier Scope, StringRef Name) {
     All.insert(Name);
     if (Scope.getKind() == NestedNameSpecifier::Kind::Type)
-      if (const auto *Parameter = Scope.getAsType()->getAs<TemplateTypeParmType>(); Parameter && Parameter->getDepth() == 0)
+      if (const auto *Parameter =
+              Scope.getAsType()->getAs<TemplateTypeParmType>();
+          Parameter && Parameter->getDepth() == 0)
         OfParameter[Parameter->getIndex()].insert(Name);
   }
   bool VisitDependentNameType(const DependentNameType *Named) override {
     add(Named->getQualifier(), Named->getIdentifier()->getName());
     return true;
   }
-  bool VisitDependentScopeDeclRefExpr(const DependentScopeDeclRefExpr *Named) override {
+  bool VisitDependentScopeDeclRefExpr(
+      const DependentScopeDeclRefExpr *Named) override {
     add(Named->getQualifier(), Named->getDeclName().getAsString());
     return true;
   }
-  bool VisitCXXDependentScopeMemberExpr(const CXXDependentScopeMemberExpr *Member) override {
+  bool VisitCXXDependentScopeMemberExpr(
+      const CXXDependentScopeMemberExpr *Member) override {
     All.insert(Member->getMember().getAsString());
     return true;
   }
@@ -84,7 +88,8 @@ struct Classes : DynamicRecursiveASTVisitor {
 
   bool TraverseStmt(Stmt *) override { return true; }
   bool VisitCXXRecordDecl(CXXRecordDecl *Class) override {
-    if (Class->isThisDeclarationADefinition() && !Class->isInvalidDecl() && !isa<ClassTemplateSpecializationDecl>(Class) &&
+    if (Class->isThisDeclarationADefinition() && !Class->isInvalidDecl() &&
+        !isa<ClassTemplateSpecializationDecl>(Class) &&
         Class->getDeclContext()->getRedeclContext()->isFileContext())
       All.push_back(Class);
     return true;
@@ -93,13 +98,16 @@ struct Classes : DynamicRecursiveASTVisitor {
 
 } // namespace
 
-static size_t countMembers(const CXXRecordDecl &Class, const llvm::StringSet<> &Names) {
+static size_t countMembers(const CXXRecordDecl &Class,
+                           const llvm::StringSet<> &Names) {
   return llvm::count_if(Names.keys(), [&](StringRef Name) {
     return !Class.lookup(&Class.getASTContext().Idents.get(Name)).empty();
   });
 }
 
-PlausibleArguments::PlausibleArguments(Sema &Semantics, const FunctionTemplateDecl &Kernel, Guess Attempt)
+PlausibleArguments::PlausibleArguments(Sema &Semantics,
+                                       const FunctionTemplateDecl &Kernel,
+                                       Guess Attempt)
     : Semantics(Semantics), Attempt(Attempt) {
   MemberUses Uses;
   Uses.TraverseDecl(Kernel.getTemplatedDecl());
@@ -115,8 +123,10 @@ QualType PlausibleArguments::classWith(const llvm::StringSet<> &Members) {
   Known.TraverseAST(Context);
   CXXRecordDecl *Best = nullptr;
   for (CXXRecordDecl *Class : Known.All)
-    if (countMembers(*Class, Members) == Members.size() && !llvm::is_contained(Open, Class) &&
-        (!Best || countMembers(*Class, UsedMembers) > countMembers(*Best, UsedMembers)))
+    if (countMembers(*Class, Members) == Members.size() &&
+        !llvm::is_contained(Open, Class) &&
+        (!Best ||
+         countMembers(*Class, UsedMembers) > countMembers(*Best, UsedMembers)))
       Best = Class;
   if (!Best || Open.size() == MaxDepth)
     return {};
@@ -126,16 +136,21 @@ QualType PlausibleArguments::classWith(const llvm::StringSet<> &Members) {
   Open.push_back(Best);
   std::optional<TemplateArgumentListInfo> Arguments = of(*Generic);
   Open.pop_back();
-  return Arguments ? Semantics.CheckTemplateIdType(ElaboratedTypeKeyword::None, TemplateName(Generic), Generic->getLocation(),
-                                                   *Arguments, /*Scope=*/nullptr, /*ForNestedNameSpecifier=*/false)
+  return Arguments ? Semantics.CheckTemplateIdType(
+                         ElaboratedTypeKeyword::None, TemplateName(Generic),
+                         Generic->getLocation(), *Arguments, /*Scope=*/nullptr,
+                         /*ForNestedNameSpecifier=*/false)
                    : QualType();
 }
 
-QualType PlausibleArguments::typeFor(const TemplateTypeParmDecl &Parameter, const TemplateDecl &Generic) {
+QualType PlausibleArguments::typeFor(const TemplateTypeParmDecl &Parameter,
+                                     const TemplateDecl &Generic) {
   MemberUses Uses;
   Uses.TraverseDecl(Generic.getTemplatedDecl());
   const auto Needed = Uses.OfParameter.find(Parameter.getIndex());
-  return Needed == Uses.OfParameter.end() ? plausibleType(Parameter, Attempt, Semantics.getASTContext()) : classWith(Needed->second);
+  return Needed == Uses.OfParameter.end()
+             ? plausibleType(Parameter, Attempt, Semantics.getASTContext())
+             : classWith(Needed->second);
 }
 
 static int64_t plausibleNumber(const NonTypeTemplateParmDecl &Parameter) {

@@ -2,8 +2,8 @@
 #define CUDA_TIDY_TOOL_LINT_PLAUSIBLEARGUMENTS_H
 
 #include "clang/AST/DeclTemplate.h"
-#include <optional>
 #include "llvm/ADT/StringSet.h"
+#include <optional>
 
 namespace clang {
 class Sema;
@@ -19,13 +19,16 @@ inline constexpr Guess AllGuesses[] = {Guess::Float, Guess::Half};
 class PlausibleArguments {
 public:
   /// \p Kernel is what the arguments must suit in the end.
-  PlausibleArguments(clang::Sema &Semantics, const clang::FunctionTemplateDecl &Kernel, Guess Attempt);
+  PlausibleArguments(clang::Sema &Semantics,
+                     const clang::FunctionTemplateDecl &Kernel, Guess Attempt);
 
   /// Nothing if some parameter suggests none.
-  std::optional<clang::TemplateArgumentListInfo> of(clang::TemplateDecl &Generic);
+  std::optional<clang::TemplateArgumentListInfo>
+  of(clang::TemplateDecl &Generic);
 
 private:
-  clang::QualType typeFor(const clang::TemplateTypeParmDecl &Parameter, const clang::TemplateDecl &Generic);
+  clang::QualType typeFor(const clang::TemplateTypeParmDecl &Parameter,
+                          const clang::TemplateDecl &Generic);
   clang::QualType classWith(const llvm::StringSet<> &Members);
 
   clang::Sema &Semantics;

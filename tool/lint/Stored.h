@@ -275,6 +275,9 @@ template <> struct Fields<LinkedName> {
     Field("atStake", Record.AtStake);
     Field("isKernel", Record.IsKernel);
     Field("isUsedHere", Record.IsUsedHere);
+    Field("owner", Record.Owner);
+    Field("header", Record.Header);
+    Field("user", Record.User);
   }
 };
 

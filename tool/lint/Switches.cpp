@@ -58,16 +58,22 @@ static std::vector<std::string> flagsFor(StringRef Directive,
 std::vector<std::string> findSwitches(ParsedUnit &Parsed, Locator &Places,
                                       ArrayRef<KernelStatus> Kernels) {
   std::vector<const KernelStatus *> Inactive;
-  std::vector<std::string> Definitions;
+  // The names in the errors of skipped kernels.
+  std::vector<StringRef> Lacking;
   for (const KernelStatus &Kernel : Kernels) {
     if (Kernel.Covered == Coverage::Inactive)
       Inactive.push_back(&Kernel);
-    if (const StringRef Name =
-            StringRef(Kernel.Cause).split("undeclared identifier '").second;
+    if (Kernel.Covered != Coverage::Skipped)
+      continue;
+    if (const StringRef Name = StringRef(Kernel.Cause)
+                                   .split('\'')
+                                   .second.take_while([](char Next) {
+                                     return isAsciiIdentifierContinue(Next);
+                                   });
         !Name.empty())
-      Definitions.push_back("define " + Name.split('\'').first.str());
+      Lacking.push_back(Name);
   }
-  if (Inactive.empty() && Definitions.empty())
+  if (Inactive.empty() && Lacking.empty())
     return {};
   const SourceManager &Sources = Parsed.context().getSourceManager();
   std::set<std::string> Flags;
@@ -76,7 +82,7 @@ std::vector<std::string> findSwitches(ParsedUnit &Parsed, Locator &Places,
     const unsigned End = Sources.getFileOffset(Range.getEnd());
     const StringRef Text = Sources.getBufferData(File).slice(Begin, End);
     const Place Start = Places.at(Range.getBegin());
-    if (llvm::any_of(Definitions,
+    if (llvm::any_of(Lacking,
                      [&](StringRef Wanted) { return Text.contains(Wanted); }) ||
         llvm::any_of(Inactive, [&](const KernelStatus *Kernel) {
           return Kernel->Where.File == Start.File &&

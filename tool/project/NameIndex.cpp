@@ -41,13 +41,32 @@ public:
              (!Macro.empty() ||
               (!Directive && (BodyDepth > 0 || InInitialiser))))
       use(Word);
+    if (isDeclaredBefore(Next))
+      Visit(LastWord, {.IsDeclared = true});
     if (!Directive)
       follow(Next.getKind(), Word);
-    LastWord = Word;
-    LastKind = Next.getKind();
+    EarlierWord = std::exchange(LastWord, Word);
+    EarlierKind = std::exchange(LastKind, Next.getKind());
   }
 
 private:
+  /// Whether the word in front of \p Next may be declared there, also by a
+  /// macro that it is given to.
+  bool isDeclaredBefore(const clang::Token &Next) const {
+    using namespace clang;
+    if (LastWord.empty())
+      return false;
+    if (EarlierWord == "class" || EarlierWord == "struct")
+      return true;
+    if (BodyDepth > 0 || !Macro.empty())
+      return Next.is(tok::l_paren) &&
+             is_contained({tok::raw_identifier, tok::star}, EarlierKind) &&
+             !is_contained({"return", "else"}, EarlierWord);
+    return Next.is(tok::l_paren) ||
+           (Next.isOneOf(tok::comma, tok::r_paren) &&
+            is_contained({tok::l_paren, tok::comma}, EarlierKind));
+  }
+
   void use(StringRef Word) {
     using namespace clang;
     Visit(Word, {.IsUsed = true,
@@ -96,8 +115,9 @@ private:
   unsigned Directive = 0;
   int BodyDepth = 0, Parentheses = 0, Angles = 0;
   bool InInitialiser = false;
-  StringRef Macro, Function, Head, LastWord;
-  clang::tok::TokenKind LastKind = clang::tok::unknown;
+  StringRef Macro, Function, Head, LastWord, EarlierWord;
+  clang::tok::TokenKind LastKind = clang::tok::unknown,
+                        EarlierKind = clang::tok::unknown;
 };
 
 } // namespace
@@ -182,6 +202,7 @@ void NameIndex::lookFor(const std::set<std::string> &Names) {
       Known.IsUsed |= One.IsUsed;
       Known.IsQualified |= One.IsQualified;
       Known.IsDefined |= One.IsDefined;
+      Known.IsDeclared |= One.IsDeclared;
       Known.IsQuoted |= One.IsQuoted;
       Known.Users.insert(One.Users.begin(), One.Users.end());
     };

@@ -11,7 +11,7 @@
 
 namespace cudatidy {
 
-/// How a file has a name. A declaration counts for nothing.
+/// How a file has a name.
 struct Mention {
   std::string File;
   /// In a function, a macro or an initialiser.
@@ -20,6 +20,8 @@ struct Mention {
   bool IsQualified = false;
   /// It is the name of a function with a body.
   bool IsDefined = false;
+  /// It may be declared as a function or a class.
+  bool IsDeclared = false;
   /// It is all of a string, as when the driver looks a kernel up.
   bool IsQuoted = false;
   /// The functions and macros that use it; an empty name for anything else.

@@ -140,8 +140,21 @@ static void printInactive(const Report &Whole, raw_ostream &Out) {
         << "; macros can be given after '--'\n";
 }
 
+static void printGuessed(const Report &Whole, raw_ostream &Out) {
+  auto IsGuessed = [](const KernelStatus &Kernel) {
+    return Kernel.Covered == Coverage::Analysed && !Kernel.Cause.empty();
+  };
+  if (const auto First = find_if(Whole.Kernels, IsGuessed);
+      First != Whole.Kernels.end())
+    Out << "note: nothing in sight compiles "
+        << counted(count_if(Whole.Kernels, IsGuessed), "kernel")
+        << ", so only faults are looked for; '" << First->Name << "' is "
+        << First->Cause << "\n";
+}
+
 void printSummary(const Report &Whole, raw_ostream &Out) {
   printInactive(Whole, Out);
+  printGuessed(Whole, Out);
   for (const std::string &Note : Whole.Notes)
     Out << "note: " << Note << "\n";
   Out << counted(Whole.Findings.size(), "finding");

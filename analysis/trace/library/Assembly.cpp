@@ -23,6 +23,8 @@ struct Instruction {
   unsigned Bytes = 0;
   std::optional<unsigned> SizeOperand;
   bool IsPredicated = false;
+  /// How many lanes of a warp have their addresses used; 0 for all.
+  int64_t Lanes = 0;
   /// It may move more or fewer bytes than it needs aligned.
   bool IsPartial = false;
 };
@@ -85,8 +87,8 @@ static Instruction parseInstruction(StringRef Text) {
   constexpr unsigned MatrixRowBytes = 16;
   if (Name == "ldmatrix" || Name == "stmatrix") {
     Parsed.Bytes = MatrixRowBytes;
-    // Only some lanes' addresses are used, unless four matrices are moved.
-    Parsed.IsPredicated |= !Opcode.contains(".x4");
+    // Eight lanes give the rows of each matrix.
+    Parsed.Lanes = Opcode.contains(".x1") ? 8 : Opcode.contains(".x2") ? 16 : 0;
   } else if (llvm::is_contained({"ld", "ldu", "ld_reduce", "st", "atom", "red"},
                                 Name)) {
     Parsed.Bytes = bytesOfSuffixes(Opcode);
@@ -112,6 +114,17 @@ static Instruction parseInstruction(StringRef Text) {
                 : void(Parsed.Bytes = Number);
   }
   return Parsed;
+}
+
+static Term isAmongLanes(Machine &Run, int64_t Lanes) {
+  if (Lanes == 0)
+    return Run.Pool.truth(true);
+  Term Rank = Run.Pool.constant(0);
+  for (const unsigned Axis : {2, 1, 0})
+    Rank = Rank * Run.Pool.builtin(SymbolKind::BlockDim, Axis) +
+           Run.Pool.builtin(SymbolKind::ThreadIdx, Axis);
+  return less(floorMod(Rank, Run.Pool.constant(Run.Unit.Arch.WarpSize)),
+              Run.Pool.constant(Lanes));
 }
 
 void modelAssembly(Machine &Run, const GCCAsmStmt &Assembly,
@@ -155,7 +168,7 @@ void modelAssembly(Machine &Run, const GCCAsmStmt &Assembly,
                                           .fresh(Run.Unit.AST.BoolTy,
                                                  SymbolKind::Opaque, "", Inputs)
                                           .Value)
-                            : Run.Pool.truth(true);
+                            : isAmongLanes(Run, Parsed.Lanes);
       Run.branch(
           Runs,
           [&] {

@@ -157,8 +157,12 @@ Modelled Library::model(const Call &Made) {
     Run.Contents.setElements(Made.Target, Made.Site->getType(), Elements);
     return Scalar();
   }
-  if (Count == 2 && Name.ltrim('_').equals_insensitive("gcd") && Made.Site->getType()->isIntegerType() &&
-      llvm::all_of(Made.Written, [](const Expr *Each) { return Each->getType()->isIntegerType(); }) && Run.Models.begin())
+  if (Count == 2 && Name.ltrim('_').equals_insensitive("gcd") &&
+      Made.Site->getType()->isIntegerType() &&
+      llvm::all_of(
+          Made.Written,
+          [](const Expr *Each) { return Each->getType()->isIntegerType(); }) &&
+      Run.Models.begin())
     return Scalar{greatestCommonDivisor(argumentValue(Run, Made, 0).Value,
                                         argumentValue(Run, Made, 1).Value)};
   if (Modelled Result = modelArithmetic(Run, Made, Name))

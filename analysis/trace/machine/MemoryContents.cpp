@@ -83,6 +83,14 @@ bool MemoryContents::isFollowed(Term Base) const {
   return !OnDevice || Base.symbol()->Memory.Where == Storage::Local;
 }
 
+/// A header only names its class, so other files hold it as a handle.
+static bool isOfOpaqueClass(const ValueDecl &Member) {
+  const auto *Class = dyn_cast<RecordDecl>(Member.getDeclContext());
+  const SourceManager &Sources = Member.getASTContext().getSourceManager();
+  return Class && Sources.isInMainFile(Class->getLocation()) &&
+         !Sources.isInMainFile(Class->getFirstDecl()->getLocation());
+}
+
 /// Whether \p Site reads a member that its class may keep in step with others.
 static bool readsHiddenMember(const Expr *Site) {
   while (const auto *Element = dyn_cast_if_present<ArraySubscriptExpr>(
@@ -92,6 +100,7 @@ static bool readsHiddenMember(const Expr *Site) {
       Site ? Site->IgnoreParenImpCasts() : nullptr);
   return Member &&
          (Member->getMemberDecl()->getAccess() != AS_public ||
+          isOfOpaqueClass(*Member->getMemberDecl()) ||
           (!Member->isArrow() && readsHiddenMember(Member->getBase())));
 }
 

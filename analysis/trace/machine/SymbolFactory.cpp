@@ -147,7 +147,10 @@ Scalar SymbolFactory::castPointer(Scalar Pointer, QualType From, QualType To,
   });
 
   const unsigned FromBytes = Layout.elementBytes(From);
-  const bool FromBuffer = FromBytes == 1 && !To->isIntegerType();
+  // Bytes are packed into words, but a host's `data<T>()` only types them.
+  const bool FromBuffer =
+      FromBytes == 1 && (!To->isIntegerType() ||
+                         (!OnDevice && To->getAs<SubstTemplateTypeParmType>()));
   const bool ToRecord =
       To->isRecordType() && !llvm::isPowerOf2_64(Layout.sizeOf(To));
   const bool GivesType =

@@ -42,6 +42,9 @@ __CUDA_TIDY_FLOAT(Float8_e4m3fnuz, uint8_t, )
 __CUDA_TIDY_FLOAT(Float8_e5m2, uint8_t, )
 #undef __CUDA_TIDY_FLOAT
 
+__device__ Half __ldg(const Half *);
+__device__ BFloat16 __ldg(const BFloat16 *);
+
 // With a built-in floating-point type the result has that type.
 #define __CUDA_TIDY_MIXED(Sign, Own, Other, Result)                            \
   __host__ __device__ Result operator Sign(Own, Other);                        \
