@@ -21,7 +21,7 @@ void ByteSet::add(const ByteSet &Other) {
 
 llvm::ArrayRef<ByteSet::Span> ByteSet::merged() const {
   if (!IsMerged) {
-    llvm::sort(Spans);
+    llvm::sort(Spans, llvm::less_first());
     ByteSet Sorted;
     for (const auto &[Begin, End] : Spans)
       Sorted.add(Begin, End);

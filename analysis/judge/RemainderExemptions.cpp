@@ -244,8 +244,9 @@ bool runsIntoPadding(const SizeTrial &Odd, bool RowsHaveGaps) {
   const Term Allocated = Odd.Buffer.Base.symbol()->Memory.Bytes;
   if (passesRoundedSize(Odd) || (Allocated && roundsUp(Allocated, Odd.Size)))
     return true;
+  // Of untyped rows, nothing tells how many there are.
   if (Odd.Measured.WideEnd - Odd.End >= Odd.Buffer.VectorBytes)
-    return false;
+    return RowsHaveGaps && Odd.Buffer.ElementBytes == 1 && !Odd.Buffer.Writes;
   return RowsHaveGaps || hasOwnPitch(Odd) ||
          (!Odd.Buffer.Writes && masksLanes(Odd));
 }

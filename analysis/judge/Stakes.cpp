@@ -19,26 +19,32 @@ static std::vector<Term> causesOf(const Occurrence &Where) {
   return {floorMod(Address, Address.pool().constant(Where.Made->Alignment))};
 }
 
+static bool lacksAlignedStart(const AlignmentDoubt &Open) {
+  return llvm::any_of(Open.Bases, [](Term Base) {
+    return Base.symbol()->Memory.Where < Storage::Global;
+  });
+}
+
 /// How far the findings on \p Kernel depend on the host.
 static Stake stakeOfFindings(const FunctionDecl &Kernel, Judge &Verdicts,
                              CallIndex::Functions &Influences) {
   Stake Greatest = Stake::None;
-  auto Add = [&](const Occurrence &Where, Stake AtStake) {
-    Greatest = std::max(Greatest, AtStake);
+  auto Add = [&](const Occurrence &Where) {
+    Greatest = Stake::Findings;
     if (Where.Start)
       addUnseenInfluences(*Where.Start, causesOf(Where), Influences);
   };
   if (const AlignmentVerdicts *Known = Verdicts.knownAlignment(Kernel)) {
-    for (const Misalignment &Fault : Known->Refuted)
-      Add(Fault.Where, Stake::Findings);
-    // No check of a size would end a doubt about a pointer.
+    // No size would end a finding while it has a doubt about a pointer.
+    if (llvm::any_of(Known->Unknown, lacksAlignedStart))
+      Greatest = Stake::Casts;
     for (const AlignmentDoubt &Open : Known->Unknown)
-      if (llvm::any_of(Open.Bases, [](Term Base) {
-            return Base.symbol()->Memory.Where < Storage::Global;
-          }))
-        Add(Open.Where, Stake::Doubts);
-      else if (!Open.Offsets.empty())
-        Add(Open.Where, Stake::Findings);
+      if (Greatest == Stake::Casts && Open.Where.Start)
+        addUnseenInfluences(*Open.Where.Start, Open.Bases, Influences);
+      else if (Greatest != Stake::Casts && !Open.Offsets.empty())
+        Add(Open.Where);
+    for (const Misalignment &Fault : Known->Refuted)
+      Add(Fault.Where);
   }
   const RemainderVerdicts *Known = Verdicts.knownRemainders(Kernel);
   for (const RemainderFault &Fault :

@@ -31,9 +31,11 @@ struct HeldValue {
 /// A call of a function that another translation unit defines.
 struct UnseenCall {
   const clang::FunctionDecl *Callee = nullptr;
-  /// The symbols that it may have produced or checked, and the objects that it
-  /// may have changed.
-  std::vector<Term> Touched;
+  std::vector<Term> Produced;
+  /// The symbols that it may have checked, and the objects that it may have
+  /// changed.
+  std::vector<Term> Seen;
+  Conditions Guard;
 };
 
 /// The function at which the program's own code begins on the way to a launch.
@@ -97,6 +99,8 @@ struct Launch {
   std::array<WrittenShape, 2> Written;
   /// Its place among the launches of that trace.
   unsigned Order = 0;
+  /// The unseen calls of that trace which every way to it makes first.
+  llvm::SmallVector<unsigned, 0> Preceding;
   /// In place of Kernel, if the driver looks that up by its symbol.
   std::string KernelSymbol;
   /// For a call: what its arguments lead to.

@@ -97,7 +97,6 @@ struct HeldValue {
 enum class Weight : uint8_t {
   None,     ///< It hands on objects of which nothing is known.
   Sizes,    ///< It passes integers, or has checked something.
-  Values,   ///< It passes a constant, or an integer that it has computed.
   Pointers, ///< It passes an allocation, or an offset into one.
 };
 

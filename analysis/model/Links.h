@@ -11,7 +11,6 @@ namespace cudatidy {
 enum class Stake : uint8_t {
   None,
   Casts,    ///< Only by the pointers that they pass.
-  Doubts,   ///< Also by the values that they make.
   Findings, ///< By anything that they pass or check.
 };
 

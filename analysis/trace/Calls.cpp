@@ -160,9 +160,16 @@ Scalar Tracer::perform(const Call &Made) {
 }
 
 void Tracer::normaliseLaunches(size_t From) {
-  if (Run.Models.isAllowed())
-    for (Launch &Start : llvm::drop_begin(Recorded.Launches, From))
-      Models.normalise(Start);
+  if (!Run.Models.isAllowed())
+    return;
+  for (Launch &Start : llvm::drop_begin(Recorded.Launches, From)) {
+    for (const auto [Index, Earlier] : llvm::enumerate(UnseenCalls))
+      if (llvm::all_of(Earlier.Guard, [&](Term Condition) {
+            return llvm::is_contained(Start.Guard, Condition);
+          }))
+        Start.Preceding.push_back(Index);
+    Models.normalise(Start);
+  }
 }
 
 Modelled Tracer::model(const Call &Made, unsigned PromisedAlignment) {

@@ -14,11 +14,11 @@ static summary::Weight weightOf(const Launch &Start) {
     if (!Value || Value.is(0))
       return;
     const Storage Where = Base ? Base.symbol()->Memory.Where : Storage::Local;
-    if (!Passed.Casts.empty() || Where == Storage::Allocated ||
+    const bool Widens = llvm::any_of(
+        Passed.Casts, [](const Widening *Cast) { return !Cast->GivesType; });
+    if (Widens || Where == Storage::Allocated ||
         (Where != Storage::Local && Value != Base))
       Greatest = Pointers;
-    else if (IsMade && !Base && !Value.symbol())
-      Greatest = std::max(Greatest, Values);
     else if (IsMade || llvm::any_of(Start.Guard, [&](Term Condition) {
                return Condition.kind() == TermKind::IsZero &&
                       Condition.operands()[0].kind() == TermKind::Mod &&

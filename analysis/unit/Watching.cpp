@@ -16,7 +16,7 @@ namespace cudatidy {
 constexpr size_t MaxCallers = 12;
 /// The calls of one function multiply with those of its callers. Past these, it
 /// is judged for any arguments instead.
-constexpr size_t MaxCalls = 64, MaxTerms = 1500;
+constexpr size_t MaxCalls = 64, MaxTerms = 1500, MaxTermsOfUnit = 30'000;
 
 void addUnseenInfluences(const Launch &Start, ArrayRef<Term> Values,
                          CallIndex::Functions &Into) {
@@ -27,13 +27,18 @@ void addUnseenInfluences(const Launch &Start, ArrayRef<Term> Values,
     Made.insert_range(Value.symbols());
   for (size_t Next = 0; Next < Made.size(); ++Next) {
     const Symbol &About = *Made[Next].symbol();
-    Made.insert_range(About.Sources);
-    if (About.ReadAt && !About.IsFromOutside)
-      Made.insert_range(About.ReadAt.symbols());
+    if (About.Kind != SymbolKind::Base)
+      Made.insert_range(About.Sources);
+    if (const Term Holder = About.ReadAt && !About.IsFromOutside
+                                ? baseOf(About.ReadAt)
+                                : Term())
+      Made.insert(Holder);
   }
-  for (const UnseenCall &Each : Start.Trace->UnseenCalls)
-    if (llvm::any_of(Each.Touched,
-                     [&](Term Symbol) { return Made.contains(Symbol); }))
+  auto IsMade = [&](Term Symbol) { return Made.contains(Symbol); };
+  for (const auto [Index, Each] : llvm::enumerate(Start.Trace->UnseenCalls))
+    if (llvm::any_of(Each.Produced, IsMade) ||
+        (llvm::binary_search(Start.Preceding, Index) &&
+         llvm::any_of(Each.Seen, IsMade)))
       Into.insert(Each.Callee->getCanonicalDecl());
 }
 
@@ -144,7 +149,8 @@ static std::set<std::string> namesUnaccountedFor(Analysis &Unit) {
   return Open;
 }
 
-static std::vector<Term> passedBy(const Launch &Call) {
+/// What \p Call passes of the things that are \p AtStake.
+static std::vector<Term> passedBy(const Launch &Call, Stake AtStake) {
   std::vector<Term> Passed;
   for (const auto &Argument : Call.Arguments)
     for (const auto &Part : Argument)
@@ -152,6 +158,12 @@ static std::vector<Term> passedBy(const Launch &Call) {
   for (const HeldValue &Held : Call.Memory)
     if (Held.Content.Value)
       Passed.push_back(Held.Content.Value);
+  if (AtStake == Stake::Casts)
+    llvm::erase_if(Passed, [](Term Value) {
+      const Term Base = baseOf(Value);
+      return !Base || Base.symbol()->Memory.Where != Storage::Unknown ||
+             Base.symbol()->IsFromOutside || Base.symbol()->ReadAt;
+    });
   return Passed;
 }
 
@@ -177,17 +189,20 @@ static void exportCalls(Analysis &Unit, Interface &Into,
     }
     ByCallee[&*Watched].push_back(&Start);
   }
+  size_t Written = 0;
   for (const auto &[Callee, Starts] : ByCallee) {
     LaunchSummary Calls;
-    if (Starts.size() <= MaxCalls)
+    if (Starts.size() <= MaxCalls && Written < MaxTermsOfUnit)
       Calls = summariseLaunches(Callee->Symbol, Starts, Unit);
+    Written += Calls.Terms.size();
     if (Calls.Launches.empty() || Calls.Terms.size() > MaxTerms) {
       Open.insert(Callee->Name);
       continue;
     }
     Into.Calls.push_back(std::move(Calls));
     for (const Launch *Start : Starts)
-      addUnseenInfluences(*Start, passedBy(*Start), Influences);
+      addUnseenInfluences(*Start, passedBy(*Start, Callee->AtStake),
+                          Influences);
   }
   for (const LinkedName &Each : Tracing.Whole.links().Watched)
     if (Host.IsCutShort ||
@@ -217,7 +232,7 @@ CallIndex::Functions answerLinks(Analysis &Unit, Interface &Into) {
       Made->Summary.Function = Asked.Symbol;
       Into.Summaries.push_back(std::move(Made->Summary));
       for (const UnseenCall &Each : Made->UnseenCalls)
-        if (!Each.Touched.empty())
+        if (!Each.Produced.empty() || !Each.Seen.empty())
           Influences.insert(Each.Callee->getCanonicalDecl());
     }
   return Influences;

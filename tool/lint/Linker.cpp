@@ -231,10 +231,9 @@ static void addWatched(std::vector<LinkedName> &All, const LinkedName &More) {
 
 /// Whether \p Calls may change a verdict, which is worth another parse.
 static bool areTelling(ArrayRef<LaunchSummary> Calls, const LinkedName &Entry) {
-  using enum summary::Weight;
-  const summary::Weight Needed = Entry.AtStake == Stake::Findings ? Sizes
-                                 : Entry.AtStake == Stake::Doubts ? Values
-                                                                  : Pointers;
+  const auto Needed = Entry.AtStake == Stake::Findings
+                          ? summary::Weight::Sizes
+                          : summary::Weight::Pointers;
   return any_of(Calls, [&](const LaunchSummary &Made) {
     return any_of(Made.Launches, [&](const summary::Launch &Call) {
       return Call.Tells >= Needed;
@@ -284,7 +283,7 @@ void Linker::planCallers(size_t Definer, const LinkedName &Entry,
           HasOwnCaller |= !isTestOf(File, unit(Definer).File);
         }
     }
-  if (!Doubt.empty() && !IsOpen && Entry.AtStake >= Stake::Doubts &&
+  if (!Doubt.empty() && !IsOpen && Entry.AtStake == Stake::Findings &&
       !Found.Files.empty())
     Notes.insert("not all calls of '" + Entry.Name + "' are seen: " + Doubt);
 

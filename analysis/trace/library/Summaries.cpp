@@ -116,26 +116,31 @@ static bool takesBuffer(const FunctionDecl &Function) {
 
 UnseenCall describeUnseen(Machine &Run, const Call &Made,
                           const Scalar &Result) {
-  UnseenCall Unseen{Made.Callee};
-  auto Add = [&](Term Value) {
+  UnseenCall Unseen{.Callee = Made.Callee, .Guard = Run.guard()};
+  auto Add = [&](std::vector<Term> &Into, Term Value) {
     if (Value)
-      llvm::append_range(Unseen.Touched, Value.symbols());
+      llvm::append_range(Into, Value.symbols());
   };
-  Add(Result.Value);
-  Add(Made.Target.Value);
-  Add(Made.This.Value);
+  Add(Unseen.Produced, Result.Value);
+  Add(Unseen.Produced, Made.Target.Value);
+  Add(Unseen.Seen, Made.This.Value);
   const bool MayCheck = !takesBuffer(*Made.Callee);
+  // A status or an answer is narrower than a size.
+  const QualType Returned = Made.Callee->getReturnType();
+  const bool Computes =
+      Returned->isArithmeticType() && Run.Layout.sizeOf(Returned) > 4;
   const std::vector<Scalar> Values = passedValues(Run, Made);
   for (const auto [Formal, Value] :
        llvm::zip(Made.Callee->parameters(), Values)) {
     const QualType Pointee = Formal->getType()->getPointeeType();
-    const bool MayChange = !Pointee.isNull() && !Pointee.isConstQualified() &&
-                           !Run.Layout.leaves(Pointee).empty();
-    if (!MayCheck && !MayChange)
+    if (!Pointee.isNull() && !Pointee.isConstQualified() &&
+        !Run.Layout.leaves(Pointee).empty())
+      Add(Unseen.Seen, Value.Value);
+    if (!MayCheck || Computes)
       continue;
-    Add(Value.Value);
+    Add(Unseen.Seen, Value.Value);
     for (const HeldValue &Held : Run.Contents.reachableFrom(Value.Value))
-      Add(Held.Content.Value);
+      Add(Unseen.Seen, Held.Content.Value);
   }
   return Unseen;
 }

@@ -32,8 +32,11 @@ SourceLocation TermReader::location(const summary::Place &From) {
           : Sources.getFileManager().getOptionalFileRef(From.File);
   if (!Entry || From.Offset > Entry->getSize())
     return {};
-  return Sources.getComposedLoc(
-      Sources.getOrCreateFileID(*Entry, SrcMgr::C_User), From.Offset);
+  // The source manager would search all its entries each time.
+  FileID &File = Unit.ForeignFiles[From.File];
+  if (File.isInvalid())
+    File = Sources.getOrCreateFileID(*Entry, SrcMgr::C_User);
+  return Sources.getComposedLoc(File, From.Offset);
 }
 
 summary::Symbol TermWriter::symbol(Term Value) {

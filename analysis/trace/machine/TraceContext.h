@@ -30,6 +30,8 @@ struct TraceContext {
   /// What each library function that was called does.
   llvm::DenseMap<const clang::FunctionDecl *, std::optional<EffectKind>>
       LibraryEffects;
+  /// The files that other units' summaries point into.
+  llvm::StringMap<clang::FileID> ForeignFiles;
 };
 
 /// What one trace is for.
