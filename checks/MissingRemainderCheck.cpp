@@ -93,12 +93,18 @@ MissingRemainderCheck::describe(std::vector<RemainderFault> Faults,
   const SourceLocation Place = placeOfFault(Faults.front().Where);
   // That of one fault covers all of its launch.
   llvm::DenseSet<const Launch *> Asked;
+  std::vector<Alternatives> OtherSizes;
   Annotation About =
       annotate<RemainderFault>(Place, Faults, [&](const RemainderFault &Each) {
-        return Asked.insert(Each.Where.Start).second
-                   ? preconditionOf(Each, Unit)
-                   : std::vector<Requirement>();
+        auto Required = Asked.insert(Each.Where.Start).second
+                            ? preconditionOf(Each, Unit)
+                            : std::vector<Requirement>();
+        if (Required)
+          llvm::append_range(OtherSizes,
+                             assumptionsMeeting(*Required, Each.Where));
+        return Required;
       });
+  llvm::append_range(About.Settlers, OtherSizes);
   RemainderFault First = Faults.front();
   for (const RemainderFault &Other : Faults)
     if (placeOfFault(Other.Where) == Place &&

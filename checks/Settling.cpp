@@ -74,10 +74,15 @@ static void addOffsets(std::vector<Alternatives> &Into,
   }
 }
 
-std::vector<Alternatives> assumptionsAgainst(const Misalignment &Fault) {
+std::vector<Alternatives> assumptionsMeeting(ArrayRef<Requirement> Required,
+                                             const Occurrence &Where) {
   std::vector<Alternatives> All;
-  addOffsets(All, Fault.Needs, Fault.Where);
+  addOffsets(All, Required, Where);
   return All;
+}
+
+std::vector<Alternatives> assumptionsAgainst(const Misalignment &Fault) {
+  return assumptionsMeeting(Fault.Needs, Fault.Where);
 }
 
 std::vector<Alternatives> assumptionsAgainst(const AlignmentDoubt &Open) {

@@ -13,6 +13,9 @@ namespace cudatidy {
 std::vector<Alternatives> assumptionsAgainst(const Misalignment &Fault);
 std::vector<Alternatives> assumptionsAgainst(const AlignmentDoubt &Open);
 std::vector<Alternatives> assumptionsAgainst(const RemainderFault &Fault);
+std::vector<Alternatives>
+assumptionsMeeting(llvm::ArrayRef<Requirement> Required,
+                   const Occurrence &Where);
 Alternatives assumptionsAligning(Term Base, const Occurrence &Where);
 
 /// \p Required in words; nothing if a reader would not recognise them.

@@ -184,6 +184,25 @@ void LaunchContext::varyStoredLengths() {
   Origins.clear();
 }
 
+bool LaunchContext::chooseStoredLengths() {
+  bool Chose = false;
+  for (const Loop &Each : Kernel->Loops)
+    if (Each.Continues)
+      findPart(Each.Continues, [&](Term Part) {
+        if (Part.kind() != TermKind::Select ||
+            bind(Part).kind() != TermKind::Select ||
+            mentionsIndex(Part.operands().front()))
+          return false;
+        for (Term Arm : Part.operands().drop_front())
+          if (isStoredLength(bind(Arm))) {
+            Bound.bind(Part, bind(Arm));
+            Chose = true;
+          }
+        return false;
+      });
+  return Chose;
+}
+
 Conditions LaunchContext::bind(llvm::ArrayRef<Term> Guard) {
   Conditions Parts;
   for (Term Condition : Guard)

@@ -73,6 +73,9 @@ public:
   /// Makes an input of each length that the kernel reads from memory, the same
   /// for all rows.
   void varyStoredLengths();
+  /// Takes such a length wherever the launch may choose it, as in `lengths ?
+  /// lengths[row] : cols`. False if there is no such choice.
+  bool chooseStoredLengths();
   bool isStoredLength(Term Symbol) const {
     return llvm::is_contained(StoredLengths, Symbol);
   }

@@ -297,7 +297,9 @@ void BufferJudge::judge(const SizeTrial &Odd, int64_t RoundSize, bool HasGaps) {
   auto Report = [&](RemainderKind Kind, int64_t Bytes) {
     llvm::SmallVector<Term, 4> Chosen(Sizes.getArrayRef());
     llvm::erase_if(Chosen, [&](Term Size) {
-      return Size != Odd.Size && Size.symbol()->Name.empty();
+      // The trial's other sizes need not leave room for a stored length.
+      return Size != Odd.Size &&
+             (Size.symbol()->Name.empty() || Run.isStoredLength(Odd.Size));
     });
     std::ranges::rotate(Chosen, llvm::find(Chosen, Odd.Size));
     Faults.push_back(
@@ -556,9 +558,11 @@ RemainderVerdicts judgeRemaindersUnder(Analysis &Unit,
     if (!Run.allowsWitness())
       continue;
     Run.varyStoredLengths();
-    for (const BufferAccesses &Buffer : BufferAccesses::wideIn(Run))
-      for (auto &Given : BufferJudge(Unit, Run, Buffer, Shared).run())
-        Shared.Verdicts.add(std::move(Given));
+    do {
+      for (const BufferAccesses &Buffer : BufferAccesses::wideIn(Run))
+        for (auto &Given : BufferJudge(Unit, Run, Buffer, Shared).run())
+          Shared.Verdicts.add(std::move(Given));
+    } while (Run.chooseStoredLengths());
   }
   Shared.Verdicts.WereCostly =
       Shared.StepsLeft < MaxKernelSteps - MaxTrialSteps;

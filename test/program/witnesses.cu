@@ -35,3 +35,16 @@ __global__ void firstLane(float *sums, const float *x, const int *lengths) {
   atomicAdd(sums + blockIdx.x, sum);
 }
 void ragged(float *sums, const int *lengths) { firstLane<<<4, 32>>>(sums, buffer(4 * 4096), lengths); }
+
+__global__ void optional(float *sums, const float *x, const int *lengths, int cols) {
+  const int length = lengths ? lengths[blockIdx.x] : cols;
+  float sum = 0;
+  for (int i = 4 * threadIdx.x; i < length; i += 4 * blockDim.x) {
+    float4 v = *(const float4 *)(x + blockIdx.x * cols + i); // FAULT
+    sum += v.x + v.y + v.z + v.w;
+  }
+  atomicAdd(sums + blockIdx.x, sum);
+}
+void mayBeRagged(float *sums, const int *lengths, int quads) {
+  optional<<<4, 32>>>(sums, buffer(16 * quads), lengths, 4 * quads);
+}
