@@ -59,6 +59,22 @@ static Stake stakeOfFindings(const FunctionDecl &Kernel, Judge &Verdicts,
   return Greatest;
 }
 
+/// No remainder is looked for under a length that an unseen function computes.
+static void addUnseenLengths(const KernelModel &Kernel, Analysis &Unit,
+                             CallIndex::Functions &Influences) {
+  for (const Launch *Start : Unit.launches(*Kernel.Function, View::Program)) {
+    Substitution Bound = bindLaunch(Kernel, *Start);
+    SymbolSet Lengths;
+    for (const Access &Made : Kernel.Accesses)
+      if (!Made.Address.Casts.empty() && isInGlobalMemory(Made))
+        for (Term Test : Made.Guard)
+          Lengths.insert_range(Bound(Test).symbols());
+    Lengths.remove_if(
+        [](Term Symbol) { return !isKind(Symbol, SymbolKind::Opaque); });
+    addUnseenInfluences(*Start, Lengths.getArrayRef(), Influences);
+  }
+}
+
 namespace {
 
 /// How a kernel gets at the memory that it is given.
@@ -141,14 +157,17 @@ Interface interfaceOf(Judge &Verdicts) {
     if (Widest == Reading::Widened &&
         !Tracing.Whole.assumptions().named().empty())
       AtStake = Stake::Findings;
-    if (Widest == Reading::Widened && AtStake == Stake::None)
+    if (Widest == Reading::Widened && AtStake == Stake::None) {
       Wide.insert(Kernel->getCanonicalDecl());
+      addUnseenLengths(Unit.model(*Kernel), Unit, Influences);
+    }
     if (Widest != Reading::AsDeclared || AtStake != Stake::None)
       Seeds[std::max(AtStake, Stake::Casts)].insert(Kernel->getCanonicalDecl());
   }
   // The callers of a call that could not be exported make no difference.
   for (const FunctionDecl *Function : Tracing.Index.watched())
     if (const LinkedName &Named = *Tracing.Whole.watched(*Function);
+        !llvm::is_contained(Offered.Unaccounted, Named.Name) ||
         llvm::is_contained(
             llvm::map_range(Offered.Calls, std::mem_fn(&LaunchSummary::Kernel)),
             Named.Symbol))
