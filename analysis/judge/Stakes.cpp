@@ -59,7 +59,8 @@ static Stake stakeOfFindings(const FunctionDecl &Kernel, Judge &Verdicts,
   return Greatest;
 }
 
-/// No remainder is looked for under a length that an unseen function computes.
+/// No remainder is looked for under a length that an unseen function computes
+/// or tests.
 static void addUnseenLengths(const KernelModel &Kernel, Analysis &Unit,
                              CallIndex::Functions &Influences) {
   for (const Launch *Start : Unit.launches(*Kernel.Function, View::Program)) {
@@ -69,6 +70,11 @@ static void addUnseenLengths(const KernelModel &Kernel, Analysis &Unit,
       if (!Made.Address.Casts.empty() && isInGlobalMemory(Made))
         for (Term Test : Made.Guard)
           Lengths.insert_range(Bound(Test).symbols());
+    for (Term Test : Start->Guard)
+      for (Term Answer : Test.symbols())
+        if (llvm::any_of(Answer.symbol()->Sources,
+                         [&](Term Source) { return Lengths.contains(Source); }))
+          Lengths.insert(Answer);
     Lengths.remove_if(
         [](Term Symbol) { return !isKind(Symbol, SymbolKind::Opaque); });
     addUnseenInfluences(*Start, Lengths.getArrayRef(), Influences);
