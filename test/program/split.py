@@ -33,7 +33,8 @@ def step(draw: random.Random, name: str, helpers: list[Function]) -> str:
     """A statement that may change or check `x` and `n`, perhaps through a helper."""
     by = draw.choice([2, 4, 8])
     inline, head, body, call = draw.choice([
-        (f"if (n % {by}) throw 1;", f"void {name}(int n)", f"if (n % {by}) throw 1;", f"{name}(n);"),
+        (f"if (n % {by}) throw 1;", f"void {name}(int n)", f"if (n % {by}) throw 1;",
+         f"{name}(n);"),
         (f"if (n % {by}) return;", f"bool {name}(int n)", f"return n % {by} == 0;",
          f"if (!{name}(n)) return;"),
         (f"n = (n + {by - 1}) / {by} * {by};", f"int {name}(int n)",
@@ -53,7 +54,8 @@ def chain(draw: random.Random, name: str) -> list[Function]:
     call = f"{name}<<<4, 32>>>(x, n);"
     for level in range(draw.randint(1, 3)):
         before = step(draw, f"{name}Helper{level}", functions)
-        functions.append(Function(f"void {name}Level{level}(float *x, int n)", f"{before} {call}", level == 0))
+        head = f"void {name}Level{level}(float *x, int n)"
+        functions.append(Function(head, f"{before} {call}", level == 0))
         call = f"{name}Level{level}(x, n);"
     for entry in range(draw.randint(1, 2)):
         size = draw.choice(["size", "size", "64", "30"])
@@ -70,8 +72,8 @@ def verdicts(folder: Path, functions: list[Function], files: list[list[Function]
         lines += [f"{each.head};" for each in functions if is_cuda or "__global__" not in each.head]
         lines += [f"{each.head} {{\n  {each.body}\n}}" for each in members]
         (folder / f"part{index}.{'cu' if is_cuda else 'cpp'}").write_text("\n".join(lines) + "\n")
-    run = subprocess.run(["cuda-tidy", "--checks=-*,cuda-mis*,cuda-unproven*", "--format=json", "."],
-                         cwd=folder, capture_output=True, text=True, check=False)
+    command = ["cuda-tidy", "--checks=-*,cuda-mis*,cuda-unproven*", "--format=json", "."]
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if run.returncode > 1:
         sys.exit(f"{folder}: {run.stderr}")
     return {(each["function"], each["check"], each.get("entry") or each.get("reach", ""))
@@ -97,7 +99,8 @@ def main() -> int:
             print(f"only in {number}-{'whole' if verdict in whole else 'split'}:", *verdict)
         faulty = len({name for name, _, _ in whole})
         totals.update(faulty=faulty, clean=len(names) - faulty, changed=len(whole ^ split))
-    print("{faulty} kernels with findings, {clean} clean, {changed} verdicts changed".format_map(totals))
+    summary = "{faulty} kernels with findings, {clean} clean, {changed} verdicts changed"
+    print(summary.format_map(totals))
     return 1 if totals["changed"] else 0
 
 
