@@ -114,7 +114,7 @@ Outcome RandomKernel::run(int64_t N, int64_t Shift) const {
   Variables Own{N, Shift};
   Own.Stride = Stride.Value(Own);
   const int64_t Threads = Grid.Value(Own) * BlockThreads;
-  Outcome Result{.IsLaunched = Accepts.Value(Own)};
+  Outcome Result{.IsLaunched = Accepts.Value(Own) != 0};
   for (Own.Row = 0; Result.IsLaunched && Own.Row < Rows; ++Own.Row)
     for (Own.Thread = 0; Own.Thread < Threads; ++Own.Thread)
       runThread(Own, Threads, Result);

@@ -121,7 +121,7 @@ Modelled HolderCall::onPointer() {
     hold(Made.This, Given);
     return Made.This;
   }
-  const Scalar Held = pointerIn(Run, Made.This);
+  Scalar Held = pointerIn(Run, Made.This);
   if (Name == "get" || Name == "release" || Operator == OO_Arrow ||
       Operator == OO_Star)
     return Held;
@@ -149,7 +149,7 @@ Modelled HolderCall::onIterator() {
   }
   if (Sets || Element.isNull())
     return std::nullopt;
-  const Scalar Held = pointerIn(Run, Made.This);
+  Scalar Held = pointerIn(Run, Made.This);
   if (Operator == OO_Star || Operator == OO_Arrow)
     return Held;
   if (Operator == OO_Plus && integer(0))
@@ -244,7 +244,7 @@ Modelled HolderCall::onVector() {
   if ((Name != "push_back" && Name != "emplace_back") || count() != 1)
     return std::nullopt;
   const Term Before = Length();
-  const Scalar Slot = at(Begin, Before);
+  Scalar Slot = at(Begin, Before);
   storeElement(Slot, 0);
   setLength(Begin, Before + 1);
   return Slot;
