@@ -28,8 +28,9 @@ static auto strengthOf(const Need &Assumed) {
 /// What each finding that can be settled still needs.
 using OpenNeeds = std::vector<std::vector<Alternatives>>;
 
-/// A finding that needs several counts in part for each.
-static std::optional<Need> mostUseful(const OpenNeeds &Open) {
+/// A finding that needs several counts in part for each, unless no other
+/// can follow this, which \p IsLast.
+static std::optional<Need> mostUseful(const OpenNeeds &Open, bool IsLast) {
   std::map<std::string, std::set<Need>> BySubject;
   for (const std::vector<Alternatives> &Each : Open)
     for (const Alternatives &Ways : Each)
@@ -43,11 +44,12 @@ static std::optional<Need> mostUseful(const OpenNeeds &Open) {
         Candidates.insert(BySubject[Way.Subject].begin(),
                           BySubject[Way.Subject].end());
     for (const Need &Given : Candidates)
-      Gains[Given] +=
-          static_cast<double>(count_if(
+      if (const size_t Met = count_if(
               Each,
-              [&](const Alternatives &Ways) { return meets(Given, Ways); })) /
-          static_cast<double>(Each.size());
+              [&](const Alternatives &Ways) { return meets(Given, Ways); });
+          !IsLast || Met == Each.size())
+        Gains[Given] +=
+            static_cast<double>(Met) / static_cast<double>(Each.size());
   }
   const auto Best = min_element(Gains, [](const auto &Left, const auto &Right) {
     return std::tuple(Right.second, strengthOf(Left.first)) <
@@ -74,7 +76,8 @@ std::vector<Proposal> proposeAssumptions(ArrayRef<Finding> Findings,
 
   std::vector<Proposal> Chosen;
   OpenNeeds Open = All;
-  while (const std::optional<Need> Next = mostUseful(Open)) {
+  while (const std::optional<Need> Next =
+             mostUseful(Open, Chosen.size() + 1 >= Limit)) {
     std::erase_if(Chosen, [&](const Proposal &Earlier) {
       return implies(*Next, Earlier.Assumed);
     });
