@@ -60,12 +60,20 @@ static bool judgesAllInstantiations(tidy::ClangTidyContext &Context) {
                                               Number != 0);
 }
 
+/// The driver defines this macro if all architectures of the build have 32-byte
+/// accesses. That of this one parse would not tell.
+static Target targetOf(ASTContext &Unit) {
+  const bool IsWide =
+      Unit.Idents.get("__cuda_tidy_from_sm_100").hadMacroDefinition();
+  return {.MaxGlobalBytes = IsWide ? 32U : 16U};
+}
+
 Analysis &SharedAnalysis::get(ASTContext &Unit) {
   if (Current && &Current->context() == &Unit)
     return *Current;
   Current = std::make_unique<Analysis>(
       Unit, readSharedOption<AlignedSources>(AlignedSourcesOption, Context),
-      Target(),
+      targetOf(Unit),
       Program(readSharedOption<Assumptions>(AssumeOption, Context),
               readSharedOption<TensorTypes>(TensorTypesOption, Context),
               Linked));

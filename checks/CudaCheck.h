@@ -35,6 +35,9 @@ struct Annotation {
   std::vector<EntryNeeds> Preconditions;
   /// Assumptions that would settle it: one out of each.
   std::vector<Alternatives> Settlers;
+  /// Of an optimisation: its kernel's predicted speed, in percent of what it
+  /// is.
+  unsigned SpeedPercent = 0;
 };
 
 /// The one analysis that all checks of a translation unit share. It lives as

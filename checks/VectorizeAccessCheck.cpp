@@ -1,4 +1,5 @@
 #include "analysis/cost/Payoff.h"
+#include "analysis/cost/Prediction.h"
 #include "checks/CudaCheck.h"
 #include "checks/FixHints.h"
 #include "fixits/edit/Helper.h"
@@ -24,35 +25,38 @@ public:
 private:
   unsigned readCount(StringRef Option);
   void checkUnit(Analysis &Unit) override;
-  void report(SourceLocation Place, const Sweep &Best,
+  void report(SourceLocation Place, const Sweep &Best, double SpeedUp,
               ArrayRef<const Sweep *> Sweeps, Analysis &Unit, KernelUses &Uses);
 
   std::string CheckName;
   VectorizeOptions Rewrites;
+  /// In percent.
+  unsigned LeastGain;
 };
 
 } // namespace
 
 static constexpr unsigned LargestCount = 16;
-/// Options are read before there is a unit, so they go by the default target.
-static constexpr unsigned VectorBytes = Target().MaxVectorBytes;
+/// A gain of less than this many percent cannot be told from noise.
+static constexpr unsigned UsualLeastGain = 3;
 
 VectorizeAccessCheck::VectorizeAccessCheck(StringRef Name,
                                            tidy::ClangTidyContext *Context)
     : CudaCheck(Name, Context), CheckName(Name),
       Rewrites{Options.getLocalOrGlobal("UnsafeFixes", false),
                readCount("VectorsPerThread"),
-               Options.get("VectorBytes", VectorBytes),
+               Options.get("VectorBytes", WidestVector),
                readCount("UnrollFactor"),
                Options.getLocalOrGlobal(HelperNamespaceOption)
                    .value_or(DefaultHelperNamespace)
-                   .str()} {
-  if (Rewrites.Bytes == VectorBytes || Rewrites.Bytes == VectorBytes / 2)
+                   .str()},
+      LeastGain(Options.get("LeastGain", UsualLeastGain)) {
+  if (llvm::is_contained({8U, 16U, WidestVector}, Rewrites.Bytes))
     return;
   configurationDiag(
-      "invalid value for option '%0.VectorBytes': expected %1 or %2")
-      << Name << VectorBytes / 2 << VectorBytes;
-  Rewrites.Bytes = VectorBytes;
+      "invalid value for option '%0.VectorBytes': expected 8, 16 or 32")
+      << Name;
+  Rewrites.Bytes = WidestVector;
 }
 
 unsigned VectorizeAccessCheck::readCount(StringRef Option) {
@@ -70,6 +74,7 @@ void VectorizeAccessCheck::storeOptions(
   Options.store(Stored, "UnsafeFixes", Rewrites.UnsafeFixes);
   Options.store(Stored, "VectorsPerThread", Rewrites.VectorsPerThread);
   Options.store(Stored, "VectorBytes", Rewrites.Bytes);
+  Options.store(Stored, "LeastGain", LeastGain);
   Options.store(Stored, "UnrollFactor", Rewrites.UnrollFactor);
   Options.store(Stored, HelperNamespaceOption, Rewrites.HelperNamespace);
 }
@@ -102,11 +107,11 @@ static std::string nameRegions(ArrayRef<Term> Regions) {
   return List;
 }
 
-static std::string describeGain(const Sweep &Work, Analysis &Unit) {
-  double SpeedUp = bestSpeedUp(Work);
-  if (SpeedUp <= 1)
-    return "expect little gain with elements this large";
-  std::string Gain = llvm::formatv("up to {0:F1}x on large arrays", SpeedUp);
+static std::string describeGain(const Sweep &Work, double SpeedUp,
+                                Analysis &Unit) {
+  if (SpeedUp * 100 < 100 + UsualLeastGain)
+    return "expect little gain";
+  const std::string Gain = llvm::formatv("{0:F2}x on large arrays", SpeedUp);
   if (std::optional<int64_t> Length = smallConstantLength(Work, Unit))
     return llvm::formatv("expect little gain at {0} elements, {1}", *Length,
                          Gain);
@@ -124,7 +129,7 @@ static llvm::DenseSet<SourceLocation> promisingKernels(Analysis &Unit) {
   const SourceManager &Sources = Unit.context().getSourceManager();
   std::vector<Sweep> Sampled;
   for (const FunctionDecl *Kernel : Unit.sampledKernels())
-    llvm::append_range(Sampled, findSweeps(Unit.model(*Kernel)));
+    llvm::append_range(Sampled, likelySweeps(Unit.model(*Kernel), Unit));
   llvm::DenseSet<SourceLocation> Places, Kernels;
   for (const Sweep &Work : Sampled)
     if (SourceLocation Place = placeOf(Work, Sources);
@@ -142,7 +147,7 @@ void VectorizeAccessCheck::checkUnit(Analysis &Unit) {
   llvm::DenseSet<SourceLocation> Promising = promisingKernels(Unit);
   for (const FunctionDecl *Kernel : Unit.kernels())
     if (Promising.contains(Kernel->getLocation()))
-      llvm::append_range(All, findSweeps(Unit.model(*Kernel)));
+      llvm::append_range(All, likelySweeps(Unit.model(*Kernel), Unit));
   llvm::MapVector<SourceLocation, SmallVector<const Sweep *, 2>> ByPlace;
   for (const Sweep &Work : All)
     ByPlace[placeOf(Work, Unit.context().getSourceManager())].push_back(&Work);
@@ -150,19 +155,24 @@ void VectorizeAccessCheck::checkUnit(Analysis &Unit) {
   KernelUses Uses(Unit);
   for (const auto &[Place, Sweeps] : ByPlace) {
     const Sweep *Best = nullptr;
+    double SpeedUp = 0;
     for (const Sweep *Work : Sweeps)
-      if ((!Best || bestSpeedUp(*Work) > bestSpeedUp(*Best)) &&
-          isWorthReporting(*Work, Unit))
+      if (const double Own =
+              predictSpeedUp(*Work, vectorBytesOf(*Work, Rewrites.Bytes), Unit);
+          Own > SpeedUp && isWorthReporting(*Work, Unit)) {
         Best = Work;
+        SpeedUp = Own;
+      }
     if (Best && !isSilenced(Place) &&
         !llvm::all_of(Sweeps, [&](const Sweep *Work) {
           return isSilenced(*Work->Kernel->Function);
         }))
-      report(Place, *Best, Sweeps, Unit, Uses);
+      report(Place, *Best, SpeedUp, Sweeps, Unit, Uses);
   }
 }
 
 void VectorizeAccessCheck::report(SourceLocation Place, const Sweep &Best,
+                                  double SpeedUp,
                                   ArrayRef<const Sweep *> Sweeps,
                                   Analysis &Unit, KernelUses &Uses) {
   llvm::Expected<VectorFix> Made =
@@ -174,10 +184,17 @@ void VectorizeAccessCheck::report(SourceLocation Place, const Sweep &Best,
     Regions = Made->Widened;
   llvm::Expected<Edits> Fix =
       Made ? llvm::Expected<Edits>(Made->Changes) : Made.takeError();
-  std::string Gain = describeGain(Best, Unit);
+  const auto Percent = static_cast<unsigned>(std::lround(100 * SpeedUp));
+  if (Fix && LeastGain > 0 && Percent < 100 + LeastGain &&
+      !Rewrites.UnsafeFixes)
+    Fix = refuse(Place, "it is not expected to gain; the option LeastGain or "
+                        "--unsafe-fixes allows that");
+  shared().Annotations.push_back(
+      {.Check = CheckName, .Finding = Place, .SpeedPercent = Percent});
   diag(Place, "contiguous %0-byte accesses to %1 could be %2 bytes wide; %3")
-      << Best.largestElement() << nameRegions(Regions) << Best.vectorBytes()
-      << Gain << hintsOf(Fix);
+      << Best.largestElement() << nameRegions(Regions)
+      << vectorBytesOf(Best, WidestVector) << describeGain(Best, SpeedUp, Unit)
+      << hintsOf(Fix);
   noteRefusal(*this, Fix.takeError(), Place);
 }
 

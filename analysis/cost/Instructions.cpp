@@ -13,6 +13,8 @@ namespace {
 constexpr int64_t Ceiling = 1 << 24;
 constexpr unsigned MaxCallDepth = 12;
 constexpr int64_t DivisionCost = 4;
+/// What runs of one by a variable, which the code has once as a subroutine.
+constexpr int64_t RunDivisionCost = 12;
 constexpr int64_t AccessCost = 2;
 
 struct MathFunction {
@@ -47,7 +49,8 @@ int64_t libraryCost(const CallExpr &Call) {
 
 class Estimator {
 public:
-  explicit Estimator(Repeats CopiesOf) : CopiesOf(CopiesOf) {}
+  Estimator(Repeats CopiesOf, bool CountsRun)
+      : CopiesOf(CopiesOf), CountsRun(CountsRun) {}
 
   int64_t total(const Stmt *Code) {
     if (!Code || isa<PseudoObjectExpr, UnaryExprOrTypeTraitExpr, LambdaExpr,
@@ -55,6 +58,17 @@ public:
       return 0;
     if (const Stmt *Body = loopBody(Code))
       return std::min(Ceiling, total(Body) * std::min(Ceiling, CopiesOf(Code)));
+    if (const auto *Switch = dyn_cast<SwitchStmt>(Code); Switch && CountsRun) {
+      int64_t Cases = 1;
+      for (const SwitchCase *Each = Switch->getSwitchCaseList(); Each;
+           Each = Each->getNextSwitchCase())
+        ++Cases;
+      return llvm::Log2_64(Cases) + total(Switch->getBody()) / Cases;
+    }
+    if (const auto *If = dyn_cast<IfStmt>(Code);
+        If && If->getElse() && CountsRun)
+      return 1 + total(If->getCond()) +
+             (total(If->getThen()) + total(If->getElse())) / 2;
     int64_t Sum = own(Code);
     for (const Stmt *Part : Code->children())
       Sum = std::min(Ceiling, Sum + total(Part));
@@ -74,7 +88,12 @@ private:
       return isa<IfStmt, ConditionalOperator>(Node);
     if (llvm::is_contained({BO_Div, BO_DivAssign, BO_Rem, BO_RemAssign},
                            Binary->getOpcode()))
-      return DivisionCost;
+      return !CountsRun ? DivisionCost
+             : isa<IntegerLiteral, SubstNonTypeTemplateParmExpr>(
+                   Binary->getRHS()->IgnoreParenCasts()) &&
+                     Binary->getType()->isIntegerType()
+                 ? DivisionCost / 2
+                 : RunDivisionCost;
     return Binary->getOpcode() != BO_Assign;
   }
 
@@ -93,6 +112,7 @@ private:
   }
 
   Repeats CopiesOf;
+  const bool CountsRun;
   llvm::DenseMap<const FunctionDecl *, int64_t> Callees;
   unsigned Depth = 0;
 };
@@ -111,7 +131,11 @@ std::optional<int64_t> constantTrips(const Loop &Iteration) {
 }
 
 int64_t estimateInstructions(const Stmt *Code, Repeats CopiesOf) {
-  return Estimator(CopiesOf).total(Code);
+  return Estimator(CopiesOf, /*CountsRun=*/false).total(Code);
+}
+
+int64_t estimateExecuted(const Stmt *Code, Repeats CopiesOf) {
+  return Estimator(CopiesOf, /*CountsRun=*/true).total(Code);
 }
 
 } // namespace cudatidy

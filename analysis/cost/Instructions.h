@@ -19,6 +19,9 @@ using Repeats = llvm::function_ref<int64_t(const clang::Stmt *Loop)>;
 /// Roughly how many instructions nvcc makes of \p Code and all that it calls.
 int64_t estimateInstructions(const clang::Stmt *Code, Repeats CopiesOf);
 
+/// Roughly how many of them run: of a choice, one side counts.
+int64_t estimateExecuted(const clang::Stmt *Code, Repeats CopiesOf);
+
 } // namespace cudatidy
 
 #endif

@@ -14,6 +14,45 @@ static constexpr int64_t UnknownTrips = 256;
 /// No remainder of a vector loop is longer.
 static constexpr int64_t LongestRemainder = 32;
 
+/// BLAS calls them `incx` and `incy`.
+static bool isNamedAsIncrement(StringRef Name) {
+  return Name.starts_with_insensitive("inc") &&
+         (Name.size() <= 5 || Name.starts_with_insensitive("incr"));
+}
+
+/// Whether the parameter \p Formal spaces the elements, and is 1 at times.
+static bool isLikelyIncrement(const Parameter &Formal,
+                              const KernelModel &Kernel, Analysis &Unit) {
+  const Term Thread = Formal.Symbol.pool().builtin(SymbolKind::ThreadIdx, 0);
+  auto IsSpaced = [&](const Access &Place) {
+    return llvm::any_of(Place.Address.Value.summands(),
+                        [&](const Summand &Part) {
+                          return Part.Monomial == Thread * Formal.Symbol &&
+                                 Part.Coefficient == Place.Bytes;
+                        });
+  };
+  if (!isKind(Formal.Symbol, SymbolKind::Input) ||
+      llvm::none_of(Kernel.Accesses, IsSpaced))
+    return false;
+  const ArrayRef<const Launch *> Starts = Unit.launches(*Kernel.Function);
+  bool IsOpen = Starts.empty();
+  for (const Launch *Start : Starts) {
+    const Scalar *Passed = Start->argument(Formal);
+    if (Passed && Passed->Value.is(1))
+      return true;
+    IsOpen |= !Passed || !Passed->Value.constant();
+  }
+  return IsOpen && isNamedAsIncrement(Formal.Declaration->getName());
+}
+
+std::vector<Sweep> likelySweeps(const KernelModel &Kernel, Analysis &Unit) {
+  SmallVector<Term, 2> Increments;
+  for (const Parameter &Formal : Kernel.Parameters)
+    if (isLikelyIncrement(Formal, Kernel, Unit))
+      Increments.push_back(Formal.Symbol);
+  return findSweeps(Kernel, Increments);
+}
+
 static bool isWide(const Access &Place, unsigned ElementBytes) {
   return Place.Kind == AccessKind::Promise || Place.Bytes > ElementBytes;
 }

@@ -9,6 +9,10 @@ namespace cudatidy {
 
 class Analysis;
 
+/// The sweeps of \p Kernel, with the increments that its launches or its names
+/// suggest.
+std::vector<Sweep> likelySweeps(const KernelModel &Kernel, Analysis &Unit);
+
 /// The sweep finishes what wide accesses leave over, or stands in for them when
 /// they cannot be used: in its own kernel, or in one that is launched beside
 /// it.

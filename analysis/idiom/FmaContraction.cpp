@@ -15,7 +15,7 @@ using Axes = uint32_t;
 /// The loop that a rewrite puts around the work of one element per thread.
 constexpr Axes ElementAxis = 1U << 31;
 
-constexpr int64_t MostLanes = 16;
+constexpr int64_t MostLanes = 32;
 
 /// The \p Depth outermost loops, and ElementAxis.
 Axes axesWithin(size_t Depth) {
@@ -403,6 +403,18 @@ private:
     });
   }
 
+  /// With fast math ptxas makes a product of a quotient. By then nvcc has fused
+  /// any real product with the sum.
+  bool yieldsTo(StepId Quotient, StepId Product) const {
+    auto IsBuiltIn = [&](StepId Id, StringRef Name) {
+      return roleOf(Id) == FloatRole::Product && Operations[Id].Name == Name &&
+             isa<BinaryOperator>(Flow[Id].Node);
+    };
+    return IsBuiltIn(Quotient, "/") && IsBuiltIn(Product, "*") &&
+           !floatConstant(Operations[Quotient].Operands.back(), Context) &&
+           !operand(Product, 0).MayBeOne && !operand(Product, 1).MayBeOne;
+  }
+
   std::optional<FusionDoubt> doubtOf(StepId Product, StepId Sum,
                                      unsigned Side) const {
     const FloatValue Own = operand(Sum, Side);
@@ -413,13 +425,17 @@ private:
         roleOf(Sum) == FloatRole::Unknown)
       return FusionDoubt::Unknown;
     const FloatValue Addend = operand(Sum, 1 - Side);
+    if (Addend.Products.size() == 1 && !Addend.IsMerged &&
+        yieldsTo(Product, Addend.Products.front()) &&
+        !staysHoisted(Addend.Products.front(), Sum))
+      return std::nullopt;
     // Which of two is fused follows from the order of their loads, and from how
     // far each is from its load. Only with one load is that sure to stay.
     const bool HasOneLoad = Known[Sum].Loads.size() == 1 &&
                             !Own.Loads.empty() && !Addend.Loads.empty() &&
                             !Addend.IsMerged;
     for (StepId Rival : Addend.Products)
-      if (!staysHoisted(Rival, Sum) &&
+      if (!staysHoisted(Rival, Sum) && !yieldsTo(Rival, Product) &&
           !(HasOneLoad && isStraightLine(Rival, Sum)))
         return FusionDoubt::Rival;
     if (Own.IsMerged || !isStraightLine(Product, Sum))

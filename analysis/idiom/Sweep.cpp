@@ -158,10 +158,13 @@ static bool wraps(const Sweep &Work, const Access &Place, Term Start) {
 }
 
 /// The address of element 0, if \p Place belongs to a stream of \p Work.
-static Term startOf(const Sweep &Work, const Access &Place) {
+static Term startOf(const Sweep &Work, const Access &Place, Term Increment) {
   if (!isScalarGlobalAccess(Work.target(), Place))
     return {};
-  Term Start = Place.Address.Value - Work.Position * Place.Bytes;
+  const Term Elements = Increment ? Work.Position * Increment : Work.Position;
+  Term Start = Place.Address.Value - Elements * Place.Bytes;
+  if (Increment && changesWithin(Work, Place, Start))
+    return {};
   if (changesWithin(Work, Place, Start))
     Start = withoutRemainders(Work, Place, Place.Address.Value) -
             withoutRemainders(Work, Place, Work.Position) * Place.Bytes;
@@ -175,9 +178,26 @@ static Term startOf(const Sweep &Work, const Access &Place) {
   return Start;
 }
 
+/// The stream of \p Work that \p Place belongs to, without its accesses.
+static std::optional<Stream> streamOf(const Sweep &Work, const Access &Place,
+                                      ArrayRef<Term> Increments) {
+  SmallVector<Term, 3> Tried{Term()};
+  llvm::append_range(Tried, Increments);
+  for (Term Increment : Tried)
+    if (const Term Start = startOf(Work, Place, Increment))
+      return Stream{
+          Start, Place.Bytes, changesWithin(Work, Place, Start), {}, Increment};
+  return std::nullopt;
+}
+
 /// The address of \p Seed, in the forms in which a team may show in it.
-static SmallVector<Term, 2> formsOf(const Access &Seed) {
+static SmallVector<Term, 2> formsOf(const Access &Seed,
+                                    ArrayRef<Term> Increments) {
   SmallVector<Term, 2> Forms{Seed.Address.Value};
+  for (Term Increment : Increments)
+    if (Seed.Address.Value.mentions(Increment))
+      Forms.push_back(Substitution(Increment, Increment.pool().constant(1))(
+          Seed.Address.Value));
   // In `row * ld + i % cols`, it is the index that the team shares out.
   for (const Summand &Part : Seed.Address.Value.summands()) {
     Term Index = Part.Monomial;
@@ -192,15 +212,17 @@ static SmallVector<Term, 2> formsOf(const Access &Seed) {
   return Forms;
 }
 
-static void addAccess(Sweep &Work, const Access &Place) {
-  Term Start = startOf(Work, Place);
-  if (!Start)
+static void addAccess(Sweep &Work, const Access &Place,
+                      ArrayRef<Term> Increments) {
+  std::optional<Stream> Own = streamOf(Work, Place, Increments);
+  if (!Own)
     return Work.Operands.push_back(&Place);
   for (Stream &Array : Work.Streams)
-    if (Array.Start == Start && Array.ElementBytes == Place.Bytes)
+    if (Array.Start == Own->Start && Array.ElementBytes == Place.Bytes &&
+        Array.Increment == Own->Increment)
       return Array.Accesses.push_back(&Place);
-  Work.Streams.push_back(
-      {Start, Place.Bytes, changesWithin(Work, Place, Start), {&Place}});
+  Own->Accesses.push_back(&Place);
+  Work.Streams.push_back(*Own);
 }
 
 /// The `n` of the first condition `Position < n` among \p Tests.
@@ -241,14 +263,14 @@ static Term exactQuotient(Term Value, int64_t Divisor) {
 /// The sweep, without its streams, of which \p Seed is part in \p Iteration.
 static std::optional<Sweep> seedLoop(const KernelModel &Kernel,
                                      const Loop &Iteration, const Access &Seed,
-                                     Term Form) {
+                                     Term Form, ArrayRef<Term> Increments) {
   std::optional<Linear> Address = linearIn(Form, Iteration.Counter);
   Term Step = Address ? exactQuotient(Address->Slope, Seed.Bytes) : Term();
   if (!Step)
     return std::nullopt;
   if (Step.is(1)) {
     Sweep Work{SweepKind::Serial, &Kernel, &Iteration, {}, Iteration.Counter};
-    if (dependsOnThread(Address->Rest) && startOf(Work, Seed))
+    if (dependsOnThread(Address->Rest) && streamOf(Work, Seed, Increments))
       return Work;
     return std::nullopt;
   }
@@ -256,22 +278,23 @@ static std::optional<Sweep> seedLoop(const KernelModel &Kernel,
        candidateTeams(*Kernel.Arch, Address->Rest, Seed.Bytes, Step)) {
     Sweep Work{SweepKind::Strided, &Kernel, &Iteration, Threads,
                Threads.Rank + Iteration.Counter * Step};
-    if (startOf(Work, Seed))
+    if (streamOf(Work, Seed, Increments))
       return Work;
   }
   return std::nullopt;
 }
 
 static std::optional<Sweep> findLoopSweep(const KernelModel &Kernel,
-                                          unsigned LoopIndex) {
+                                          unsigned LoopIndex,
+                                          ArrayRef<Term> Increments) {
   const Loop &Iteration = Kernel.Loops[LoopIndex];
   for (const Access &Seed : Kernel.Accesses) {
     if (Seed.Loops.empty() || Seed.Loops.back() != LoopIndex ||
         !isScalarGlobalAccess(*Kernel.Arch, Seed))
       continue;
     std::optional<Sweep> Work;
-    for (Term Form : formsOf(Seed))
-      Work = Work ? Work : seedLoop(Kernel, Iteration, Seed, Form);
+    for (Term Form : formsOf(Seed, Increments))
+      Work = Work ? Work : seedLoop(Kernel, Iteration, Seed, Form, Increments);
     if (!Work)
       continue;
     Work->Calls = Iteration.Calls;
@@ -279,7 +302,7 @@ static std::optional<Sweep> findLoopSweep(const KernelModel &Kernel,
       Work->Length = lengthIn(*Work, Iteration.Continues);
     for (const Access &Place : Kernel.Accesses)
       if (llvm::is_contained(Place.Loops, LoopIndex))
-        addAccess(*Work, Place);
+        addAccess(*Work, Place, Increments);
     return Work;
   }
   return std::nullopt;
@@ -305,25 +328,26 @@ static CallStack callsToIndex(const Sweep &Work) {
              : CallStack();
 }
 
-static std::optional<Sweep> findPerThreadSweep(const KernelModel &Kernel) {
+static std::optional<Sweep> findPerThreadSweep(const KernelModel &Kernel,
+                                               ArrayRef<Term> Increments) {
   for (const Access &Seed : Kernel.Accesses) {
     if (Seed.Kind != AccessKind::Store || !Seed.Loops.empty() ||
         !isScalarGlobalAccess(*Kernel.Arch, Seed))
       continue;
     SmallVector<Team, 4> Teams;
     for (TeamScope Scope : {TeamScope::Grid, TeamScope::Block})
-      for (Term Form : formsOf(Seed))
+      for (Term Form : formsOf(Seed, Increments))
         for (const Team &Threads :
              candidateTeams(*Kernel.Arch, Form, Seed.Bytes))
           if (Threads.Scope == Scope)
             Teams.push_back(Threads);
     for (const Team &Threads : Teams) {
       Sweep Work{SweepKind::PerThread, &Kernel, nullptr, Threads, Threads.Rank};
-      if (!startOf(Work, Seed))
+      if (!streamOf(Work, Seed, Increments))
         continue;
       Work.Length = lengthIn(Work, Seed.Guard);
       for (const Access &Place : Kernel.Accesses)
-        addAccess(Work, Place);
+        addAccess(Work, Place, Increments);
       Work.Calls = callsToIndex(Work);
       return Work;
     }
@@ -331,12 +355,13 @@ static std::optional<Sweep> findPerThreadSweep(const KernelModel &Kernel) {
   return std::nullopt;
 }
 
-std::vector<Sweep> findSweeps(const KernelModel &Kernel) {
+std::vector<Sweep> findSweeps(const KernelModel &Kernel,
+                              ArrayRef<Term> Increments) {
   std::vector<Sweep> Sweeps;
-  if (std::optional<Sweep> Work = findPerThreadSweep(Kernel))
+  if (std::optional<Sweep> Work = findPerThreadSweep(Kernel, Increments))
     Sweeps.push_back(std::move(*Work));
   for (unsigned Index = 0; Index < Kernel.Loops.size(); ++Index)
-    if (std::optional<Sweep> Work = findLoopSweep(Kernel, Index))
+    if (std::optional<Sweep> Work = findLoopSweep(Kernel, Index, Increments))
       Sweeps.push_back(std::move(*Work));
   llvm::append_range(Sweeps, findWrittenOutSweeps(Kernel));
   return Sweeps;

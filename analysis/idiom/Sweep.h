@@ -5,6 +5,8 @@
 // position. In `y[i] = x[i] * scale[0] + bias[i % cols]`, the streams are `x`
 // and `y`; `scale` is a *uniform* operand, and `bias` is *gathered*. A stream
 // *wraps* if it is contiguous only within rows: `x[i / cols * ld + i % cols]`.
+// An *increment* is a parameter that spaces the elements, as in `x[i * incx]`,
+// and that is likely to be 1.
 
 #ifndef CUDA_TIDY_ANALYSIS_IDIOM_SWEEP_H
 #define CUDA_TIDY_ANALYSIS_IDIOM_SWEEP_H
@@ -27,6 +29,8 @@ struct Stream {
   bool Wraps = false;
   /// In program order.
   llvm::SmallVector<const Access *, 2> Accesses;
+  /// If there is one, the stream is contiguous only where it is 1.
+  Term Increment;
 
   bool has(AccessKind Kind) const;
 };
@@ -66,7 +70,8 @@ struct Sweep {
   bool readsPerRow(const Access &Operand) const;
 };
 
-std::vector<Sweep> findSweeps(const KernelModel &Kernel);
+std::vector<Sweep> findSweeps(const KernelModel &Kernel,
+                              llvm::ArrayRef<Term> Increments = {});
 
 /// The sweeps of kind WrittenOut, which findSweeps() includes.
 std::vector<Sweep> findWrittenOutSweeps(const KernelModel &Kernel);

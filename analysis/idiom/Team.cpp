@@ -110,9 +110,26 @@ static void addGridTeams(Term Address, unsigned Bytes, Term Step,
       if (Step == Blocks * Candidate.AssumedWidth)
         Candidate.Size = Step;
     }
-    if (!Step || Step == Candidate.Size)
-      Teams.insert(Candidate.AssumedWidth ? Teams.end() : Teams.begin(),
-                   Candidate);
+    // A folded team that fits comes before the row of blocks that it contains.
+    SmallVector<Team, 3> Fitting{Candidate};
+    for (unsigned Next = 1; Axis == 0 && Next < 3; ++Next) {
+      const Term Layer = Pool.builtin(SymbolKind::BlockIdx, Next);
+      const std::optional<Linear> PerLayer = linearIn(Address, Layer);
+      Team Folded = Fitting.front();
+      const Term Threads =
+          Blocks * (Folded.AssumedWidth ? Folded.AssumedWidth : Width);
+      if (!PerLayer || PerLayer->Slope != Threads * Bytes)
+        break;
+      Folded.Rank = Folded.Rank + Layer * Threads;
+      Folded.Size = Folded.Size * Pool.builtin(SymbolKind::GridDim, Next);
+      Folded.FoldedAxes = Next + 1;
+      Blocks = Blocks * Pool.builtin(SymbolKind::GridDim, Next);
+      Fitting.insert(Fitting.begin(), Folded);
+    }
+    llvm::erase_if(Fitting,
+                   [&](const Team &Each) { return Step && Step != Each.Size; });
+    Teams.insert(Candidate.AssumedWidth ? Teams.end() : Teams.begin(),
+                 Fitting.begin(), Fitting.end());
   }
 }
 

@@ -19,6 +19,8 @@ struct Team {
   unsigned Axis = 0;
   /// The constant that the code takes `blockDim.x` to be, if any.
   Term AssumedWidth;
+  /// For a grid: how many axes, from x on, Rank counts the blocks through.
+  unsigned FoldedAxes = 1;
 
   /// Whether \p Value may differ between members, or with the grid's size.
   bool varies(Term Value) const;

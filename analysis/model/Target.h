@@ -42,8 +42,10 @@ struct CostTable {
 struct Target {
   int64_t WarpSize = 32;
   int64_t MaxBlockThreads = 1024;
-  /// The widest access of one instruction.
+  /// The widest access of one instruction on every architecture.
   unsigned MaxVectorBytes = 16;
+  /// The same for global memory, on all that the unit is built for.
+  unsigned MaxGlobalBytes = 16;
   /// The least that memory delivers.
   int64_t SectorBytes = 32;
 

@@ -101,6 +101,8 @@ Helper::Helper(const FunctionDecl &User, StringRef Wish, UnitText &Unit)
   auto IsTaken = [&] {
     IdentifierInfo &Word = Context.Idents.get(Namespace);
     return Word.hadMacroDefinition() ||
+           Context.Idents.get(guardOf(SupersededHelperPart))
+               .hadMacroDefinition() ||
            llvm::any_of(Unit.placesOf(Namespace), IsOther) ||
            !llvm::all_of(Context.getTranslationUnitDecl()->lookup(&Word),
                          llvm::IsaPred<NamespaceDecl>);

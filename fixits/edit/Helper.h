@@ -48,6 +48,8 @@ private:
 /// The check option that names the namespace, and its default.
 inline constexpr llvm::StringLiteral HelperNamespaceOption = "HelperNamespace";
 inline constexpr llvm::StringLiteral DefaultHelperNamespace = "wide";
+/// A part of an earlier helper. That stays as it is, and keeps its namespace.
+inline constexpr llvm::StringLiteral SupersededHelperPart = "ARRAYS";
 
 } // namespace cudatidy
 

@@ -1,6 +1,5 @@
 #include "fixits/vectorize/CallText.h"
 
-#include "fixits/vectorize/HelperParts.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "llvm/ADT/StringExtras.h"
@@ -26,26 +25,21 @@ static std::string angled(Strings Arguments, ArrayRef<std::string> Defaults) {
   return Arguments.empty() ? "" : "<" + llvm::join(Arguments, ", ") + ">";
 }
 
-std::string CallText::qualified(StringRef Name) {
-  Names.insert(Name.str());
-  return Shared.qualified(Name);
+std::string CallText::member(StringRef Name, const Strings &Arguments) {
+  return "." + Shared.member(Name) + listed(Arguments);
 }
 
-std::string CallText::member(StringRef Name, const Strings &Arguments) {
-  Names.insert(Name.str());
-  return "." + Name.str() + listed(Arguments);
+std::string CallText::test(Addend Test) {
+  const auto *Compare = dyn_cast<BinaryOperator>(Test.Value->IgnoreImplicit());
+  return Compare && Compare->isComparisonOp() && !Test.Negated
+             ? Source.text(Test.Value)
+             : (Test.Negated ? "!" : "") + Source.factor(Test.Value);
 }
 
 std::string CallText::openRun() {
   Strings Tests;
-  for (Addend Test : Rewrite.WholeIf) {
-    const auto *Compare =
-        dyn_cast<BinaryOperator>(Test.Value->IgnoreImplicit());
-    Tests.push_back(Compare && Compare->isComparisonOp() && !Test.Negated
-                        ? Source.text(Test.Value)
-                        : (Test.Negated ? "!" : "") +
-                              Source.factor(Test.Value));
-  }
+  for (Addend Test : Rewrite.WholeIf)
+    Tests.push_back(test(Test));
   return qualified("run") +
          angled({std::to_string(lanesOf(Rewrite)),
                  Rewrite.NeedsDistinctArrays ? "false" : "true",
@@ -70,11 +64,15 @@ std::string CallText::indices() {
   const std::string Index = Shape.Index->getName().str();
   if (!Shape.Loop) {
     std::string Text =
-        Work.Threads.Scope == TeamScope::Block
-            ? qualified("block")
+        Work.Threads.Scope == TeamScope::Block ? qualified("block")
+        : Work.Threads.FoldedAxes > 1
+            ? qualified("folded") +
+                  angled({std::to_string(Work.Threads.FoldedAxes)}, {"2"})
             : qualified("grid") +
                   angled({std::to_string(Work.Threads.Axis)}, {"0"});
     Text += listed({Index, end()});
+    if (Shape.End && Rewrite.CountsThreads)
+      Text += member("within", {Rewrite.LengthParameter});
     return Shape.End || Shape.Origin.empty() ? Text
                                              : Text + member("counted", {});
   }
@@ -123,6 +121,14 @@ std::string CallText::conditions() {
     else
       Text += member("multiple", {Product});
   }
+  for (const StreamPlan &Array : Rewrite.Streams)
+    if (Array.Packed && Array.Address.Increment)
+      if (const std::string Test =
+              Source.factor(Array.Address.Increment) + " == 1";
+          !llvm::is_contained(Tests, Test))
+        Tests.push_back(Test);
+  if (Rewrite.SharedDivisor)
+    Text += member("by", {Source.text(Rewrite.SharedDivisor)});
   if (!Tests.empty())
     Text += member("packed_if", {llvm::join(Tests, " && ")});
   return Rewrite.NeedsDistinctArrays ? Text + member("distinct", {}) : Text;
@@ -183,16 +189,22 @@ std::string CallText::address(const StreamPlan &Array) {
   const IndexSum &Sum = Array.Address;
   if (Sum.Exact.empty())
     return Array.Root->getName().str();
-  // Unless 0 is an index, the pointer plus the offset may lie outside the
-  // array.
-  const bool StartsAtZero =
-      Shape.Origin.empty() && (Shape.First || Work.Kind != SweepKind::Serial);
-  if (!Sum.Wraps && !StartsAtZero && Sum.Exact.size() > 1)
+  if (!Sum.Wraps && !startsAtZero(Rewrite) && Sum.Exact.size() > 1)
     return Source.text(Sum.Exact.front().Value) + ", " +
            distance(ArrayRef(Sum.Exact).drop_front());
   std::string Pointer = Sum.Exact.size() == 1
                             ? Source.text(Sum.Exact.front().Value)
                             : spellSum(Sum.Exact, Source);
+  if (Sum.Spaced) {
+    const QualType Product = Sum.Spaced->getType().getUnqualifiedType();
+    const bool IsImplied =
+        ASTContext::hasSameUnqualifiedType(Product, Sum.Increment->getType()) ||
+        (ASTContext::hasSameUnqualifiedType(Product, Shape.Index->getType()) &&
+         Sum.Increment->getType()->isSpecificBuiltinType(BuiltinType::Int));
+    return Pointer + ", " + qualified("step") +
+           (IsImplied ? "" : "<" + Product.getAsString() + ">") +
+           listed({Source.text(Sum.Increment)});
+  }
   if (!Sum.Wraps)
     return Pointer;
   const QualType Type = Sum.Wraps->getType().getUnqualifiedType();
@@ -231,7 +243,7 @@ std::string CallText::exclusion(const Exclusion &Read) {
 
 std::string CallText::argument(const StreamPlan &Array, StringRef Locator) {
   Strings Hints;
-  const std::string Plain = Shared.qualified("Plain");
+  const std::string Plain = qualified("Plain");
   for (auto [Acts, Hint] : {std::pair(Array.Loads, Array.LoadHint),
                             std::pair(Array.Stores, Array.StoreHint)})
     if (Acts)
@@ -245,7 +257,19 @@ std::string CallText::argument(const StreamPlan &Array, StringRef Locator) {
     if (const std::string Test = exclusion(Read);
         !StringRef(Text).contains(Test))
       Text += Test;
-  return Text;
+  if (Array.Accessed == Presence::Optional)
+    return qualified("when") + listed({test(Array.Given), Text});
+  return Array.Accessed == Presence::Some ? qualified("some") + listed({Text})
+                                          : Text;
+}
+
+std::string CallText::parameter(const StreamPlan &Array, StringRef Name) {
+  if (Array.Accessed == Presence::Some)
+    return qualified("Slot") + "<" + Array.Type.Spelling + "> " + Name.str();
+  return (Array.Mutable ? "" : "const ") + Array.Type.Spelling +
+         (Rewrite.isRun() || Array.Accessed == Presence::Optional ? " *"
+                                                                  : " &") +
+         Name.str();
 }
 
 } // namespace cudatidy

@@ -1,17 +1,16 @@
 #ifndef CUDA_TIDY_FIXITS_VECTORIZE_CALLTEXT_H
 #define CUDA_TIDY_FIXITS_VECTORIZE_CALLTEXT_H
 
-#include "fixits/edit/Helper.h"
+#include "fixits/vectorize/HelperParts.h"
 #include "fixits/vectorize/Plan.h"
 #include "fixits/vectorize/Spelling.h"
-#include <set>
 
 namespace cudatidy {
 
 /// Spells the call of the helper, but for its lambdas.
 class CallText {
 public:
-  CallText(const Plan &Rewrite, const Helper &Shared, SourceText &Source)
+  CallText(const Plan &Rewrite, HelperUse &Shared, SourceText &Source)
       : Rewrite(Rewrite), Work(*Rewrite.Work), Shape(Rewrite.Shape),
         Shared(Shared), Source(Source) {}
 
@@ -20,11 +19,12 @@ public:
   /// The argument for \p Array, as `wide::in(x)`. If it wraps, \p Locator is
   /// the function that finds its elements.
   std::string argument(const StreamPlan &Array, llvm::StringRef Locator);
-  /// The names of the helper that were spelled.
-  const std::set<std::string> &names() const { return Names; }
+  /// The parameter of the body, called \p Name, for \p Array.
+  std::string parameter(const StreamPlan &Array, llvm::StringRef Name);
 
 private:
-  std::string qualified(llvm::StringRef Name);
+  std::string qualified(llvm::StringRef Name) { return Shared.qualified(Name); }
+  std::string test(Addend Test);
   std::string member(llvm::StringRef Name, const Strings &Arguments);
   std::string openRun();
   std::string end();
@@ -39,9 +39,8 @@ private:
   const Plan &Rewrite;
   const Sweep &Work;
   const SweepSyntax &Shape;
-  const Helper &Shared;
+  HelperUse &Shared;
   SourceText &Source;
-  std::set<std::string> Names;
 };
 
 } // namespace cudatidy

@@ -5,6 +5,7 @@
 #define CUDA_TIDY_FIXITS_VECTORIZE_DRAFT_H
 
 #include "fixits/edit/FreshNames.h"
+#include "fixits/vectorize/HelperParts.h"
 #include "fixits/vectorize/Launches.h"
 
 namespace cudatidy {
@@ -43,6 +44,11 @@ llvm::Error planWholeRun(Draft &Rewrite);
 
 /// Fills in Unneeded.
 llvm::Error dropUnneeded(Draft &Rewrite);
+/// Fills in SharedDivisor.
+llvm::Error planSharedQuotient(Draft &Rewrite);
+/// Whether a type in the body may name a variable, which the statements do not
+/// show.
+bool namesByType(Draft &Rewrite);
 /// A mention of \p Variable that the rewritten body keeps, or null.
 const clang::Stmt *findLiveMention(const clang::ValueDecl *Variable,
                                    const Draft &Rewrite);
@@ -56,8 +62,10 @@ llvm::Error planOverlap(Draft &Rewrite);
 /// None of that is taken on trust.
 llvm::Error checkOverlapIsTested(Draft &Rewrite);
 
-/// The edits of the kernel itself, and the helper in front of it.
-llvm::Expected<Edits> printKernel(Draft &Rewrite);
+/// The edits of the kernel itself.
+Edits printKernel(Draft &Rewrite, HelperUse &Shared);
+llvm::Expected<Edits> rewriteLaunch(const GridChange &Change, Draft &Rewrite,
+                                    HelperUse &Shared);
 
 } // namespace cudatidy
 

@@ -9,9 +9,9 @@ using namespace llvm;
 namespace cudatidy {
 
 // The build makes a string literal of each file in helper/.
-static constexpr HelperPart ArraysPart{
-    "ARRAYS",
-#include "helper/arrays.inc"
+static constexpr HelperPart PacksPart{
+    "PACKS",
+#include "helper/packs.inc"
 };
 static constexpr HelperPart EachPart{
     "EACH",
@@ -24,6 +24,22 @@ static constexpr HelperPart RunPart{
 static constexpr HelperPart HintsPart{
     "HINTS",
 #include "helper/hints.inc"
+};
+static constexpr HelperPart StepsPart{
+    "STEPS",
+#include "helper/steps.inc"
+};
+static constexpr HelperPart SomePart{
+    "SOME",
+#include "helper/some.inc"
+};
+static constexpr HelperPart WhenPart{
+    "WHEN",
+#include "helper/when.inc"
+};
+static constexpr HelperPart LaunchPart{
+    "LAUNCH",
+#include "helper/launch.inc"
 };
 
 std::string nameOfHint(StringRef Intrinsic) {
@@ -46,20 +62,28 @@ static std::string defineHint(StringRef Intrinsic) {
                      : Intrinsic.str() + "(to, word)");
 }
 
-Expected<Edits> defineHelper(const Plan &Rewrite, Helper &Shared,
-                             ArrayRef<StringRef> Used) {
+Expected<Edits> HelperUse::define() {
   std::map<std::string, std::string> Hints;
   for (const StreamPlan &Array : Rewrite.Streams)
     for (StringRef Hint : {Array.LoadHint, Array.StoreHint})
       if (Array.Packed && !Hint.empty())
         Hints.emplace(Hint.ltrim('_').upper(), defineHint(Hint));
-  SmallVector<HelperPart, 4> Parts{ArraysPart,
-                                   Rewrite.isRun() ? RunPart : EachPart};
+  SmallVector<HelperPart, 4> Parts{PacksPart};
+  for (const auto &[Name, Part] : {std::pair("run", RunPart),
+                                   {"each", EachPart},
+                                   {"step", StepsPart},
+                                   {"some", SomePart},
+                                   {"when", WhenPart}})
+    if (Names.contains(Name))
+      Parts.push_back(Part);
+  if (Names.contains("fewer") || Names.contains("narrower"))
+    Parts.push_back(LaunchPart);
   if (!Hints.empty())
     Parts.push_back(HintsPart);
   for (const auto &[Name, Code] : Hints)
     Parts.push_back({Name, Code});
-  return Shared.define(Parts, Used);
+  return Shared.define(Parts,
+                       SmallVector<StringRef>(Names.begin(), Names.end()));
 }
 
 } // namespace cudatidy

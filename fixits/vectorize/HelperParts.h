@@ -3,16 +3,35 @@
 
 #include "fixits/edit/Helper.h"
 #include "fixits/vectorize/Plan.h"
+#include <set>
 
 namespace cudatidy {
 
-/// What the helper calls the cache hint \p Intrinsic: `Ldcs` for `__ldcs`.
-std::string nameOfHint(llvm::StringRef Intrinsic);
+/// The names of the helper that one fix spells, and so the parts that it needs.
+class HelperUse {
+public:
+  HelperUse(const Plan &Rewrite, UnitText &Words)
+      : Rewrite(Rewrite), Shared(*Rewrite.Work->holder(),
+                                 Rewrite.Options.HelperNamespace, Words) {}
 
-/// The edits that define what \p Rewrite needs of the code in helper/. \p Used
-/// are the names that the kernel's new text has from it.
-llvm::Expected<Edits> defineHelper(const Plan &Rewrite, Helper &Shared,
-                                   llvm::ArrayRef<llvm::StringRef> Used);
+  /// \p Name with its namespace.
+  std::string qualified(llvm::StringRef Name) {
+    return Shared.qualified(member(Name));
+  }
+  std::string member(llvm::StringRef Name) {
+    return *Names.emplace(Name).first;
+  }
+  /// The edits that put the parts in front of the kernel.
+  llvm::Expected<Edits> define();
+
+private:
+  const Plan &Rewrite;
+  Helper Shared;
+  std::set<std::string> Names;
+};
+
+/// `Ldcs` for `__ldcs`.
+std::string nameOfHint(llvm::StringRef Intrinsic);
 
 } // namespace cudatidy
 

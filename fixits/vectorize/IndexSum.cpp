@@ -18,8 +18,9 @@ namespace {
 
 class IndexSplitter {
 public:
-  IndexSplitter(const SweepSyntax &Shape, const FunctionSyntax &Syntax)
-      : Shape(Shape), Syntax(Syntax),
+  IndexSplitter(const SweepSyntax &Shape, const FunctionSyntax &Syntax,
+                Term Increment)
+      : Shape(Shape), Syntax(Syntax), Increment(Increment),
         Context(Syntax.function().getASTContext()) {}
 
   IndexSum Sum;
@@ -74,6 +75,31 @@ private:
            isInvariant(Written, Shape, Syntax);
   }
 
+  /// Reads `i * inc`, where either may be converted to the product's type.
+  bool addSpaced(const BinaryOperator &Product) {
+    auto Converted = [&](const Expr *Factor) {
+      const auto *Cast =
+          dyn_cast<ExplicitCastExpr>(Factor->IgnoreParenImpCasts());
+      return (Cast && ASTContext::hasSameUnqualifiedType(Cast->getType(),
+                                                         Product.getType())
+                  ? Cast->getSubExpr()
+                  : Factor)
+          ->IgnoreParenImpCasts();
+    };
+    const Expr *Index = Converted(Product.getLHS());
+    const Expr *Other = Converted(Product.getRHS());
+    if (!isIndexAt(Index, Shape, Syntax))
+      std::swap(Index, Other);
+    ++IndexCount;
+    Sum.Spaced = &Product;
+    Sum.Increment = Other;
+    return isIndexAt(Index, Shape, Syntax) &&
+           isInvariant(Other, Shape, Syntax) &&
+           absorbsIndex(Product.getType(), Shape) &&
+           (!IsWrapping || Sum.Wraps == &Product) &&
+           valueOf(*Shape.Kernel, Other) == Increment;
+  }
+
   bool open(const Expr *Value, bool Negated) {
     const QualType Type = Value->getType();
     if (isWhole(Value)) {
@@ -93,10 +119,13 @@ private:
     if (const VarDecl *Variable = variableOf(Value)) {
       IndexCount += Variable == Shape.Index;
       if (Variable == Shape.Index)
-        return !Negated;
+        return !Negated && !Increment && isIndexAt(Value, Shape, Syntax);
       const Expr *Definition = definitionOf(Value, Shape, Syntax);
       return Definition != Value && add(Definition, Negated);
     }
+    if (const auto *Product = dyn_cast<BinaryOperator>(Value);
+        Product && Product->getOpcode() == BO_Mul)
+      return Increment && !Negated && addSpaced(*Product);
     if (const auto *Binary = dyn_cast<BinaryOperator>(Value))
       return Binary->isAdditiveOp() &&
              (Type->isPointerType() ||
@@ -110,6 +139,7 @@ private:
 
   const SweepSyntax &Shape;
   const FunctionSyntax &Syntax;
+  const Term Increment;
   const ASTContext &Context;
   /// The value at hand is below Sum.Wraps, so only its low 32 bits count.
   bool IsWrapping = false;
@@ -119,13 +149,20 @@ private:
 
 std::optional<IndexSum> splitOffIndex(const Expr *Value,
                                       const SweepSyntax &Shape,
-                                      const FunctionSyntax &Syntax) {
-  IndexSplitter Splitter(Shape, Syntax);
+                                      const FunctionSyntax &Syntax,
+                                      Term Increment) {
+  IndexSplitter Splitter(Shape, Syntax, Increment);
   const bool Split = Value->isLValue() && !variableOf(Value)
                          ? Splitter.addAddressOf(Value, false)
                          : Splitter.add(Value->IgnoreParenImpCasts(), false);
   if (!Split || Splitter.IndexCount != (Shape.Index ? 1 : 0))
     return std::nullopt;
+  // The helper makes the product in its own type, so it wraps around alike.
+  if (Splitter.Sum.Spaced && Splitter.Sum.Wraps != Splitter.Sum.Spaced &&
+      Splitter.Sum.Wraps)
+    return std::nullopt;
+  if (Splitter.Sum.Spaced)
+    Splitter.Sum.Wraps = nullptr;
   // The pointer comes first.
   Addends &Parts = Splitter.Sum.Exact;
   auto *Pointer = llvm::find_if(Parts, [](Addend Part) {

@@ -127,4 +127,23 @@ const Expr *definitionOf(const Expr *Value, const SweepSyntax &Shape,
              : Value;
 }
 
+bool isIndexAt(const Stmt *Value, const SweepSyntax &Shape,
+               const FunctionSyntax &Syntax) {
+  return Shape.Index && variableOf(Value) == Shape.Index &&
+         !isInside(Shape.Reindexed, Value, Syntax);
+}
+
+const Expr *divisorOfIndex(const Stmt *Node, const SweepSyntax &Shape,
+                           const FunctionSyntax &Syntax) {
+  const auto *Division = dyn_cast_or_null<BinaryOperator>(Node);
+  return Division &&
+                 llvm::is_contained({BO_Div, BO_DivAssign},
+                                    Division->getOpcode()) &&
+                 variableOf(Division->getLHS()) == Shape.Index &&
+                 Division->getRHS()->getType()->isIntegerType() &&
+                 isInvariant(Division->getRHS(), Shape, Syntax)
+             ? Division->getRHS()
+             : nullptr;
+}
+
 } // namespace cudatidy

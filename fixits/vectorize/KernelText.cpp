@@ -2,7 +2,6 @@
 
 #include "fixits/vectorize/CallText.h"
 #include "fixits/vectorize/Draft.h"
-#include "fixits/vectorize/HelperParts.h"
 #include "fixits/vectorize/StatementCopier.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -31,9 +30,7 @@ public:
         continue;
       const std::string Name =
           nameFor(Array, Rewrite.isRun() ? "run" : Shape.Index->getName());
-      Parameters.push_back((Array.Mutable ? "" : "const ") +
-                           Array.Type.Spelling +
-                           (Rewrite.isRun() ? " *" : " &") + Name);
+      Parameters.push_back(Call.parameter(Array, Name));
       Arguments.push_back(
           Call.argument(Array, Array.Wraps ? writeLocator(Array) : ""));
       replaceUses(Array, Name, Changes);
@@ -83,11 +80,7 @@ private:
   }
 
   bool namesIndex() {
-    return findLiveMention(Shape.Index, Rewrite) ||
-           llvm::any_of(Shape.Body, [&](const Stmt *Statement) {
-             return Source.countWord(Source.statementSpan(Statement),
-                                     "decltype") != 0;
-           });
+    return findLiveMention(Shape.Index, Rewrite) || namesByType(Rewrite);
   }
 
   std::string indexParameter(bool IsNamed) {
@@ -132,13 +125,29 @@ private:
     return Callee && isLibrary(*Callee);
   }
 
+  /// Whether `*pointer` in place of \p Use would bind wrongly, or begin a
+  /// comment.
+  bool needsParentheses(const Expr *Use) const {
+    const SourceLocation Begin = Source.span(Use).Begin;
+    const Stmt *User = Rewrite.Syntax.parent(Use);
+    while (isa<ImplicitCastExpr>(User))
+      User = Rewrite.Syntax.parent(User);
+    return Use->getBeginLoc().isMacroID() ||
+           isa<MemberExpr, UnaryOperator>(User) ||
+           (isa<CXXOperatorCallExpr>(User) &&
+            !cast<CXXOperatorCallExpr>(User)->isInfixBinaryOp()) ||
+           Source.text({Begin.getLocWithOffset(-1), Begin}) == "/";
+  }
+
   void replaceUses(const StreamPlan &Array, const std::string &Name,
                    Edits &Changes) {
     for (auto [Number, Use] : llvm::enumerate(Array.Uses)) {
       const std::string Element =
           Rewrite.isRun()
               ? llvm::formatv("{0}[{1}]", Name, Array.Lanes[Number]).str()
-              : Name;
+          : Array.Accessed != Presence::Optional ? Name
+          : needsParentheses(Use)                ? "(*" + Name + ")"
+                                                 : "*" + Name;
       const Span Whole = Source.span(Use);
       const auto *Hint = dyn_cast<CallExpr>(Use);
       if (!Hint || Hint->getNumArgs() == 1) {
@@ -204,24 +213,17 @@ private:
 
 } // namespace
 
-llvm::Expected<Edits> printKernel(Draft &Rewrite) {
+Edits printKernel(Draft &Rewrite, HelperUse &Shared) {
   const FunctionDecl &Holder = Rewrite.Syntax.function();
-  Helper Shared(Holder, Rewrite.Options.HelperNamespace, Rewrite.Uses.text());
   CallText Call(Rewrite, Shared, Rewrite.Source);
-  const SourceEdit NewCode = KernelWriter(Rewrite, Call).write();
-  llvm::Expected<Edits> Changes = defineHelper(
-      Rewrite, Shared,
-      SmallVector<StringRef>(Call.names().begin(), Call.names().end()));
-  if (!Changes)
-    return Changes;
-  Changes->push_back(NewCode);
-  llvm::append_range(*Changes, dropAliases(NewCode, Rewrite));
+  Edits Changes{KernelWriter(Rewrite, Call).write()};
+  llvm::append_range(Changes, dropAliases(Changes.front(), Rewrite));
   if (Rewrite.LengthParameter.empty())
     return Changes;
   for (const FunctionDecl *Declaration : patternOf(Holder)->redecls()) {
     const SourceLocation Last =
         Rewrite.Source.span(Declaration->getParametersSourceRange()).End;
-    Changes->push_back({Last, Last, ", size_t " + Rewrite.LengthParameter});
+    Changes.push_back({Last, Last, ", size_t " + Rewrite.LengthParameter});
   }
   return Changes;
 }

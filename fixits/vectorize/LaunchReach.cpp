@@ -132,9 +132,9 @@ static SourceLocation findOtherValue(const ValueDecl &Named, const Launch &Form,
              : SourceLocation();
 }
 
-/// All that the shape and the sizes of \p Form are made from is the same in
-/// each build.
-static Error checkSizesAreSeen(const Launch &Form, KernelUses &Uses) {
+Error checkSizesAreSeen(const Launch &Form, KernelUses &Uses) {
+  if (!launchSite(Form))
+    return Error::success();
   const ASTContext &Context = Form.Kernel->getASTContext();
   llvm::SmallSetVector<const Stmt *, 8> Pending;
   const CallExpr &Site = *launchSite(Form);
@@ -171,8 +171,7 @@ static Error checkSizesAreSeen(const Launch &Form, KernelUses &Uses) {
     if (findNode(Pending[Next], Differs))
       return refuse(Other, "in the host pass, in another build or after an "
                            "exception, this may give a launch of '" +
-                               Form.Kernel->getName() +
-                               "' fewer threads than elements");
+                               Form.Kernel->getName() + "' another shape");
   return Error::success();
 }
 
@@ -207,7 +206,7 @@ Error checkReach(const Sweep &Work, const Launch &Form, KernelUses &Uses) {
         !Places.empty())
       return refuse(Places.front(), "a smaller grid may be no multiple of this "
                                     "cluster");
-  return Work.Iteration ? Error::success() : checkSizesAreSeen(Form, Uses);
+  return Error::success();
 }
 
 /// Where \p Kernel is tied to a size of cluster or block, in any build.

@@ -16,8 +16,11 @@ namespace cudatidy {
 llvm::Error checkUsesAreSeen(const Sweep &Work, Analysis &Unit,
                              KernelUses &Uses);
 
-/// In every build, \p Form starts only the kernel of \p Work, with the shape
-/// that it is seen to have.
+/// All that the shape and the sizes of \p Form are made from is the same in
+/// each build.
+llvm::Error checkSizesAreSeen(const Launch &Form, KernelUses &Uses);
+
+/// In every build, \p Form starts only the kernel of \p Work.
 llvm::Error checkReach(const Sweep &Work, const Launch &Form, KernelUses &Uses);
 
 /// The kernel has one definition in all builds, and asks for no shape of grid.

@@ -1,7 +1,8 @@
-// Divides the grid of one launch by the number of elements in a pack.
+// Divides the grid of one launch by the number of elements in a pack. Where the
+// launch can see the helper, that does so only for large launches.
 
 #include "analysis/syntax/Repeatable.h"
-#include "fixits/vectorize/Launches.h"
+#include "fixits/vectorize/Draft.h"
 #include "fixits/vectorize/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
@@ -69,6 +70,10 @@ llvm::Expected<Edits> rewriteForeignLaunch(const GridChange &Change,
                                            SourceText &Source) {
   const Launch &Form = *Change.Form;
   const WrittenShape &Shape = Form.Written[shrinkingShape(Rewrite)];
+  if (Rewrite.CountsThreads)
+    return refuse(Form.Location,
+                  "this launch is not seen to have a thread for every element, "
+                  "and cannot be edited from the kernel's file");
   if (Shape.Begin.isInvalid() || Shape.End.isInvalid() ||
       !Rewrite.LengthParameter.empty() ||
       Change.Blocks != extentOf(*Rewrite.Work, Form))
@@ -94,10 +99,9 @@ llvm::Expected<Edits> rewriteForeignLaunch(const GridChange &Change,
 
 class LaunchWriter {
 public:
-  LaunchWriter(const GridChange &Change, const Plan &Rewrite,
-               SourceText &Source)
-      : Change(Change), Form(*Change.Form), Rewrite(Rewrite),
-        Axis(Rewrite.Work->Threads.Axis), Source(Source),
+  LaunchWriter(const GridChange &Change, Draft &Rewrite, HelperUse &Shared)
+      : Change(Change), Form(*Change.Form), Rewrite(Rewrite), Shared(Shared),
+        Axis(Rewrite.Work->Threads.Axis), Source(Rewrite.Source),
         Site(*launchSite(Form)), Host(*Form.Trace->Root),
         Direct(Form.Calls.empty() ? dyn_cast<CUDAKernelCallExpr>(&Site)
                                   : nullptr) {}
@@ -107,14 +111,21 @@ public:
         !Source.find(Site.getCallee()->getSourceRange()))
       return cannotEdit("this launch is part of a macro");
     spellElementSize();
-    Edits Changes;
-    if (!Rewrite.LengthParameter.empty()) {
-      std::optional<SourceEdit> Length = passLength();
-      if (!Length)
-        return cannotEdit("the kernel needs a length, which this launch cannot "
-                          "be made to pass");
-      Changes.push_back(*Length);
-    }
+    const bool PassesLength = !Rewrite.LengthParameter.empty();
+    const bool IsWhole =
+        Direct && Change.Blocks == extentOf(*Rewrite.Work, Form);
+    const bool Chooses = IsWhole && !Change.Blocks.is(1) &&
+                         seesHelperAt(&Site) && nameShapes(PassesLength);
+    if (PassesLength &&
+        !((Chooses || (Direct && nameShapes(true))) && passLength()))
+      return cannotEdit(
+          Rewrite.CountsThreads
+              ? "this launch is not seen to have a thread for every element, "
+                "and cannot be made to pass their number"
+              : "the kernel needs a length, which this launch cannot be made "
+                "to pass");
+    if (Chooses || IsHoisted)
+      return writeAtSite(Chooses);
     if (Change.Blocks.is(1))
       return Changes;
     const Expr *Edited = Change.Written.Value;
@@ -128,10 +139,9 @@ public:
       // The size of this build's elements does as well, if not as exactly.
       ElementSize.clear();
       Text = dividedCount(Change.Written);
-    } else if (Direct && Change.Blocks == extentOf(*Rewrite.Work, Form) &&
-               isPlain(configuration(shrinkingShape(Rewrite)))) {
+    } else if (IsWhole && isPlain(configuration(shrinkingShape(Rewrite)))) {
       Edited = configuration(shrinkingShape(Rewrite));
-      Text = dividedShape(*Edited);
+      Text = dividedShape({Source.factor(Edited), isDim3(Edited->getType())});
     } else {
       return cannotEdit("this launch's grid is not computed in one place that "
                         "serves nothing else");
@@ -150,6 +160,12 @@ public:
   }
 
 private:
+  /// A grid or a block as an operand, which may be evaluated again.
+  struct ShapeText {
+    std::string Text;
+    bool IsDim3 = false;
+  };
+
   Error cannotEdit(StringRef Reason) const {
     return cudatidy::cannotEdit(Site.getBeginLoc(), Reason, Rewrite);
   }
@@ -243,7 +259,31 @@ private:
                      /*Widens=*/false);
   }
 
+  std::string lanes() const {
+    return ElementSize.empty()
+               ? std::to_string(elementsPerThread(Rewrite))
+               : std::to_string(bytesPerThread(Rewrite)) + " / " + ElementSize;
+  }
+
+  /// The helper stands in front of the function that it serves.
+  bool seesHelperAt(const Expr *Place) const {
+    const SourceManager &Sources =
+        Host.function().getASTContext().getSourceManager();
+    const SourceLocation Served =
+        Sources.getFileLoc(Rewrite.Syntax.body()->getBeginLoc());
+    const SourceLocation Here = Sources.getFileLoc(Place->getBeginLoc());
+    return Sources.isBeforeInTranslationUnit(Served, Here) &&
+           (Sources.isInMainFile(Here) ||
+            Sources.isWrittenInSameFile(Served, Here));
+  }
+
   std::string dividedCount(const BlockCount &Count) {
+    if (shrinkingShape(Rewrite) == 0 && seesHelperAt(Count.Value) &&
+        Count.Value->getType()->isBuiltinType() &&
+        llvm::count_if(Form.Grid, [](Term Extent) { return Extent.is(1); }) ==
+            2)
+      return formatv("{0}({1}, {2})", Shared.qualified("fewer"),
+                     Source.text(Count.Value), lanes());
     const ASTContext &Context = Host.function().getASTContext();
     const QualType Type = Count.Value->getType().getCanonicalType();
     const auto *Sum = dyn_cast<BinaryOperator>(Count.Value->IgnoreImplicit());
@@ -261,13 +301,10 @@ private:
         Text);
   }
 
-  std::string extent(const Expr &Shape, unsigned Along) {
-    return spellExtent(Source.factor(&Shape), isDim3(Shape.getType()), Along);
-  }
-
-  std::string dividedShape(const Expr &Shape) {
-    return withExtent(Source.factor(&Shape), isDim3(Shape.getType()), Axis,
-                      divided(extent(Shape, Axis), !isDim3(Shape.getType())));
+  std::string dividedShape(const ShapeText &Shape) {
+    return withExtent(
+        Shape.Text, Shape.IsDim3, Axis,
+        divided(spellExtent(Shape.Text, Shape.IsDim3, Axis), !Shape.IsDim3));
   }
 
   /// Whether \p Shape has its value again among the arguments of the launch.
@@ -293,19 +330,118 @@ private:
              llvm::all_of(configurationOf(*Direct), IsQuiet)));
   }
 
-  std::optional<SourceEdit> passLength() {
-    if (!Direct || !staysTheSame(configuration(0)) ||
-        !staysTheSame(configuration(1)) ||
-        llvm::any_of(Form.Kernel->parameters(), [](const ParmVarDecl *Formal) {
+  /// The statement that is nothing but the launch, or null.
+  const Stmt *ownStatement() const {
+    const Stmt *Whole = &Site;
+    while (isa<FullExpr>(Host.parent(Whole)))
+      Whole = Host.parent(Whole);
+    const Stmt *Outer = Host.parent(Whole);
+    const auto *If = dyn_cast<IfStmt>(Outer);
+    const bool IsOwn =
+        isa<CompoundStmt, SwitchCase, LabelStmt>(Outer) ||
+        loopBody(Outer) == Whole ||
+        (If && (If->getThen() == Whole || If->getElse() == Whole));
+    return IsOwn && Site.getBeginLoc().isFileID() &&
+                   Site.getEndLoc().isFileID() &&
+                   Source.find(Whole->getSourceRange())
+               ? Whole
+               : nullptr;
+  }
+
+  /// Fills in Shapes. One that is needed twice, as both are \p ForLength, but
+  /// might come out differently, gets a variable in front of the launch.
+  bool nameShapes(bool ForLength) {
+    FreshNames Names(Host.function(), Source, Rewrite.Uses.text());
+    SmallVector<std::string, 2> Declarations;
+    Edits Uses;
+    for (const unsigned Position : {0U, 1U}) {
+      const Expr *Shape = configuration(Position);
+      if (!Source.find(Shape->getSourceRange()) || isa<InitListExpr>(Shape) ||
+          (!Shape->getType()->isIntegerType() && !isDim3(Shape->getType())))
+        return false;
+      Shapes[Position] = {Source.factor(Shape), isDim3(Shape->getType())};
+      const bool Shrinks = Position == shrinkingShape(Rewrite);
+      if ((Shrinks && !ForLength) || staysTheSame(Shape))
+        continue;
+      Shapes[Position] = {Position == 0 ? Names.take({"grid", "blocks"})
+                                        : Names.take({"block", "threads"}),
+                          true};
+      Declarations.push_back("const dim3 " + Shapes[Position].Text + " = " +
+                             Source.text(Shape) + ";");
+      if (!Shrinks)
+        Uses.push_back({Source.span(Shape).Begin, Source.span(Shape).End,
+                        Shapes[Position].Text});
+    }
+    if (Declarations.empty())
+      return true;
+    const Stmt *Statement = ownStatement();
+    if (!Statement)
+      return false;
+    declareBefore(Statement, Declarations);
+    llvm::append_range(Changes, Uses);
+    IsHoisted = true;
+    return true;
+  }
+
+  /// In braces, if a jump or another launch's fix might meet the new names.
+  void declareBefore(const Stmt *Statement,
+                     ArrayRef<std::string> Declarations) {
+    const bool Encloses =
+        !isa<CompoundStmt>(Host.parent(Statement)) ||
+        findNode(Host.parent(Statement), [&](const Stmt *Node) {
+          return isa<LabelStmt, SwitchCase>(Node) ||
+                 (isa<CUDAKernelCallExpr>(Node) && Node != &Site);
+        });
+    const Span Whole = Source.statementSpan(Statement);
+    const std::string Margin = "\n" + Source.indentAt(Whole.Begin).str();
+    const std::string Break = Encloses ? Margin + "  " : Margin;
+    Changes.push_back({Whole.Begin, Whole.Begin,
+                       (Encloses ? "{" + Break : "") +
+                           llvm::join(Declarations, Break) + Break});
+    if (Encloses)
+      Changes.push_back({Whole.End, Whole.End, Margin + "}"});
+  }
+
+  /// With \p Chooses, the helper decides whether the shape shrinks.
+  Edits writeAtSite(bool Chooses) {
+    const unsigned Position = shrinkingShape(Rewrite);
+    auto Argument = [&](unsigned Which) {
+      const Expr *Written = configuration(Which);
+      return Shapes[Which].Text == Source.factor(Written) ? Source.text(Written)
+                                                          : Shapes[Which].Text;
+    };
+    const std::string Text =
+        !Chooses
+            ? dividedShape(Shapes[Position])
+            : formatv("{0}{1}({2}, {3}, {4})",
+                      Shared.qualified(Position == 0 ? "fewer" : "narrower"),
+                      Position == 0 && Axis != 0
+                          ? "<" + std::to_string(Axis) + ">"
+                          : "",
+                      Argument(0), Argument(1), lanes())
+                  .str();
+    const Span Where = Source.span(configuration(Position));
+    Changes.push_back({Where.Begin, Where.End, Text});
+    return Changes;
+  }
+
+  bool passLength() {
+    if (llvm::any_of(Form.Kernel->parameters(), [](const ParmVarDecl *Formal) {
           return Formal->hasDefaultArg();
         }))
-      return std::nullopt;
-    SourceLocation Closing = Source.span(Site.getRParenLoc()).Begin;
-    std::string Length = extent(*configuration(1), 0);
-    if (shrinkingShape(Rewrite) == 0)
-      Length = "(size_t)" + extent(*configuration(0), Axis) + " * " + Length;
-    return SourceEdit{Closing, Closing,
-                      (Site.getNumArgs() ? ", " : "") + Length};
+      return false;
+    std::string Length = spellExtent(Shapes[1].Text, Shapes[1].IsDim3, 0);
+    if (shrinkingShape(Rewrite) == 0) {
+      for (unsigned Fold = Rewrite.Work->Threads.FoldedAxes; Fold-- > 0;)
+        if (Fold == 0 || Shapes[0].IsDim3)
+          Length = spellExtent(Shapes[0].Text, Shapes[0].IsDim3, Axis + Fold) +
+                   " * " + Length;
+      Length = "(size_t)" + Length;
+    }
+    const SourceLocation Closing = Source.span(Site.getRParenLoc()).Begin;
+    Changes.push_back(
+        {Closing, Closing, (Site.getNumArgs() ? ", " : "") + Length});
+    return true;
   }
 
   /// Whether all that ElementSize names is declared in front of \p Place.
@@ -324,13 +460,18 @@ private:
 
   const GridChange &Change;
   const Launch &Form;
-  const Plan &Rewrite;
+  Draft &Rewrite;
+  HelperUse &Shared;
   unsigned Axis;
   SourceText &Source;
   const CallExpr &Site;
   FunctionSyntax Host;
   const CUDAKernelCallExpr *Direct;
 
+  Edits Changes;
+  /// The grid and the block.
+  std::array<ShapeText, 2> Shapes;
+  bool IsHoisted = false;
   std::string ElementSize;
   /// The arguments that ElementSize names.
   SmallVector<const Expr *, 2> SizeOperands;
@@ -338,11 +479,11 @@ private:
 
 } // namespace
 
-llvm::Expected<Edits> rewriteLaunch(const GridChange &Change,
-                                    const Plan &Rewrite, SourceText &Source) {
+llvm::Expected<Edits> rewriteLaunch(const GridChange &Change, Draft &Rewrite,
+                                    HelperUse &Shared) {
   if (!launchSite(*Change.Form))
-    return rewriteForeignLaunch(Change, Rewrite, Source);
-  return LaunchWriter(Change, Rewrite, Source).write();
+    return rewriteForeignLaunch(Change, Rewrite, Rewrite.Source);
+  return LaunchWriter(Change, Rewrite, Shared).write();
 }
 
 } // namespace cudatidy

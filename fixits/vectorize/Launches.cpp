@@ -69,8 +69,17 @@ Error checkOnlyLoopMatters(const Sweep &Work, const Reductions &Carried) {
   // Such a test may decide nothing but whether the kernel aborts.
   const Term Blocks =
       Work.Threads.Rank.pool().builtin(SymbolKind::GridDim, Work.Threads.Axis);
+  // That takes the size out of a folded index, and out of nothing else.
+  const Term Block = Blocks.pool().builtin(SymbolKind::BlockIdx, 0);
+  Substitution Unfolded;
+  Term Folds = Blocks.pool().constant(0);
+  for (unsigned Axis = Work.Threads.FoldedAxes - 1; Axis > 0; --Axis)
+    Folds = (Folds + Blocks.pool().builtin(SymbolKind::BlockIdx, Axis)) *
+            Blocks.pool().builtin(SymbolKind::GridDim, Axis - 1);
+  Unfolded.bind(Block, Block - Folds);
   for (Term Test : Work.Kernel->Tests)
-    if (Work.Threads.Scope == TeamScope::Grid && Test.mentions(Blocks) &&
+    if (Work.Threads.Scope == TeamScope::Grid &&
+        Unfolded(Test).mentions(Blocks) &&
         !mentionsKind(Test, SymbolKind::Counter))
       return refuse(
           Work.Kernel->Function->getLocation(),
@@ -118,24 +127,22 @@ Error checkCallersAreSeen(const Launch &Form, Analysis &Unit,
   return Error::success();
 }
 
-/// The part of the shape of \p Form that gives each element a thread, or no
-/// term if a loop makes do without.
-llvm::Expected<Term> findCoveringBlocks(const Sweep &Work, const Launch &Form,
-                                        Analysis &Unit, KernelUses &Uses) {
-  if (Term Blocks = coveringBlocks(Work, Form))
-    return Blocks;
-  if (holdsAt(Form, Unit, [&](const Launch &Start) {
-        return coveringBlocks(Work, Start) == extentOf(Work, Start);
-      })) {
-    if (!Work.Iteration)
-      if (Error Failure = checkCallersAreSeen(Form, Unit, Uses))
-        return Failure;
-    return extentOf(Work, Form);
-  }
-  if (Work.Iteration)
-    return Term();
-  return refuse(Form.Location,
-                "this launch is not seen to have a thread for every element");
+/// The part of the shape of \p Form that gives each element a thread in every
+/// build and for every caller, or no term.
+Term findCoveringBlocks(const Sweep &Work, const Launch &Form, Analysis &Unit,
+                        KernelUses &Uses) {
+  Term Blocks = coveringBlocks(Work, Form);
+  if (!Blocks &&
+      holdsAt(Form, Unit,
+              [&](const Launch &Start) {
+                return coveringBlocks(Work, Start) == extentOf(Work, Start);
+              }) &&
+      (Work.Iteration ||
+       !llvm::errorToBool(checkCallersAreSeen(Form, Unit, Uses))))
+    Blocks = extentOf(Work, Form);
+  return Work.Iteration || !llvm::errorToBool(checkSizesAreSeen(Form, Uses))
+             ? Blocks
+             : Term();
 }
 
 /// Only a loop can test the width of its block as it runs.
@@ -191,7 +198,7 @@ bool hasWholeTeams(const Plan &Rewrite, Analysis &Unit) {
          }));
 }
 
-llvm::Expected<std::vector<GridChange>> planLaunches(const Plan &Rewrite,
+llvm::Expected<std::vector<GridChange>> planLaunches(Plan &Rewrite,
                                                      const Reductions &Carried,
                                                      Analysis &Unit,
                                                      KernelUses &Uses) {
@@ -205,26 +212,27 @@ llvm::Expected<std::vector<GridChange>> planLaunches(const Plan &Rewrite,
   if (Work.Threads.Scope != TeamScope::Grid &&
       Work.Kind != SweepKind::PerThread)
     return Changes;
-  // The helper goes on to the bound, where the original stops with its grid.
-  if (!Work.Iteration && !Work.Length && Rewrite.Shape.End)
-    return refuse(
-        Rewrite.Shape.End->Limit,
-        "no launch is seen to have a thread for every element below "
-        "this bound; compare the index with a length of its own type");
-
+  // The helper goes on to the bound, where the original stops with its grid. So
+  // unless each launch reaches the bound, it is told how many threads that had.
+  Rewrite.CountsThreads = !Work.Iteration && !Work.Length && Rewrite.Shape.End;
   for (const Launch *Form : Unit.launchForms(Kernel)) {
-    llvm::Expected<Term> Blocks = findCoveringBlocks(Work, *Form, Unit, Uses);
-    if (!Blocks)
-      return Blocks.takeError();
-    if (Work.Iteration && (!*Blocks || Blocks->is(1)))
+    Term Blocks = findCoveringBlocks(Work, *Form, Unit, Uses);
+    if (Work.Iteration && (!Blocks || Blocks.is(1)))
       continue;
-    const BlockCount Written = findBlockCount(Work, *Form, *Blocks, Uses);
+    if (!Blocks) {
+      if (Work.Threads.AssumedWidth)
+        if (Error Failure = checkSizesAreSeen(*Form, Uses))
+          return Failure;
+      Rewrite.CountsThreads = true;
+      Blocks = extentOf(Work, *Form);
+    }
+    const BlockCount Written = findBlockCount(Work, *Form, Blocks, Uses);
     // A large array reaches the limit of a grid that has one, divided or not.
-    if (!Written.Value && *Blocks != extentOf(Work, *Form))
+    if (!Written.Value && Blocks != extentOf(Work, *Form))
       continue;
     if (Error Failure = checkReach(Work, *Form, Uses))
       return Failure;
-    Changes.push_back({Form, *Blocks, Written});
+    Changes.push_back({Form, Blocks, Written});
   }
   if (Changes.empty())
     return Changes;

@@ -26,13 +26,10 @@ bool hasAssumedWidth(const Sweep &Work, Analysis &Unit);
 bool hasWholeTeams(const Plan &Rewrite, Analysis &Unit);
 
 /// Checks that every launch suits the rewrite, and finds those that change.
-llvm::Expected<std::vector<GridChange>> planLaunches(const Plan &Rewrite,
+llvm::Expected<std::vector<GridChange>> planLaunches(Plan &Rewrite,
                                                      const Reductions &Carried,
                                                      Analysis &Unit,
                                                      KernelUses &Uses);
-
-llvm::Expected<Edits> rewriteLaunch(const GridChange &Change,
-                                    const Plan &Rewrite, SourceText &Source);
 
 /// The extent of \p Form that the team of \p Work grows with.
 Term extentOf(const Sweep &Work, const Launch &Form);

@@ -156,7 +156,7 @@ private:
     if (Division && llvm::is_contained({BO_Div, BO_Rem}, Division->getOpcode()))
       return isNeverNegative(Division->getLHS());
     // The helper packs no negative index.
-    return Shape.Index && variableOf(Value) == Shape.Index;
+    return isIndexAt(Value, Shape, Syntax);
   }
 
   /// The memory that \p Operand reads, if it can be named in front of the body.
@@ -188,7 +188,7 @@ private:
     if (Division->getOpcode() == BO_Rem && isNeverNegative(Division->getLHS()))
       return Exclusion{Exclusion::Divisor, Table, Division->getRHS()};
     if (Division->getOpcode() == BO_Div &&
-        variableOf(Division->getLHS()) == Shape.Index)
+        isIndexAt(Division->getLHS(), Shape, Syntax))
       return Exclusion{Exclusion::Rows, Table, Division->getRHS()};
     return std::nullopt;
   }

@@ -41,4 +41,9 @@ unsigned lanesOf(const Plan &Rewrite) {
   return Rewrite.Options.Bytes / Largest;
 }
 
+bool startsAtZero(const Plan &Rewrite) {
+  return Rewrite.Shape.Origin.empty() &&
+         (Rewrite.Shape.First || Rewrite.Work->Kind != SweepKind::Serial);
+}
+
 } // namespace cudatidy

@@ -28,6 +28,13 @@ struct Exclusion {
   const clang::Expr *By = nullptr;
 };
 
+/// Which elements of a stream the body accesses.
+enum class Presence : uint8_t {
+  All,
+  Optional, ///< All or none, as an invariant test decides.
+  Some,     ///< It assigns some, and reads none.
+};
+
 struct StreamPlan {
   const Stream *Facts = nullptr;
   /// The variable that its address starts from.
@@ -37,6 +44,9 @@ struct StreamPlan {
   ElementType Type;
   /// False if some elements are not read: it then stays as it is written.
   bool Packed = true;
+  Presence Accessed = Presence::All;
+  /// The test under which an Optional stream is accessed.
+  Addend Given = {nullptr};
   bool Loads = false;
   bool Stores = false;
   bool Wraps = false;
@@ -85,8 +95,12 @@ struct Plan {
   bool TestsBlockWidth = false;
   /// Its launches do not show that a block has whole teams.
   bool TestsWholeTeams = false;
-  /// The parameter that a kernel bounded only by its grid gains.
+  /// Some launch is not seen to have a thread for every element.
+  bool CountsThreads = false;
+  /// The parameter that a kernel gains if its grid may bound its elements.
   std::string LengthParameter;
+  /// The body needs no more of its index than the quotient by this, if any.
+  const clang::Expr *SharedDivisor = nullptr;
 
   /// A thread takes a small constant number of elements that fills whole packs,
   /// so its loops are unrolled in full.
@@ -104,6 +118,8 @@ const clang::Expr *placeOf(const clang::Expr *Use);
 llvm::SmallVector<const StreamPlan *, 2> widestStreams(const Plan &Rewrite);
 /// The number of elements in a pack.
 unsigned lanesOf(const Plan &Rewrite);
+/// Whether 0 is an index, so that a pointer plus its offset is in the array.
+bool startsAtZero(const Plan &Rewrite);
 
 } // namespace cudatidy
 

@@ -142,17 +142,30 @@ std::optional<Reduction> asReduction(const VarDecl &Variable,
   return Found;
 }
 
+/// Whether every way through \p Sequence assigns \p Variable before it names it
+/// otherwise.
+bool setsFirst(const Statements &Sequence, const VarDecl *Variable) {
+  const auto *First = llvm::find_if(Sequence, [&](const Stmt *Statement) {
+    return findMention(Statement, Variable);
+  });
+  if (First == Sequence.end())
+    return false;
+  if (const auto *If = dyn_cast<IfStmt>(*First))
+    return If->getElse() && !If->getInit() && !If->getConditionVariable() &&
+           !findMention(If->getCond(), Variable) &&
+           setsFirst(statementsOf(If->getThen()), Variable) &&
+           setsFirst(statementsOf(If->getElse()), Variable);
+  const auto *Set = dyn_cast<BinaryOperator>(*First);
+  return Set && Set->getOpcode() == BO_Assign &&
+         variableOf(Set->getLHS()) == Variable &&
+         !findMention(Set->getRHS(), Variable);
+}
+
 /// Whether each element sets \p Variable before it reads it, as with the
 /// temporaries that C declares at the top of a function.
 bool isTemporary(const VarDecl *Variable, const SweepSyntax &Shape,
                  const FunctionSyntax &Syntax) {
-  const auto *Set = dyn_cast<BinaryOperator>(
-      *llvm::find_if(Shape.Body, [&](const Stmt *Statement) {
-        return findMention(Statement, Variable);
-      }));
-  return Set && Set->getOpcode() == BO_Assign &&
-         variableOf(Set->getLHS()) == Variable &&
-         !findMention(Set->getRHS(), Variable) &&
+  return setsFirst(Shape.Body, Variable) &&
          isOnlyInBody(Variable, Shape, Syntax);
 }
 
@@ -256,7 +269,7 @@ llvm::Expected<Reductions> findReductions(const Sweep &Work,
 
   Reductions Found;
   for (auto [Variable, Change] : Carried) {
-    if (isTemporary(Variable, Shape, Syntax))
+    if (Variable == Shape.Index || isTemporary(Variable, Shape, Syntax))
       continue;
     std::optional<Reduction> Part =
         Shape.Loop && !Variable->getType()->isReferenceType() &&

@@ -44,6 +44,19 @@ StringRef describeOtherUse(const Expr *Use) {
          "subscript a plain pointer instead";
 }
 
+/// What \p Node assigns to, if it is an assignment of a number; else null.
+const Expr *targetOf(const Stmt *Node) {
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Node))
+    return Binary->isAssignmentOp() ? Binary->getLHS()->IgnoreParens()
+                                    : nullptr;
+  const auto *Operator = dyn_cast<CXXOperatorCallExpr>(Node);
+  const FunctionDecl *Callee = Operator ? Operator->getDirectCallee() : nullptr;
+  return Callee && Operator->isAssignmentOp() &&
+                 (isLibrary(*Callee) || Callee->isTrivial())
+             ? Operator->getArg(0)->IgnoreParenImpCasts()
+             : nullptr;
+}
+
 class StreamPlanner {
 public:
   explicit StreamPlanner(Draft &Rewrite)
@@ -64,7 +77,10 @@ public:
       if (!Planned.Packed)
         llvm::append_range(Rewrite.Operands, Array.Accesses);
     }
-    if (widestStreams(Rewrite).empty())
+    // Stores to scattered lanes alone would only be slower.
+    if (llvm::all_of(Rewrite.Streams, [](const StreamPlan &Array) {
+          return !Array.Packed || Array.Accessed == Presence::Some;
+        }))
       return refuse(Rewrite.Streams.front().Uses.front(),
                     "some elements are not accessed");
     return Error::success();
@@ -117,6 +133,10 @@ private:
   Error collectUses(StreamPlan &Array) {
     for (const Access *Place : Array.Facts->Accesses) {
       const Expr *Use = lvalueOf(*Place);
+      // In `a = x[i] = b`, the store has all that there is to say of `x[i]`.
+      if (Place->Kind == AccessKind::Load && targetOf(Use) &&
+          llvm::is_contained(Array.Uses, targetOf(Use)))
+        continue;
       if (!isInside(Shape.Body, Use, Syntax))
         return refuse(Work.siteOf(*Place),
                       Place->Calls == Work.Calls
@@ -197,6 +217,50 @@ private:
     return !Rewrite.isRun();
   }
 
+  /// The invariant test of the one branch that holds all uses of \p Array and
+  /// always makes one, if every element comes to that test.
+  Addend findSwitch(const StreamPlan &Array, const Statements &Touches) const {
+    const Stmt *Branch = Array.Uses.front();
+    for (; isInside(Shape.Body, Syntax.parent(Branch), Syntax);
+         Branch = Syntax.parent(Branch)) {
+      const Stmt *Choice = Syntax.parent(Branch);
+      const auto [Test, Then] = branchesOf(Choice);
+      const auto *If = dyn_cast<IfStmt>(Choice);
+      if (Test && Test != Branch &&
+          !(If && (If->getInit() || If->getConditionVariable())) &&
+          isInvariant(Test, Shape, Syntax) && Source.hasText(Test) &&
+          alwaysTouches(Branch, Touches) && alwaysTouches(Shape.Body, {Test}) &&
+          llvm::all_of(
+              Array.Uses,
+              [&](const Expr *Use) { return Syntax.encloses(Branch, Use); }) &&
+          (!Array.Stores ||
+           llvm::all_of(Array.Facts->Accesses, [&](const Access *Place) {
+             return Place->Guard == Array.Facts->Accesses.front()->Guard;
+           })))
+        return {Test, Branch != Then};
+    }
+    return {nullptr};
+  }
+
+  /// Whether each use is the left side of a plain `=`, with a value on its
+  /// right.
+  bool isOnlyAssigned(const StreamPlan &Array) const {
+    return !Array.Loads && llvm::all_of(Array.Uses, [&](const Expr *Use) {
+      const Stmt *Set = Syntax.parent(Use);
+      while (isa<ParenExpr, ImplicitCastExpr>(Set))
+        Set = Syntax.parent(Set);
+      const auto *Plain = dyn_cast<BinaryOperator>(Set);
+      const auto *Call = dyn_cast<CXXOperatorCallExpr>(Set);
+      const Expr *Value = targetOf(Set) != Use ? nullptr
+                          : Plain              ? Plain->getRHS()
+                                               : Call->getArg(1);
+      if (!Value || Value->IgnoreParenImpCasts()->refersToBitField() ||
+          !Source.hasText(Value))
+        return false;
+      return !StringRef(Source.text(Value)).starts_with("{");
+    });
+  }
+
   /// A pack may hold only elements that were accessed before: the others need
   /// not exist.
   Error decidePacking(StreamPlan &Array) {
@@ -204,7 +268,19 @@ private:
     for (const Statements &OfUse : Array.Touches)
       llvm::append_range(Touches, OfUse);
     Array.Packed = Rewrite.isRun() || alwaysTouches(Shape.Body, Touches);
-    if (!Array.Stores || (Array.Packed && !mayOnlyBeRead(Array)))
+    if (Array.Packed && (!Array.Stores || !mayOnlyBeRead(Array)))
+      return Error::success();
+    if (!Rewrite.isRun() && !Array.IsLent && Array.LoadHint.empty() &&
+        Array.StoreHint.empty()) {
+      Array.Given = findSwitch(Array, Touches);
+      Array.Accessed = Array.Given.Value       ? Presence::Optional
+                       : isOnlyAssigned(Array) ? Presence::Some
+                                               : Presence::All;
+      Array.Packed = Array.Accessed != Presence::All;
+      if (Array.Packed)
+        return Error::success();
+    }
+    if (!Array.Stores)
       return Error::success();
     return refuse(Array.Uses.front(),
                   "only some elements of '" +
@@ -214,12 +290,18 @@ private:
 
   /// The address of \p Use, if it starts from a pointer and all parts have
   /// text.
-  std::optional<IndexSum> splitAddress(const Expr *Use) const {
-    std::optional<IndexSum> Sum = splitOffIndex(placeOf(Use), Shape, Syntax);
+  std::optional<IndexSum> splitAddress(const Expr *Use,
+                                       const StreamPlan &Array) const {
+    std::optional<IndexSum> Sum =
+        splitOffIndex(placeOf(Use), Shape, Syntax, Array.Facts->Increment);
     auto HasText = [&](Addend Part) { return Source.hasText(Part.Value); };
     if (!Sum || Sum->Exact.empty() ||
         Sum->Exact.front().Value->getType()->isIntegralOrEnumerationType() ||
         !llvm::all_of(llvm::concat<Addend>(Sum->Exact, Sum->Wrapped), HasText))
+      return std::nullopt;
+    // The helper adds no offset to an increment's product.
+    if (Sum->Spaced && (!Source.hasText(Sum->Increment) ||
+                        (Sum->Exact.size() > 1 && !startsAtZero(Rewrite))))
       return std::nullopt;
     return Sum;
   }
@@ -247,7 +329,7 @@ private:
     std::optional<IndexSum> First;
     std::string Shared;
     for (auto [Use, Lane] : llvm::zip_equal(Array.Uses, Array.Lanes)) {
-      std::optional<IndexSum> Sum = splitAddress(Use);
+      std::optional<IndexSum> Sum = splitAddress(Use, Array);
       if (!Sum)
         return std::nullopt;
       const auto *Element = dyn_cast<ArraySubscriptExpr>(Use);
@@ -303,9 +385,11 @@ private:
       return takeRunAddress(Array);
     if (!Array.Wraps) {
       for (const Expr *Use : Array.Uses)
-        if (std::optional<IndexSum> Sum = splitAddress(Use);
+        if (std::optional<IndexSum> Sum = splitAddress(Use, Array);
             Sum && serves(Array, *Sum))
           return takeAddress(Array, *Sum);
+      if (Array.Facts->Increment)
+        return std::nullopt;
       if (std::optional<ElementType> Type = takeParameter(Array))
         return Type;
     }
@@ -316,7 +400,9 @@ private:
     if (!Array.Packed)
       return Error::success();
     std::optional<ElementType> Type = takeAnyAddress(Array);
-    if (!Type && Array.Facts->Wraps && !Array.Stores) {
+    if (!Type && !Array.Stores &&
+        (Array.Facts->Wraps || Array.Facts->Increment ||
+         Array.Accessed == Presence::Optional)) {
       // It is gathered instead.
       Array.Packed = false;
       return Error::success();
@@ -343,6 +429,10 @@ private:
   }
 
   bool wrapsAlike(const IndexSum &Left, const IndexSum &Right) const {
+    if (Left.Spaced || Right.Spaced)
+      return Left.Spaced && Right.Spaced &&
+             ASTContext::hasSameUnqualifiedType(Left.Spaced->getType(),
+                                                Right.Spaced->getType());
     if (!Left.Wraps || !Right.Wraps)
       return Left.Wraps == Right.Wraps;
     return ASTContext::hasSameUnqualifiedType(Left.Wraps->getType(),
@@ -408,7 +498,7 @@ private:
     for (auto [Number, Use] : llvm::enumerate(Array.Uses)) {
       if (!onlyComputes(placeOf(Use)))
         return refuse(Use, "this subscript does more than compute an index");
-      const IndexSum Sum = splitAddress(Use).value_or(IndexSum());
+      const IndexSum Sum = splitAddress(Use, Array).value_or(IndexSum());
       if (Rewrite.isRun() ? wrapsInsideRun(Sum, Array.Lanes[Number])
                           : !wrapsAlike(Sum, Array.Address))
         return refuse(Use, "this subscript may wrap around where the array's "

@@ -46,8 +46,6 @@ public:
   /// \p Declaration, a statement of the function's own block, sets \p Index.
   Error readKernel(const VarDecl &Index, const Stmt *Declaration) {
     Shape.Index = &Index;
-    if (const Stmt *Change = Syntax.findChange(Syntax.body(), Shape.Index))
-      return refuse(Change, "the index changes here");
     Statements All = statementsOf(Syntax.body());
     Shape.Replaced = fromFirstMention(
         ArrayRef(std::next(llvm::find(All, Declaration)), All.end()));
@@ -57,6 +55,8 @@ public:
       if (Error Failure = readOrigin())
         return Failure;
     divide(Shape.Replaced);
+    if (Error Failure = readPeeling())
+      return Failure;
     if (Work.Length && !Shape.End)
       return refuse(Shape.Replaced.front(),
                     "the work is not all under one test 'index < length'");
@@ -84,6 +84,29 @@ public:
   }
 
 private:
+  /// The Body may take the index apart, by statements such as `i /= cols`.
+  Error readPeeling() {
+    Statements Peels;
+    for (const Stmt *Statement : Shape.Body) {
+      if (!Peels.empty())
+        Shape.Reindexed.push_back(Statement);
+      const auto *Set = dyn_cast<BinaryOperator>(Statement);
+      if (Set && Set->isAssignmentOp() &&
+          variableOf(Set->getLHS()) == Shape.Index &&
+          divisorOfIndex(Set->isCompoundAssignmentOp()
+                             ? Set
+                             : Set->getRHS()->IgnoreParenImpCasts(),
+                         Shape, Syntax))
+        Peels.push_back(Set);
+    }
+    const Stmt *Change = findNode(Syntax.body(), [&](const Stmt *Node) {
+      return isa<DeclRefExpr>(Node) && variableOf(Node) == Shape.Index &&
+             Syntax.useOf(cast<Expr>(Node)) != Use::Read &&
+             !isInside(Peels, Node, Syntax);
+    });
+    return Change ? refuse(Change, "the index changes here") : Error::success();
+  }
+
   /// Reads `i = offset + rank`.
   Error readOrigin() {
     if (Error Failure = splitFirst(Shape.Index->getInit()))

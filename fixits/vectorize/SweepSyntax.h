@@ -23,6 +23,10 @@ struct IndexSum {
   Addends Wrapped;
   /// The outermost sum or conversion that may wrap around, if any.
   const clang::Expr *Wraps = nullptr;
+  /// The product of the index and an increment, which then stands for the
+  /// index.
+  const clang::BinaryOperator *Spaced = nullptr;
+  const clang::Expr *Increment = nullptr;
 };
 
 /// The test `Offset + index < Limit`.
@@ -73,6 +77,9 @@ struct SweepSyntax {
   Statements Replaced;
   Statements Hoisted;
   Statements Body;
+  /// The end of the Body, after a statement such as `i /= cols`. There the
+  /// Index no longer numbers the element.
+  Statements Reindexed;
 
   /// The Guard only skips elements, so the function of one element keeps it.
   bool keepsGuard() const { return Guard && Loop && !StopsEarly; }
@@ -95,10 +102,22 @@ bool isOnlyInBody(const clang::VarDecl *Variable, const SweepSyntax &Shape,
                   const FunctionSyntax &Syntax);
 
 /// \p Value, or its address if it is an element, as an IndexSum. Variables of
-/// the Body are seen through. In a run there is no index.
+/// the Body are seen through. In a run there is no index. With an \p Increment,
+/// the index must be multiplied by it.
 std::optional<IndexSum> splitOffIndex(const clang::Expr *Value,
                                       const SweepSyntax &Shape,
-                                      const FunctionSyntax &Syntax);
+                                      const FunctionSyntax &Syntax,
+                                      Term Increment = {});
+
+/// Whether \p Value names the Index, where that still numbers the element.
+bool isIndexAt(const clang::Stmt *Value, const SweepSyntax &Shape,
+               const FunctionSyntax &Syntax);
+
+/// The `n` of \p Node, if that is `i / n` or `i /= n` for the Index and an
+/// invariant; else null.
+const clang::Expr *divisorOfIndex(const clang::Stmt *Node,
+                                  const SweepSyntax &Shape,
+                                  const FunctionSyntax &Syntax);
 
 /// What \p Value stands for, if it names a variable of the Body that is set
 /// once; else \p Value.

@@ -34,6 +34,13 @@ static const Stmt *findUnseenMention(const ValueDecl &Variable,
              : nullptr;
 }
 
+bool namesByType(Draft &Rewrite) {
+  return llvm::any_of(Rewrite.Shape.Body, [&](const Stmt *Statement) {
+    return Rewrite.Source.countWord(Rewrite.Source.statementSpan(Statement),
+                                    "decltype") != 0;
+  });
+}
+
 const Stmt *findLiveMention(const ValueDecl *Variable, const Draft &Rewrite) {
   const Statements Removed = removedBy(Rewrite);
   auto IsLive = [&](const Stmt *Node) {
@@ -50,6 +57,38 @@ const Stmt *findLiveMention(const ValueDecl *Variable, const Draft &Rewrite) {
     if (const Stmt *Found = findNode(Statement, IsLive))
       return Found;
   return findUnseenMention(*Variable, Rewrite);
+}
+
+llvm::Error planSharedQuotient(Draft &Rewrite) {
+  const SweepSyntax &Shape = Rewrite.Shape;
+  if (Rewrite.Work->Threads.Scope == TeamScope::Thread ||
+      findUnseenMention(*Shape.Index, Rewrite) || namesByType(Rewrite))
+    return llvm::Error::success();
+  const Statements Removed = removedBy(Rewrite);
+  const Expr *Shared = nullptr;
+  auto NeedsMore = [&](const Stmt *Node) {
+    if (!isa<DeclRefExpr>(Node) || !isIndexAt(Node, Shape, Rewrite.Syntax) ||
+        isInside(Removed, Node, Rewrite.Syntax) ||
+        Rewrite.Syntax.useOf(cast<Expr>(Node)) == Use::Write)
+      return false;
+    const Stmt *User = Rewrite.Syntax.parent(Node);
+    while (isa<ParenExpr, ImplicitCastExpr>(User))
+      User = Rewrite.Syntax.parent(User);
+    const Expr *Divisor = divisorOfIndex(User, Shape, Rewrite.Syntax);
+    // The helper takes it as the index's type.
+    if (!Divisor || !Rewrite.Source.hasText(Divisor) ||
+        !ASTContext::hasSameUnqualifiedType(Divisor->getType(),
+                                            Shape.Index->getType()) ||
+        (Shared && !Rewrite.Source.isSpelledAlike(Shared, Divisor)))
+      return true;
+    Shared = Divisor;
+    return false;
+  };
+  if (llvm::none_of(Shape.Body, [&](const Stmt *Statement) {
+        return findNode(Statement, NeedsMore);
+      }))
+    Rewrite.SharedDivisor = Shared;
+  return llvm::Error::success();
 }
 
 /// The variables that \p Statement only declares or assigns, if it can go when
@@ -76,11 +115,8 @@ static SmallVector<const VarDecl *, 2> variablesSetBy(const Stmt *Statement,
 }
 
 llvm::Error dropUnneeded(Draft &Rewrite) {
-  // A type can name a variable too, and the statements do not show that.
-  for (const Stmt *Statement : Rewrite.Shape.Body)
-    if (Rewrite.Source.countWord(Rewrite.Source.statementSpan(Statement),
-                                 "decltype") != 0)
-      return llvm::Error::success();
+  if (namesByType(Rewrite))
+    return llvm::Error::success();
   for (const Stmt *Statement : Rewrite.Shape.Body)
     if (!variablesSetBy(Statement, Rewrite).empty())
       Rewrite.Unneeded.push_back(Statement);

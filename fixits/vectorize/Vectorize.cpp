@@ -2,6 +2,7 @@
 
 #include "fixits/vectorize/Vectorize.h"
 
+#include "analysis/cost/Payoff.h"
 #include "analysis/unit/Analysis.h"
 #include "fixits/plan/Obligation.h"
 #include "fixits/plan/OtherBuilds.h"
@@ -94,16 +95,17 @@ static Error planGrids(Draft &Rewrite) {
       .moveInto(Rewrite.Launches);
 }
 
-/// A kernel that only its grid bounds gains a length, so that a launch which
+/// A kernel that its grid may bound gains a length, so that a launch which
 /// still has the old grid does not compile.
 static Error planLength(Draft &Rewrite) {
   const Sweep &Work = *Rewrite.Work;
-  if (Work.Kind != SweepKind::PerThread || Rewrite.Shape.End)
+  if (Work.Kind != SweepKind::PerThread ||
+      (Rewrite.Shape.End && !Rewrite.CountsThreads))
     return Error::success();
   const FunctionDecl &Kernel = *Work.Kernel->Function;
   if (!Work.Calls.empty())
     return refuse(Work.Calls.back(),
-                  "nothing but the grid bounds the elements of this call");
+                  "the grid may bound the elements of this call");
   if (Rewrite.Uses.hasNamesake(Kernel))
     return refuse(Kernel.getLocation(),
                   "the kernel needs a length parameter, with which it may take "
@@ -114,7 +116,9 @@ static Error planLength(Draft &Rewrite) {
       return refuse(Declaration->getLocation(),
                     "the kernel needs a length parameter, and other files can "
                     "see this declaration");
-  Rewrite.LengthParameter = Rewrite.Names.take({"count", "length"});
+  Rewrite.LengthParameter = Rewrite.Shape.End
+                                ? Rewrite.Names.take({"threads", "launched"})
+                                : Rewrite.Names.take({"count", "length"});
   return Error::success();
 }
 
@@ -130,6 +134,7 @@ static constexpr Obligation<Draft> VectorObligations[] = {
     {checkOtherBuilds},
     {checkLoans},
     {dropUnneeded},
+    {planSharedQuotient},
     {planOverlap},
     {planWholeRun},
     {checkLocalArrays},
@@ -142,16 +147,19 @@ static constexpr Obligation<Draft> VectorObligations[] = {
 };
 
 static Expected<Edits> printAll(Draft &Rewrite) {
-  Expected<Edits> All = printKernel(Rewrite);
-  if (!All)
-    return All;
-  llvm::append_range(*All, Rewrite.Barriers);
+  HelperUse Shared(Rewrite, Rewrite.Uses.text());
+  Edits Own = printKernel(Rewrite, Shared);
+  llvm::append_range(Own, Rewrite.Barriers);
   for (const GridChange &Change : Rewrite.Launches) {
-    Expected<Edits> Changes = rewriteLaunch(Change, Rewrite, Rewrite.Source);
+    Expected<Edits> Changes = rewriteLaunch(Change, Rewrite, Shared);
     if (!Changes)
       return Changes;
-    llvm::append_range(*All, *Changes);
+    llvm::append_range(Own, *Changes);
   }
+  Expected<Edits> All = Shared.define();
+  if (!All)
+    return All;
+  llvm::append_range(*All, Own);
   if (Error Failure = Rewrite.Source.takeError())
     return std::move(Failure);
   return All;
@@ -177,13 +185,24 @@ static Expected<Sweep> inDetail(const Sweep &Work, Analysis &Unit) {
     return Any.Streams.front().Accesses.front() - Any.Kernel->Accesses.data();
   };
   for (Sweep &Again :
-       findSweeps(Unit.model(*Work.Kernel->Function, Work.Calls)))
+       likelySweeps(Unit.model(*Work.Kernel->Function, Work.Calls), Unit))
     if (Again.Kind == Work.Kind && Again.Calls == Work.Calls &&
         FirstAccess(Again) == FirstAccess(Work))
       return std::move(Again);
   return refuse(
       Work.Kernel->Function->getLocation(),
       "code that this build leaves out changes what the accesses are");
+}
+
+unsigned vectorBytesOf(const Sweep &Work, unsigned Most) {
+  // What only a whole number of vectors allows would hold less often.
+  const unsigned Widest = Work.target().MaxGlobalBytes;
+  const bool IsPlain =
+      Work.Threads.Scope != TeamScope::Thread &&
+      llvm::none_of(Work.Streams, [&](const Stream &Array) {
+        return Array.Wraps || Array.Start.constantPart() % Widest != 0;
+      });
+  return std::min(Most, IsPlain ? Widest : Work.vectorBytes());
 }
 
 Expected<VectorFix> vectorize(ArrayRef<const Sweep *> Sweeps,
@@ -199,6 +218,7 @@ Expected<VectorFix> vectorize(ArrayRef<const Sweep *> Sweeps,
     if (!Detailed)
       return Detailed.takeError();
     Draft Rewrite(*Detailed, Options, Unit, Uses);
+    Rewrite.Options.Bytes = vectorBytesOf(Reported, Options.Bytes);
     Expected<Edits> Changes =
         rewrite(Rewrite, VectorObligations, printAll, Options.UnsafeFixes);
     if (!Changes)

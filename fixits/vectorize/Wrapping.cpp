@@ -55,7 +55,9 @@ class CourseFinder {
 public:
   CourseFinder(const SweepSyntax &Shape, const FunctionSyntax &Syntax,
                unsigned ElementBytes)
-      : Shape(Shape), Syntax(Syntax), ElementBytes(ElementBytes) {}
+      : Shape(Shape), Syntax(Syntax), ElementBytes(ElementBytes) {
+    Held[Shape.Index] = {Course::Rising};
+  }
 
   /// Runs a statement of the body. True if it only sets variables to values
   /// whose course is known.
@@ -107,8 +109,7 @@ public:
                  ? Course{Course::Steady, {}, Products{{factorsOf(Value)}}}
                  : Course{Course::Steady, {}, Products(), Value};
     if (const VarDecl *Variable = variableOf(Value))
-      return Variable == Shape.Index ? Course{Course::Rising}
-                                     : Held.lookup(Variable);
+      return Held.lookup(Variable);
     if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Value))
       return Type->isBooleanType() ||
                      Type->isPointerType() !=
@@ -132,7 +133,8 @@ public:
 private:
   bool set(const VarDecl *Variable, const Course &Value) {
     bool Known = Value.Shape != Course::Unknown &&
-                 isInside(Shape.Body, Syntax.declaration(Variable), Syntax) &&
+                 (Variable == Shape.Index ||
+                  isInside(Shape.Body, Syntax.declaration(Variable), Syntax)) &&
                  !Variable->getType()->isBooleanType() &&
                  (Variable->getType()->isIntegerType() ||
                   Variable->getType()->isPointerType());

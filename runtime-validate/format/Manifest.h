@@ -244,6 +244,8 @@ struct KernelIdentity {
   /// The translation unit in which it was compiled, named likewise.
   std::string MainFile;
   Purpose Goal = Purpose::Optimization;
+  /// The speed-up that its findings expect of its fixes.
+  std::optional<double> Predicted;
 
   template <typename Visitor> void fields(Visitor Field) {
     Field("name", Name);
@@ -251,6 +253,7 @@ struct KernelIdentity {
     Field("line", Line);
     Field("main_file", MainFile);
     Field("purpose", Goal);
+    Field("predicted_speedup", Predicted);
   }
 };
 

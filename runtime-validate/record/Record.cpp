@@ -120,6 +120,8 @@ Result<int> record(const Command &Program, RecorderSettings Settings,
   setenv(RecorderSettings::Variable, toJson(Settings).str().c_str(), 1);
   setenv(InjectionVariable, Library.c_str(), 1);
   Result<int> State = runToItsEnd(Program);
+  unsetenv(RecorderSettings::Variable);
+  unsetenv(InjectionVariable);
   if (!State)
     std::remove(Settings.Path.c_str());
   else if (Status Published = publish(Settings.Path, Path); !Published)

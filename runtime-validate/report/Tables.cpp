@@ -2,6 +2,7 @@
 #include "runtime-validate/support/Text.h"
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace cudatidy::runtime {
 namespace {
@@ -100,6 +101,35 @@ std::string equalCases(const KernelResult &Kernel) {
   return Text;
 }
 
+/// The share of the recorded program's GPU time that the fix of \p Kernel
+/// saves.
+double savedShare(const KernelResult &Kernel) {
+  return Kernel.Judged == Verdict::Faster && Kernel.TimeShare &&
+                 !Kernel.Timings.empty()
+             ? *Kernel.TimeShare * (1 - 1 / Kernel.Timings.back().Cold.Median)
+             : 0;
+}
+
+/// What the faster fixes do for the recorded program; empty without one.
+std::string programGain(const Results &Found) {
+  double Share = 0, Predicted = 0, Measured = 0;
+  std::set<std::string> Counted;
+  for (const KernelResult &Kernel : Found.Kernels)
+    if (savedShare(Kernel) > 0 && Counted.insert(Kernel.Name).second) {
+      Share += *Kernel.TimeShare;
+      Predicted += *Kernel.TimeShare * (1 - 1 / Kernel.Predicted.value_or(1));
+      Measured += savedShare(Kernel);
+    }
+  if (Counted.empty())
+    return "";
+  return format("the faster kernels have %s of the program's GPU time, which "
+                "gains %.2fx by their timings and %.2fx by their predictions",
+                percent(Share).c_str(), 1 / (1 - Measured),
+                1 / (1 - Predicted)) +
+         (Share < 0.99 ? format("; their share allows %.2fx", 1 / (1 - Share))
+                       : "");
+}
+
 } // namespace
 
 std::string rowName(const KernelResult &Kernel, const Results &Found) {
@@ -117,9 +147,13 @@ std::string speedupText(const Speedup &Measured) {
 }
 
 Table verdictTable(const Results &Found) {
-  Table Rows = {{"kernel", "verdict", "equal", "speed-up (99%)", "GB/s",
-                 "of copy", "GPU time", "at"}};
-  for (const KernelResult &Kernel : Found.Kernels) {
+  Table Rows = {{"kernel", "verdict", "equal", "speed-up (99%)", "predicted",
+                 "GB/s", "of copy", "GPU time", "saved", "at"}};
+  std::multimap<double, const KernelResult *, std::greater<>> Ranked;
+  for (const KernelResult &Kernel : Found.Kernels)
+    Ranked.emplace(savedShare(Kernel), &Kernel);
+  for (const auto &[Saved, Each] : Ranked) {
+    const KernelResult &Kernel = *Each;
     if (Kernel.Goal == Purpose::Resources)
       continue;
     TableRow Row = {rowName(Kernel, Found), nameOf(Kernel.Judged),
@@ -127,8 +161,11 @@ Table verdictTable(const Results &Found) {
     if (!Kernel.Timings.empty() && Kernel.Judged != Verdict::Wrong) {
       const Timing &Last = Kernel.Timings.back();
       TableRow Rates = bandwidthCells(Last, Found);
-      Row.insert(Row.end(), {speedupText(Last.Cold), Rates[0], Rates[1],
-                             percent(Kernel.TimeShare), Last.Label});
+      Row.insert(Row.end(),
+                 {speedupText(Last.Cold),
+                  Kernel.Predicted ? format("%.2fx", *Kernel.Predicted) : "",
+                  Rates[0], Rates[1], percent(Kernel.TimeShare),
+                  Saved > 0 ? format("%.1f%%", 100 * Saved) : "", Last.Label});
     }
     Rows.push_back(Row);
   }
@@ -216,6 +253,8 @@ std::vector<std::string> remarks(const Results &Found) {
     if (const std::string Why = whyNotCompared(Kernel); !Why.empty())
       Lines.push_back(Lead.append(": not compared: ").append(Why));
   }
+  if (const std::string Gain = programGain(Found); !Gain.empty())
+    Lines.push_back(Gain);
   Lines.insert(Lines.end(), Found.Notes.begin(), Found.Notes.end());
   if (!Found.Complete)
     Lines.emplace_back("the run was interrupted; start it again to resume");

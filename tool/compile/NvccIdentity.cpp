@@ -1,6 +1,7 @@
 #include "tool/compile/NvccIdentity.h"
 
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
@@ -53,7 +54,12 @@ private:
 } // namespace
 
 std::string nvccMacros(StringRef ArchitectureList) {
-  return ("#define " + StandInPrefix + "__NVCC__ 1\n#define " + StandInPrefix +
+  // The list begins with the oldest. The checks choose their target by it.
+  unsigned Oldest = 0;
+  llvm::to_integer(ArchitectureList.split(',').first, Oldest);
+  return ((Oldest >= 1000 ? "#define __cuda_tidy_from_sm_100\n#define "
+                          : "#define ") +
+          StandInPrefix + "__NVCC__ 1\n#define " + StandInPrefix +
           "__CUDA_ARCH_LIST__ " + ArchitectureList + "\n")
       .str();
 }

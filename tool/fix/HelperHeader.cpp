@@ -1,5 +1,6 @@
 #include "tool/fix/HelperHeader.h"
 
+#include "fixits/edit/Helper.h"
 #include "tool/fix/HelperInclude.h"
 #include "tool/fix/Rewrite.h"
 #include "tool/project/PathFilter.h"
@@ -147,6 +148,10 @@ void moveHelperToHeader(FixPlan &Plan, const Linter &Source, StringRef Named,
 
   // Code that had to avoid a macro is longer, and yields to the plain one.
   const PartTexts Stored = partTextsOf(Header.Before);
+  if (any_of(Stored.keys(), [](StringRef Guard) {
+        return Guard.ends_with(SupersededHelperPart);
+      }))
+    return;
   PartTexts Offered = Stored;
   for (const Needer &Each : Needers)
     for (const auto &[Guard, Code] : Each.Parts)

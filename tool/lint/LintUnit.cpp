@@ -189,6 +189,7 @@ static void annotate(Finding &Found, AnnotationsByFinding &All,
   const Annotation &About = *Here.front();
   Here.erase(Here.begin());
   Found.IsFromOutside = About.IsFromOutside;
+  Found.SpeedPercent = About.SpeedPercent;
   for (const EntryNeeds &Each : About.Preconditions)
     Found.Preconditions.push_back(
         {Each.Entry.Name, Places.at(Each.Entry.Location), Each.Needs});

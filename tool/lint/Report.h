@@ -94,6 +94,9 @@ struct Finding {
   /// Of a finding that was moved to an entry point: its first access, by which
   /// it is known.
   std::optional<Place> Access;
+  /// Of an optimisation: its kernel's predicted speed, in percent of what it
+  /// is.
+  unsigned SpeedPercent = 0;
 
   /// What a report is sorted by.
   auto placeAndCheck() const {

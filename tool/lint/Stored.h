@@ -125,6 +125,7 @@ template <> struct Fields<Finding> {
     Field("isFromOutside", Record.IsFromOutside, Added());
     Field("preconditions", Record.Preconditions, Added());
     Field("settlers", Record.Settlers, Added());
+    Field("speedPercent", Record.SpeedPercent, Added());
   }
 };
 

@@ -51,6 +51,8 @@ static json::Object toJson(const Finding &Found) {
   Json["fingerprint"] = fingerprint(Found);
   if (checkNamed(Found.Check).Kind == CheckKind::Fault)
     Json["reach"] = Found.IsFromOutside ? "outside" : "program";
+  if (Found.SpeedPercent != 0)
+    Json["speedPercent"] = Found.SpeedPercent;
   if (Found.Access) {
     Json["entry"] = readable(Found.Preconditions.front().Entry);
     Json["access"] = toJson(*Found.Access);

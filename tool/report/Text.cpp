@@ -39,7 +39,13 @@ static void printPlace(const Place &Where, raw_ostream &Out) {
 }
 
 void printText(ArrayRef<Finding> Findings, raw_ostream &Out) {
-  for (const Finding &Found : Findings) {
+  // What has a predicted gain comes last, with the largest first.
+  std::multimap<std::pair<bool, int64_t>, const Finding *> Ranked;
+  for (const Finding &Found : Findings)
+    Ranked.emplace(
+        std::pair(Found.SpeedPercent != 0, -int64_t{Found.SpeedPercent}),
+        &Found);
+  for (const Finding &Found : make_pointee_range(make_second_range(Ranked))) {
     printPlace(Found.Message.Where, Out);
     WithColor::warning(Out) << Found.Message.Text << " [" << Found.Check << "]";
     // Programs that read these lines expect them to end with the check.

@@ -156,16 +156,22 @@ private:
 } // namespace
 
 Error applyWinners(Linter &Source, const Revisions &Tree,
-                   ArrayRef<UnitPlan> Plans, const runtime::Results &Found) {
+                   ArrayRef<UnitPlan> Plans, const runtime::Results &Found,
+                   StringRef Patch) {
   Chooser Choice(Source, Tree, Found);
   Expected<FixPlan> Chosen = Choice.choose(Plans);
   if (!Chosen)
     return Chosen.takeError();
-  if (Error Failure = writeFixes(*Chosen))
+  std::string Diff;
+  raw_string_ostream Out(Diff);
+  printDiff(*Chosen, Out);
+  if (Error Failure =
+          Patch.empty() ? writeFixes(*Chosen) : writeFile(Patch, Diff))
     return Failure;
   Choice.printLeftOut();
   printRefused(*Chosen, errs());
-  errs() << "applied " << counted(Chosen->Applied.size(), "fix") << " to "
+  errs() << (Patch.empty() ? "applied " : "wrote a patch that applies ")
+         << counted(Chosen->Applied.size(), "fix") << " to "
          << counted(Chosen->Files.size(), "file") << "\n";
   return Error::success();
 }

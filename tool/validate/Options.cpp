@@ -8,6 +8,7 @@
 #include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
 
@@ -60,6 +61,12 @@ struct Flags {
       cl::desc("Run nothing, but use the results that a bundle wrote")};
   cl::opt<bool> Apply{
       "apply", cl::desc("Write the fixes that are proved faster or repairing")};
+  cl::opt<std::string> Patch{
+      "patch", cl::value_desc("FILE"),
+      cl::desc("Write those fixes to FILE as a diff, and edit nothing")};
+  cl::opt<std::string> Run{
+      "run", cl::value_desc("COMMAND"),
+      cl::desc("Record this program first, and replay its launches")};
   cl::opt<std::string> Against{
       "against", cl::value_desc("REF"),
       cl::desc("Fix nothing; compare the files with the git revision REF")};
@@ -114,12 +121,21 @@ struct Flags {
                                      {&Against, &Apply},
                                      {&Against, &Resources},
                                      {&Resources, &Apply},
-                                     {&Resources, &Recording}})
+                                     {&Resources, &Recording},
+                                     {&Patch, &Apply},
+                                     {&Patch, &Bundle},
+                                     {&Patch, &Against},
+                                     {&Patch, &Resources},
+                                     {&Run, &Recording},
+                                     {&Run, &Bundle},
+                                     {&Run, &Results},
+                                     {&Run, &Resources}})
       if (First->getNumOccurrences() > 0 && Second->getNumOccurrences() > 0)
         return createStringError("--" + First->ArgStr + " and --" +
                                  Second->ArgStr + " exclude each other");
     for (const cl::opt<std::string> *Named :
-         {&Bundle, &Results, &Against, &Baseline, &Recording, &Inputs})
+         {&Bundle, &Results, &Against, &Baseline, &Recording, &Inputs, &Patch,
+          &Run})
       if (Named->getNumOccurrences() > 0 && Named->empty())
         return createStringError("--" + Named->ArgStr + " needs a value");
     if (Size == 0 || Size > LargestSize)
@@ -151,10 +167,21 @@ struct Flags {
                                  "' does not exist");
       Options.Reports.emplace_back(Path, Render);
     }
+    if (!Patch.empty() &&
+        !sys::fs::is_directory(sys::path::parent_path(absolutePath(Patch))))
+      return createStringError("the folder of the patch '" + Patch +
+                               "' does not exist");
     return Error::success();
   }
 
   Error readInputs(ValidateOptions &Options) const {
+    BumpPtrAllocator Arena;
+    StringSaver Saver(Arena);
+    SmallVector<const char *> Words;
+    cl::TokenizeGNUCommandLine(Run, Saver, Words);
+    Options.Program.assign(Words.begin(), Words.end());
+    if (!Run.empty() && Words.empty())
+      return createStringError("--run needs a value");
     Options.Planning.Largest = NoTiming ? 0 : Size.getValue();
     Options.Planning.Instances = Instances;
     for (const std::string &Glob : Kernels) {
@@ -178,13 +205,14 @@ struct Flags {
 Expected<ValidateOptions> ValidateOptions::parse(CommandArguments Arguments) {
   Flags Given;
   Expected<Settings> Files = parseSettings(Arguments, Overview, [&] {
-    return Given.Results.empty() || Given.Apply;
+    return Given.Results.empty() || Given.Apply || !Given.Patch.empty();
   });
   if (!Files)
     return Files.takeError();
   ValidateOptions Options{.Files = std::move(*Files),
                           .Bundle = Given.Bundle,
                           .Recording = Given.Recording,
+                          .Patch = Given.Patch,
                           .Against = Given.Against,
                           .Architectures = Given.Architectures,
                           .Resources = Given.Resources,

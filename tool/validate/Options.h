@@ -17,6 +17,9 @@ struct ValidateOptions {
 
   std::string Bundle;
   std::string Recording;
+  /// The program to record first, with its arguments.
+  std::vector<std::string> Program;
+  std::string Patch;
   std::string Against;
   std::optional<runtime::Results> Stored;
   std::optional<runtime::Results> Baseline;
@@ -32,6 +35,7 @@ struct ValidateOptions {
   Renderer Shown = nullptr;
   std::vector<std::pair<std::string, Renderer>> Reports;
 
+  bool choosesWinners() const { return Apply || !Patch.empty(); }
   static llvm::Expected<ValidateOptions> parse(CommandArguments Arguments);
 };
 

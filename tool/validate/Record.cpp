@@ -2,13 +2,14 @@
 #include "tool/compile/Toolkit.h"
 #include "tool/validate/Bundle.h"
 #include "tool/validate/Commands.h"
+#include "tool/validate/Record.h"
 #include "tool/validate/WorkFolder.h"
 
 using namespace llvm;
 
 namespace cudatidy {
 
-static Expected<int> record(const runtime::Command &Words) {
+Expected<int> validate::record(const std::vector<std::string> &Words) {
   auto Folder = validate::WorkFolder::open(
       RunOptions().settings().CacheDirectory, validate::runtimeDigest());
   if (!Folder)
@@ -25,7 +26,8 @@ static Expected<int> record(const runtime::Command &Words) {
 }
 
 ExitStatus runRecord(CommandArguments Arguments) {
-  Expected<int> State = record({Arguments.begin() + 1, Arguments.end()});
+  Expected<int> State =
+      validate::record({Arguments.begin() + 1, Arguments.end()});
   if (!State)
     return fail(State.takeError());
   runtime::exitLike(*State);

@@ -8,9 +8,12 @@
 #include "tool/validate/Commands.h"
 #include "tool/validate/Options.h"
 #include "tool/validate/Planning.h"
+#include "tool/validate/Record.h"
 #include "tool/validate/ResourceGate.h"
 #include "tool/validate/WorkFolder.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/Signals.h"
 
 using namespace llvm;
 
@@ -45,10 +48,15 @@ public:
       return useStored();
     if (Options.Bundle.empty() && !Options.Resources)
       NoDevice = whyNoDevice();
-    if (Options.Apply && !NoDevice.empty())
-      return createStringError("--apply needs a GPU, or the --results of a "
-                               "bundle: " +
-                               NoDevice);
+    if (!Options.Program.empty() && !NoDevice.empty())
+      return createStringError("--run needs a GPU: " + NoDevice);
+    if (Options.choosesWinners() && !NoDevice.empty())
+      return createStringError(
+          winnersFlag() +
+          " needs a GPU, or the --results of a bundle: " + NoDevice);
+    if (!Options.Program.empty())
+      if (Error Failure = recordProgram())
+        return Failure;
     if (Error Failure = readSources(Options.Tune && NoDevice.empty()))
       return Failure;
     if (Error Failure = plan())
@@ -62,6 +70,31 @@ public:
   }
 
 private:
+  std::string winnersFlag() const {
+    return Options.Apply ? "--apply" : "--patch";
+  }
+
+  /// The recording has the program's data, so it does not outlive the run.
+  Error recordProgram() {
+    SmallString<128> Path;
+    if (std::error_code Failure =
+            sys::fs::createTemporaryFile("cuda-tidy", "rec", Path))
+      return createStringError("cannot make a file for the recording: " +
+                               Failure.message());
+    OwnRecording.setFile(Path);
+    sys::RemoveFileOnSignal(Path);
+    Options.Recording = Path.str();
+    runtime::Command Words{"-o", Options.Recording, "--"};
+    append_range(Words, Options.Program);
+    Expected<int> State = record(Words);
+    if (!State)
+      return State.takeError();
+    if (*State != 0)
+      return createStringError("'" + Options.Program.front() +
+                               "' failed, so nothing was validated");
+    return Error::success();
+  }
+
   Error readSources(bool Tune) {
     if (Error Failure = Linter::create(Options.Files).moveInto(Source))
       return Failure;
@@ -165,10 +198,10 @@ private:
 
   Expected<ExitStatus> useStored() {
     const runtime::Results &Found = *Options.Stored;
-    if (!Options.Apply)
+    if (!Options.choosesWinners())
       return conclude(Found);
     if (!Found.Device)
-      return createStringError("--apply needs results from a GPU");
+      return createStringError(winnersFlag() + " needs results from a GPU");
     if (Error Failure = readSources(/*Tune=*/false))
       return Failure;
     if (sourcesDigest(*Source, Tree) != Found.Sources)
@@ -189,8 +222,9 @@ private:
         return Failure;
     if (!Found.NoDevice.empty() && !Options.Stored)
       errs() << HowToFinish;
-    if (Options.Apply)
-      if (Error Failure = applyWinners(*Source, Tree, Plans, Found))
+    if (Options.choosesWinners())
+      if (Error Failure =
+              applyWinners(*Source, Tree, Plans, Found, Options.Patch))
         return Failure;
 
     std::vector<std::string> Regressions;
@@ -209,6 +243,7 @@ private:
 
   ValidateOptions Options;
   std::string NoDevice;
+  FileRemover OwnRecording;
   std::unique_ptr<Linter> Source;
   Revisions Tree;
   std::vector<UnitPlan> Plans;

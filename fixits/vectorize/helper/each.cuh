@@ -1,3 +1,7 @@
+// How the original came by its indices: one for each thread, in a loop that a
+// team shares, or in a loop of one thread.
+enum Shape { per_thread, shared_loop, own_loop };
+
 // The indices `first`, `first + step`, ... below `end` that one thread takes.
 // It is number `rank` of the `step` threads that share all of them.
 template <class I, class End> struct Range {
@@ -6,6 +10,9 @@ template <class I, class End> struct Range {
   I step, rank;
   bool packed, may_be_one;
   unsigned multiples;
+  Shape shape;
+  bool in_runs;
+  I run;
 
   __device__ static I sum(I a, I b) { return I(Count(a) + Count(b)); }
   __device__ I origin() const { return I(Count(first) - Count(rank)); }
@@ -16,10 +23,18 @@ template <class I, class End> struct Range {
            Count(origin()) < Count(stop) && step > 0 &&
            sum(stop / n, step) >= step;
   }
+  // So `few` indices are left for each thread that packs would idle most.
+  __device__ bool is_short(unsigned few) const {
+    return sizeof(I) > sizeof(unsigned)
+               ? Count(end) - Count(origin()) <= few * Count(step)
+               : unsigned(end) - unsigned(origin()) <= few * unsigned(step);
+  }
 
   // Allows packs only if `condition` holds. All threads must agree on it.
   __device__ Range packed_if(bool condition) const {
-    return {first, end, step, rank, packed && condition, may_be_one, multiples};
+    Range result = *this;
+    result.packed = packed && condition;
+    return result;
   }
   // Allows packs only if `length` is a whole number of them.
   __device__ Range multiple(Count length) const {
@@ -29,12 +44,30 @@ template <class I, class End> struct Range {
   }
   // Allows no packs if an array that is written is also another of the arrays.
   __device__ Range distinct() const {
-    return {first, end, step, rank, packed, false, multiples};
+    Range result = *this;
+    result.may_be_one = false;
+    return result;
+  }
+  // Promises that the body needs no more of its index than `i / length`. Lanes
+  // with one quotient then share all that is worked out from it.
+  __device__ Range by(I length) const {
+    Range result = *this;
+    result.in_runs = true;
+    result.run = length;
+    return result;
+  }
+  // Stops where a launch of so many `threads` did, with one index for each.
+  __device__ Range within(Count threads) const {
+    Range result = *this;
+    if (End(origin()) < end && threads < Count(end) - Count(End(origin())))
+      result.end = End(Count(End(origin())) + threads);
+    return result;
   }
   // Takes `end` as the number of all threads' indices.
   __device__ Range<I, long long> counted() const {
     const long long stop = (long long)(Count(origin()) + Count(end));
-    return {first, stop, step, rank, packed, may_be_one, multiples};
+    return {first,      stop,      step,  rank,    packed,
+            may_be_one, multiples, shape, in_runs, run};
   }
   // Stops at the first index for which `offset + i < limit` fails.
   template <class Offset, class Limit>
@@ -61,9 +94,13 @@ template <class I, class End> struct Range {
 // `for (I i = first; i < end; i += step)`, where `first` is this thread's
 // `rank` plus an offset that all threads share.
 template <class I, class End>
-__device__ Range<I, decltype(I() + End())> loop(I first, End end, I step,
-                                                I rank) {
-  return {first, decltype(I() + End())(end), step, rank, true, true, 0};
+__device__ Range<I, decltype(I() + End())>
+loop(I first, End end, I step, I rank, Shape shape = shared_loop) {
+  return {first, decltype(I() + End())(end),
+          step,  rank,
+          true,  true,
+          0,     shape,
+          false, 0};
 }
 template <class I, class End>
 __device__ Range<I, decltype(I() + End())> loop(I first, End end, I step) {
@@ -72,13 +109,13 @@ __device__ Range<I, decltype(I() + End())> loop(I first, End end, I step) {
 // `for (I i = first; i < end; ++i)`.
 template <class I, class End>
 __device__ Range<I, decltype(I() + End())> span(I first, End end) {
-  return loop<I, End>(first, end, 1, 0);
+  return loop<I, End>(first, end, 1, 0, own_loop);
 }
 // `if (i < end)`, where `i` counts the threads of a block or, along an axis, of
 // the grid. Any number of threads covers all indices.
 template <class I, class End>
 __device__ Range<I, decltype(I() + End())> block(I i, End end) {
-  return loop<I, End>(i, end, blockDim.x, threadIdx.x);
+  return loop<I, End>(i, end, blockDim.x, threadIdx.x, per_thread);
 }
 template <int Axis = 0, class I, class End>
 __device__ Range<I, decltype(I() + End())> grid(I i, End end) {
@@ -87,7 +124,17 @@ __device__ Range<I, decltype(I() + End())> grid(I i, End end) {
                     : Axis == 1 ? blockIdx.y
                                 : blockIdx.z;
   return loop<I, End>(i, end, I(all * blockDim.x),
-                      I(own * blockDim.x + threadIdx.x));
+                      I(own * blockDim.x + threadIdx.x), per_thread);
+}
+// The same, where the blocks are counted through the first `Axes` of the grid.
+template <int Axes = 2, class I, class End>
+__device__ Range<I, decltype(I() + End())> folded(I i, End end) {
+  const Count all = Count(Axes == 3 ? gridDim.z : 1) * gridDim.y * gridDim.x;
+  const Count own =
+      (Count(Axes == 3 ? blockIdx.z : 0) * gridDim.y + blockIdx.y) * gridDim.x +
+      blockIdx.x;
+  return loop<I, End>(i, end, I(all * blockDim.x),
+                      I(own * blockDim.x + threadIdx.x), per_thread);
 }
 // The end of the indices for which `i / cols < rows`.
 __device__ inline long long area(long long rows, long long cols) {
@@ -108,9 +155,16 @@ template <int Bytes, class T, class... More> struct Lanes<Bytes, T, More...> {
 
 template <int N, class I, class Body> struct EachLane {
   I first;
+  bool in_one_run;
   Body &body;
-  template <class... T>
-  __device__ __forceinline__ void operator()(T *...lanes) const {
+  template <class... Held>
+  __device__ __forceinline__ void operator()(Held... lanes) const {
+    if (in_one_run) {
+#pragma unroll
+      for (int k = 0; k < N; ++k)
+        body(first, lanes[k]...);
+      return;
+    }
 #pragma unroll
     for (int k = 0; k < N; ++k)
       body(I(first + k), lanes[k]...);
@@ -118,19 +172,55 @@ template <int N, class I, class Body> struct EachLane {
 };
 
 // Calls `body` for the `N` elements from `first`.
-template <class Wide, int N, class I, class Body, class... Arrays>
+template <class Wide, int N, class I, class End, class Body, class... Arrays>
 __device__ __forceinline__ void
-each_of_pack(I first, bool may_be_one, Body &body, const Arrays &...arrays) {
-  if (may_be_one || Wide::are_distinct(first, arrays...))
-    return Wide::visit(first, EachLane<N, I, Body>{first, body}, arrays...);
+each_of_pack(I first, const Range<I, End> &range, Body &body,
+             const Arrays &...arrays) {
+  const bool in_one_run =
+      range.in_runs && range.run >= N && first % range.run <= range.run - N;
+  if (range.may_be_one || Wide::are_distinct(first, arrays...))
+    return Wide::visit(first, EachLane<N, I, Body>{first, in_one_run, body},
+                       arrays...);
 #pragma unroll 1
   for (int k = 0; k < N; ++k)
-    body(I(first + k), *arrays.at(I(first + k))...);
+    body(I(first + k), arrays.one(I(first + k))...);
+}
+
+// How many elements it is from the start of the first array to a pack.
+template <int N> __device__ unsigned to_pack() { return 0; }
+template <int N, class... More>
+__device__ unsigned to_pack(Extent array, More... more) {
+  return array.element ? (0u - unsigned(array.begin / array.element)) % N
+                       : to_pack<N>(more...);
+}
+
+// How many elements a team takes singly before its first pack.
+template <int N, class I, class End, class... Arrays>
+__device__ unsigned head_of(const Range<I, End> &range,
+                            const Arrays &...arrays) {
+  const I origin = range.origin();
+  return range.shape != own_loop && I(range.end) - origin >= N &&
+                 every(decltype(arrays.at)::layout != in_rows...)
+             ? to_pack<N>(arrays.extent(origin, origin)...)
+             : 0;
+}
+
+// Calls `body` for the elements in front of the `packed` ones, and after them.
+template <class I, class End, class Body, class... Arrays>
+__device__ __forceinline__ void each_left(const Range<I, End> &range, I head,
+                                          I packed, Body &body,
+                                          const Arrays &...arrays) {
+  const Count left = Count(I(range.end) - range.origin() - packed);
+#pragma unroll 1
+  for (I k = range.rank; Count(k) < left; k = range.sum(k, range.step)) {
+    const I i = range.origin() + k + (k < head ? 0 : packed);
+    body(i, arrays.one(i)...);
+  }
 }
 
 // Calls `body(i, array[i]...)` for the indices of `range`. If the arrays are
-// aligned, and each that is written is apart from the others or the very same,
-// a thread takes whole packs of neighbours instead of its own indices.
+// aligned alike, and each that is written is apart from the others or the very
+// same, a thread takes whole packs of neighbours instead of its own indices.
 template <int Unroll = 1, int Bytes = 16, class I, class End, class Body,
           class... Arrays>
 __device__ __forceinline__ void each(Range<I, End> range, Body body,
@@ -138,34 +228,50 @@ __device__ __forceinline__ void each(Range<I, End> range, Body body,
   constexpr int N = Lanes<Bytes, typename Arrays::Element...>::value;
   typedef Packs<N, Bytes, Arrays...> Wide;
   const I origin = range.origin(), step = range.step;
-  I i = range.first;
-  if (range.allows(N) &&
-      Wide::suit(origin, I(range.end - 1), range.may_be_one, arrays...)) {
-    const I count = I(range.end) - origin, packs = I(Count(count) / N);
-    I p = range.rank;
-    // A test of the end between two packs would keep their loads apart.
-    constexpr int Pairs = Unroll <= 16 ? Unroll / 2 : 0;
-#pragma unroll(Pairs > 0 ? Pairs : 1)
-    for (; Pairs > 0 && Count(p) < Count(packs) && step < packs - p;
-         p += step) {
-      each_of_pack<Wide, N>(I(origin + p * N), range.may_be_one, body,
-                            arrays...);
-      p += step;
-      each_of_pack<Wide, N>(I(origin + p * N), range.may_be_one, body,
-                            arrays...);
-    }
-#pragma unroll(Pairs > 0 ? 1 : Unroll)
-    for (; Count(p) < Count(packs); p += step)
-      each_of_pack<Wide, N>(I(origin + p * N), range.may_be_one, body,
-                            arrays...);
-    if (Count(range.rank) >= Count(count) % N)
-      return;
-    i += packs * N;
+  // Short work is over before the tests below would be, so it comes first.
+  if (range.shape == per_thread && range.sum(origin, step) > origin &&
+      End(range.sum(origin, step)) >= range.end) {
+    if (End(range.first) < range.end)
+      body(range.first, arrays.one(range.first)...);
+    return;
   }
+  if (range.shape == shared_loop && range.is_short(N < 4 ? 1 : 2)) {
+#pragma unroll 1
+    for (I i = range.first; End(i) < range.end; i = range.sum(i, step))
+      body(i, arrays.one(i)...);
+    return;
+  }
+
+  const bool allowed = range.allows(N);
+  const I head = allowed ? head_of<N>(range, arrays...) : 0;
+  if (!allowed || !Wide::suit(origin, I(range.end - 1), unsigned(head),
+                              range.may_be_one, arrays...)) {
 #pragma unroll(Unroll)
-  for (; End(i) < range.end; i = range.sum(i, step)) {
-    body(i, *arrays.at(i)...);
-    if (End(range.sum(i, step)) <= End(i)) // The index would wrap around.
-      return;
+    for (I i = range.first; End(i) < range.end; i = range.sum(i, step)) {
+      body(i, arrays.one(i)...);
+      // The original had no next index, which could wrap around.
+      if (range.shape == per_thread && End(range.sum(i, step)) <= End(i))
+        return;
+    }
+    return;
   }
+
+  const I start = origin + head, packs = I(Count(I(range.end) - start) / N);
+  // A team may do this first, which frees registers for the packs.
+  if (range.shape != own_loop)
+    each_left(range, head, I(packs * N), body, arrays...);
+  I p = range.rank;
+  // A test of the end between two packs would keep their loads apart.
+  constexpr int Pairs = Unroll <= 16 ? Unroll / 2 : 0;
+#pragma unroll(Pairs > 0 ? Pairs : 1)
+  for (; Pairs > 0 && Count(p) < Count(packs) && step < packs - p; p += step) {
+    each_of_pack<Wide, N>(I(start + p * N), range, body, arrays...);
+    p += step;
+    each_of_pack<Wide, N>(I(start + p * N), range, body, arrays...);
+  }
+#pragma unroll(Pairs > 0 ? 1 : Unroll)
+  for (; Count(p) < Count(packs); p += step)
+    each_of_pack<Wide, N>(I(start + p * N), range, body, arrays...);
+  if (range.shape == own_loop)
+    each_left(range, head, I(packs * N), body, arrays...);
 }

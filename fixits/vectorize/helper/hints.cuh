@@ -15,6 +15,8 @@ template <> struct Word<16> {
   typedef int4 Type;
 };
 
+template <> struct Word<32> : Word<16> {};
+
 template <class Hint> struct Hinted {
   enum { acts = true };
   template <class P> __device__ static void load(P &to, const void *from) {

@@ -5,7 +5,7 @@ template <int N, bool MayBeOne = true, int Bytes = 16, class Body,
           class... Arrays>
 __device__ __forceinline__ void run(bool whole, Body body, Arrays... arrays) {
   typedef Packs<N, Bytes, Arrays...> Wide;
-  if (whole && Wide::suit(0, N - 1, MayBeOne, arrays...))
+  if (whole && Wide::suit(0, N - 1, 0, MayBeOne, arrays...))
     Wide::visit(0, body, arrays...);
   else
     body(arrays.at(0)...);

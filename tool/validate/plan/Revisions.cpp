@@ -56,8 +56,9 @@ std::vector<Finding> unsafeFindings(Linter &Source, const FileTexts &Files) {
         });
       }))
     return {};
-  std::unique_ptr<Linter> Safe =
-      linterWith(Source, Setting("UnsafeFixes", "false"), Files);
+  std::unique_ptr<Linter> Safe = linterWith(
+      Source, {Setting("UnsafeFixes", "false"), Setting("LeastGain", "0")},
+      Files);
   std::vector<Finding> Unsafe;
   for (const Finding &Found : Source.lint().Findings)
     if (!Found.Fix.empty() &&

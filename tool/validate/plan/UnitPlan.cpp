@@ -14,6 +14,9 @@ using namespace clang;
 using cudatidy::runtime::Purpose;
 
 namespace cudatidy::validate {
+
+/// No kernel gains more than by the lanes of a vector.
+constexpr double MostSpeedUp = 16;
 namespace {
 
 /// Further launches of a kernel are only replayed.
@@ -240,6 +243,13 @@ private:
     for (const Finding *Found : Findings)
       if (!Found->Fix.empty() && !Tree.IsGiven)
         Row.Fixes.push_back(FixSite::of(*Found));
+    // Each fix saves its own part of the kernel's time.
+    double Saved = 0;
+    for (const Finding *Found : Findings)
+      if (!Found->Fix.empty() && !Tree.IsGiven && Found->SpeedPercent != 0) {
+        Saved += 1 - 100.0 / Found->SpeedPercent;
+        Row.Predicted = 1 / std::max(1 - Saved, 1 / MostSpeedUp);
+      }
     Row.Launched = !Units.front()->launchForms(Kernel).empty();
     Row.MayRound = Tree.IsGiven
                        ? Source.settings().Checking.UnsafeFixes

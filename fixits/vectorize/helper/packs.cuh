@@ -98,6 +98,8 @@ template <class Place, class Load, class Store> struct Array {
   Place at;
   size_t lowest, highest;
   typedef typename Bare<decltype(at(0))>::Type Element;
+  // What holds the elements of a pack `P` while the body works on them.
+  template <class P> using Held = P;
 
   // Allows packs only if they stay clear of `count` elements at `other[skip]`.
   template <class T>
@@ -113,10 +115,11 @@ template <class Place, class Load, class Store> struct Array {
             size_t(at(Place::layout == in_rows ? first : last) + 1),
             sizeof(Element), Store::acts};
   }
-  template <class P, class I> __device__ bool suits(I first, I last) const {
+  template <class P, class I>
+  __device__ bool suits(I first, I last, unsigned head = 0) const {
     const Extent all = extent(first, last);
-    return all.begin % alignof(P) == 0 && lowest <= all.begin &&
-           all.end <= highest &&
+    return (all.begin + head * sizeof(Element)) % alignof(P) == 0 &&
+           lowest <= all.begin && all.end <= highest &&
            (Place::layout != wrapping ||
             all.end - all.begin == (Count(last) - first + 1) * all.element);
   }
@@ -129,26 +132,35 @@ template <class Place, class Load, class Store> struct Array {
     Store::store(at(i), pack);
     return 0;
   }
+  // What the body gets: for the lanes of a pack, and for an element in none.
+  template <class P> __device__ Element *lanes(P &pack) const {
+    return pack.lane;
+  }
+  template <class I> __device__ auto one(I i) const -> decltype(*at(i)) {
+    return *at(i);
+  }
 };
 
 // Takes `N` elements of each array at once.
 template <int N, int Bytes, class... Arrays> struct Packs {
   template <class A> using Of = Pack<typename A::Element, N, Bytes>;
+  template <class A> using Held = typename A::template Held<Of<A>>;
 
-  // The elements from `first` to `last` are aligned, and apart.
+  // The elements from `first` to `last` are apart, and aligned after `head`.
   template <class I>
-  __device__ static bool suit(I first, I last, bool may_be_one,
+  __device__ static bool suit(I first, I last, unsigned head, bool may_be_one,
                               const Arrays &...arrays) {
-    return every(arrays.template suits<Of<Arrays>>(first, last)...) &&
+    return every(arrays.template suits<Of<Arrays>>(first, last, head)...) &&
            separate(may_be_one, arrays.extent(first, last)...);
+  }
+  __device__ static Extent of_pack(Extent one) {
+    return {one.begin, one.begin + N * one.element, 0, one.written};
   }
   // Rows can be told apart only pack by pack: these begin at `i`.
   template <class I>
   __device__ static bool are_distinct(I i, const Arrays &...arrays) {
     return every(decltype(arrays.at)::layout != in_rows...) ||
-           separate(false,
-                    Extent{size_t(arrays.at(i)), size_t(arrays.at(i) + N), 0,
-                           arrays.extent(i, i).written}...);
+           separate(false, of_pack(arrays.extent(i, i))...);
   }
   // Loads the packs that begin at `i`, hands them to `work`, and stores them.
   template <class I, class Work>
@@ -158,8 +170,8 @@ template <int N, int Bytes, class... Arrays> struct Packs {
   }
   template <class I, class Work>
   __device__ __forceinline__ static void
-  update(I i, Work &work, const Arrays &...arrays, Of<Arrays> &&...packs) {
-    work(packs.lane...);
+  update(I i, Work &work, const Arrays &...arrays, Held<Arrays> &&...packs) {
+    work(arrays.lanes(packs)...);
     const int stored[] = {arrays.store(i, packs)...};
     (void)stored;
   }

@@ -1,0 +1,16 @@
+#ifndef CUDA_TIDY_TOOL_VALIDATE_RECORD_H
+#define CUDA_TIDY_TOOL_VALIDATE_RECORD_H
+
+#include "llvm/Support/Error.h"
+#include <string>
+#include <vector>
+
+namespace cudatidy::validate {
+
+/// Runs `record` with the arguments \p Words, and returns the program's status
+/// as `waitpid` gives it.
+llvm::Expected<int> record(const std::vector<std::string> &Words);
+
+} // namespace cudatidy::validate
+
+#endif
