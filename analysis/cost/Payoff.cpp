@@ -174,7 +174,8 @@ bool isBoundByOtherWork(const Sweep &Work) {
         Work.Kind == SweepKind::Strided &&
         Operand->Address.Value.mentions(Work.Iteration->Counter))
       return true;
-    if (storageOf(*Operand) == Storage::Local || !Work.gathers(*Operand))
+    if (storageOf(*Operand) == Storage::Local || !Work.gathers(*Operand) ||
+        Work.isOwnSlot(*Operand))
       continue;
     // Neighbouring threads would store a vector's width apart.
     if (Operand->Kind != AccessKind::Load && Work.Kind != SweepKind::Serial)

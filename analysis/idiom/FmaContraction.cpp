@@ -403,6 +403,81 @@ private:
     });
   }
 
+  /// A stream's element in a value, and how many operations lie between the
+  /// two.
+  struct Leaf {
+    size_t Stream, Distance;
+  };
+  using Leaves = SmallVector<Leaf, 4>;
+
+  /// False if the value of \p Id is made of more than sums and products of
+  /// invariants and of elements that are loaded before any store.
+  bool findLeaves(StepId Id, size_t Distance, Leaves &Found) const {
+    constexpr size_t MostLeaves = 16;
+    const Step &Taken = Flow[Id];
+    if (!Code.Steps[Id] || Constants.contains(Id))
+      return true;
+    if (Taken.Kind == StepKind::Read &&
+        localsAt(Taken.Source.Address).empty()) {
+      const auto Array =
+          llvm::find_if(Code.Work->Streams, [&](const Stream &Each) {
+            return Each.Accesses.front()->Address.Value == Taken.Source.Address;
+          });
+      Found.push_back(
+          {static_cast<size_t>(Array - Code.Work->Streams.begin()), Distance});
+      return Array != Code.Work->Streams.end() && !Array->Wraps &&
+             Found.size() <= MostLeaves &&
+             Array->Accesses.front()->Type->isRealFloatingType() &&
+             isSubset(Array->Accesses.front()->Guard, Code.Guard) &&
+             llvm::none_of(Stores, [&](StepId Store) {
+               return Code.Steps[Store] && Store < Id;
+             });
+    }
+    const auto *Cast = dyn_cast<CastExpr>(Taken.Node);
+    const bool Computes =
+        Taken.Kind == StepKind::Compute && isa<BinaryOperator>(Taken.Node) &&
+        (roleOf(Id) == FloatRole::Sum ||
+         (roleOf(Id) == FloatRole::Product && Operations[Id].Name == "*"));
+    const bool Copies =
+        roleOf(Id) == FloatRole::Passes && !Known[Id].IsMerged &&
+        (Taken.Kind != StepKind::Compute || isa<ParenExpr>(Taken.Node) ||
+         (Cast && Cast->getCastKind() == CK_LValueToRValue));
+    return (Known[Id].Loads.empty() && !Known[Id].MayChange) ||
+           ((Computes || Copies) && Distance < MostLeaves &&
+            llvm::all_of(
+                Inputs[Id],
+                [&](StepId Input) {
+                  return isAddress(Input) ||
+                         findLeaves(Input, Distance + Computes, Found);
+                }));
+  }
+
+  /// Of two products, nvcc fuses the one whose loads come first, counting each
+  /// operation on the way as a load. The helper keeps the order of the loads
+  /// but not their distances, so one product must come first at any distance.
+  bool keepsChoice(StepId Product, StepId Rival) const {
+    Leaves Own, Theirs;
+    auto Precedes = [](const Leaves &Early, const Leaves &Late) {
+      return !Early.empty() && llvm::all_of(Early, [&](Leaf One) {
+        return llvm::any_of(Late, [&](Leaf Other) {
+          return Other.Stream >= One.Stream &&
+                 Other.Distance >= One.Distance + (Other.Stream == One.Stream);
+        });
+      });
+    };
+    // Their operands are loaded in no fixed order.
+    auto IsUnordered = [&](StepId Id) {
+      const auto *Call = dyn_cast<CallExpr>(Flow[Id].Node);
+      return isa<CompoundAssignOperator>(Flow[Id].Node) ||
+             (Call && Call->getNumArgs() > 1);
+    };
+    return Code.Work && Code.Work->Threads.Scope != TeamScope::Thread &&
+           !Code.Work->Unrolled &&
+           llvm::none_of(Code.Steps.set_bits(), IsUnordered) &&
+           findLeaves(Product, 0, Own) && findLeaves(Rival, 0, Theirs) &&
+           (Precedes(Own, Theirs) || Precedes(Theirs, Own));
+  }
+
   /// With fast math ptxas makes a product of a quotient. By then nvcc has fused
   /// any real product with the sum.
   bool yieldsTo(StepId Quotient, StepId Product) const {
@@ -436,7 +511,8 @@ private:
                             !Addend.IsMerged;
     for (StepId Rival : Addend.Products)
       if (!staysHoisted(Rival, Sum) && !yieldsTo(Rival, Product) &&
-          !(HasOneLoad && isStraightLine(Rival, Sum)))
+          !(isStraightLine(Rival, Sum) &&
+            (HasOneLoad || (!Addend.IsMerged && keepsChoice(Product, Rival)))))
         return FusionDoubt::Rival;
     if (Own.IsMerged || !isStraightLine(Product, Sum))
       return FusionDoubt::Apart;

@@ -4,8 +4,8 @@
 //
 // A product is *settled* if it feeds no sum, or if there is just one way to
 // fuse it, wherever the code stands: it is used once, by a sum that has no
-// other product, in straight-line code, and neither can leave a loop without
-// the other.
+// other product or is sure to choose alike, in straight-line code, and neither
+// can leave a loop without the other.
 
 #ifndef CUDA_TIDY_ANALYSIS_IDIOM_FMACONTRACTION_H
 #define CUDA_TIDY_ANALYSIS_IDIOM_FMACONTRACTION_H

@@ -59,6 +59,19 @@ bool Sweep::gathers(const Access &Operand) const {
   return changesWithin(*this, Operand, Operand.Address.Value);
 }
 
+bool Sweep::isOwnSlot(const Access &Operand) const {
+  return Kind == SweepKind::Strided && Threads.Scope == TeamScope::Block &&
+         (storageOf(Operand) == Storage::Shared ||
+          storageOf(Operand) == Storage::DynamicShared) &&
+         !changesWithin(*this, Operand,
+                        Operand.Address.Value - Threads.Rank * Operand.Bytes);
+}
+
+bool Sweep::isUnrolled(const Access &Place) const {
+  return Unrolled &&
+         llvm::is_contained(Place.Loops, Unrolled - Kernel->Loops.data());
+}
+
 /// \p Value with each `a % b` that changes written as `a - a / b * b`, so that
 /// an index which is split and joined again comes out whole.
 static Term withoutRemainders(const Sweep &Work, const Access &Place,
@@ -260,6 +273,30 @@ static Term exactQuotient(Term Value, int64_t Divisor) {
   return Quotient;
 }
 
+/// Lets \p Work start where an earlier loop with a multiple of its \p Step has
+/// stopped, if \p Start is moved on by such a loop.
+static void followUnrolled(Sweep &Work, Term Start, Term Step, unsigned Bytes) {
+  constexpr int64_t Deepest = 16;
+  for (const Loop &Earlier : Work.Kernel->Loops) {
+    if (&Earlier == Work.Iteration)
+      return;
+    if (!Earlier.Continues || Earlier.Calls != Work.Iteration->Calls)
+      continue;
+    const Term Rounds = trips(Earlier.Counter, Earlier.Continues);
+    if (Rounds.kind() != TermKind::Trips ||
+        !findPart(Start, [&](Term Part) { return Part == Rounds; }))
+      continue;
+    for (int64_t Depth = 2; Depth <= Deepest; ++Depth)
+      if (!findPart(Start - Rounds * Step * (Depth * Bytes),
+                    [&](Term Part) { return Part == Rounds; })) {
+        Work.Unrolled = &Earlier;
+        Work.UnrolledBy = Depth;
+        Work.Position = Work.Position + Rounds * Step * Depth;
+        return;
+      }
+  }
+}
+
 /// The sweep, without its streams, of which \p Seed is part in \p Iteration.
 static std::optional<Sweep> seedLoop(const KernelModel &Kernel,
                                      const Loop &Iteration, const Access &Seed,
@@ -278,6 +315,7 @@ static std::optional<Sweep> seedLoop(const KernelModel &Kernel,
        candidateTeams(*Kernel.Arch, Address->Rest, Seed.Bytes, Step)) {
     Sweep Work{SweepKind::Strided, &Kernel, &Iteration, Threads,
                Threads.Rank + Iteration.Counter * Step};
+    followUnrolled(Work, Address->Rest, Step, Seed.Bytes);
     if (streamOf(Work, Seed, Increments))
       return Work;
   }
@@ -300,6 +338,9 @@ static std::optional<Sweep> findLoopSweep(const KernelModel &Kernel,
     Work->Calls = Iteration.Calls;
     if (Iteration.Continues)
       Work->Length = lengthIn(*Work, Iteration.Continues);
+    // A loop over tiles leaves it to its body to mask the last.
+    if (!Work->Length && Work->Kind == SweepKind::Strided)
+      Work->Length = lengthIn(*Work, Seed.Guard);
     for (const Access &Place : Kernel.Accesses)
       if (llvm::is_contained(Place.Loops, LoopIndex))
         addAccess(*Work, Place, Increments);

@@ -50,6 +50,10 @@ struct Sweep {
   std::vector<const Access *> Operands;
   /// The calls that lead from the kernel to the function that holds it.
   CallStack Calls;
+  /// The loop in front of it that was unrolled by hand and leaves it the rest,
+  /// and how many iterations that takes at once.
+  const Loop *Unrolled = nullptr;
+  int64_t UnrolledBy = 1;
 
   const Target &target() const { return *Kernel->Arch; }
   unsigned vectorBytes() const { return target().MaxVectorBytes; }
@@ -66,6 +70,11 @@ struct Sweep {
   unsigned largestElement() const;
   /// Whether \p Operand has another address for each element.
   bool gathers(const Access &Operand) const;
+  /// Whether \p Operand is the thread's own element of a shared array, as in
+  /// `parts[threadIdx.x] += x[i]`.
+  bool isOwnSlot(const Access &Operand) const;
+  /// Whether \p Place is made in the Unrolled loop.
+  bool isUnrolled(const Access &Place) const;
   /// Whether \p Operand has another address only for each row.
   bool readsPerRow(const Access &Operand) const;
 };

@@ -61,7 +61,7 @@ Uniformity::Arrival Uniformity::arrivalAt(const Stmt *Place) {
         passExits(loopBody(Outer), /*IsEarlier=*/false, Syntax, Around, Found);
       if (const Expr *Test = testFor(Outer, Next);
           !Found.Split && varies(Test, Around)) {
-        const Stmt *Cause = findVarying(Test, {}, {}, Around);
+        const Stmt *Cause = findVaryingIn(Test, {}, {}, Around, {});
         Found.Split = Cause ? Cause : Test;
       }
       Outer = Next;
@@ -90,10 +90,11 @@ static bool onlyComputes(const Step &Taken, const ValueFlow &Flow,
                       });
 }
 
-const Stmt *Uniformity::findVarying(ArrayRef<const Stmt *> Code,
-                                    ArrayRef<const Stmt *> Moved,
-                                    ArrayRef<const VarDecl *> Ignored,
-                                    Calls Around) {
+const Stmt *Uniformity::findVaryingIn(ArrayRef<const Stmt *> Code,
+                                      ArrayRef<const Stmt *> Moved,
+                                      ArrayRef<const VarDecl *> Ignored,
+                                      Calls Around,
+                                      ArrayRef<const Stmt *> Excused) {
   const FunctionDecl &Function = *Work.functionAt(Around.size());
   const llvm::BitVector IsMoved = Flow.stepsIn(Moved, Around);
   auto BringsIn = [&](const Step &Taken) {
@@ -124,7 +125,8 @@ const Stmt *Uniformity::findVarying(ArrayRef<const Stmt *> Code,
   };
 
   const SourceManager &Sources = Function.getASTContext().getSourceManager();
-  const llvm::BitVector IsAsked = Flow.stepsIn(Code, Around);
+  llvm::BitVector IsAsked = Flow.stepsIn(Code, Around);
+  IsAsked.reset(Flow.stepsIn(Excused, Around));
   const Stmt *First = nullptr;
   for (int Id = IsAsked.find_last(); Id >= 0; Id = IsAsked.find_prev(Id)) {
     const Step &Taken = Flow[Id];

@@ -25,21 +25,23 @@ public:
 
   /// The first part of \p Code that brings in a value that may differ between
   /// members, or null. What \p Moved computes does not count, and nor do the
-  /// variables \p Ignored.
+  /// variables \p Ignored or the code that is \p Excused.
   const clang::Stmt *
   findVarying(llvm::ArrayRef<const clang::Stmt *> Code,
               llvm::ArrayRef<const clang::Stmt *> Moved,
-              llvm::ArrayRef<const clang::VarDecl *> Ignored) {
-    return findVarying(Code, Moved, Ignored, Work.Calls);
+              llvm::ArrayRef<const clang::VarDecl *> Ignored,
+              llvm::ArrayRef<const clang::Stmt *> Excused = {}) {
+    return findVaryingIn(Code, Moved, Ignored, Work.Calls, Excused);
   }
 
 private:
   using Calls = llvm::ArrayRef<const clang::Expr *>;
 
-  const clang::Stmt *findVarying(llvm::ArrayRef<const clang::Stmt *> Code,
-                                 llvm::ArrayRef<const clang::Stmt *> Moved,
-                                 llvm::ArrayRef<const clang::VarDecl *> Ignored,
-                                 Calls Around);
+  const clang::Stmt *
+  findVaryingIn(llvm::ArrayRef<const clang::Stmt *> Code,
+                llvm::ArrayRef<const clang::Stmt *> Moved,
+                llvm::ArrayRef<const clang::VarDecl *> Ignored, Calls Around,
+                llvm::ArrayRef<const clang::Stmt *> Excused);
   bool varies(const clang::Expr *Test, Calls Around) const;
   bool retiresIdleThreads(const clang::Stmt *Statement) const;
   void passExits(const clang::Stmt *Code, bool IsEarlier,

@@ -97,9 +97,40 @@ static bool hostLoopsOverRest(const SizeTrial &Odd, Valuation &Round) {
          });
 }
 
+/// Whether the host has rounded down each length that bounds the accesses, as
+/// it does with `channels / groups * area`.
+static bool isGivenRoundedLengths(const SizeTrial &Odd, Valuation &Round) {
+  bool IsGiven = false;
+  for (const Parameter &Formal : Odd.Run.kernel().Parameters) {
+    const Term Passed = Odd.Run.bind(Formal.Symbol);
+    auto IsBound = [&](const LaunchedAccess &Each) {
+      return llvm::any_of(Each.Made->Guard, [&](Term Test) {
+        return Test.mentions(Formal.Symbol);
+      });
+    };
+    if (!isKind(Formal.Symbol, SymbolKind::Input) ||
+        !Passed.mentions(Odd.Size) ||
+        llvm::none_of(Odd.Buffer.Accesses, IsBound))
+      continue;
+    auto Share = [&](Valuation &Values) {
+      return static_cast<double>(Values(Passed).value_or(0)) /
+             static_cast<double>(Values(Odd.Size).value_or(1));
+    };
+    if (Share(Odd.Values) >= Share(Round) ||
+        llvm::none_of(
+            llvm::drop_begin(Odd.Buffer.Accesses, Odd.Buffer.WideCount),
+            IsBound))
+      return false;
+    IsGiven = true;
+  }
+  return IsGiven;
+}
+
 bool isGivenShorterLength(const SizeTrial &Odd, Valuation &Round) {
   if (!Odd.Size || Odd.Buffer.Accesses.size() == Odd.Buffer.WideCount)
     return false;
+  if (isGivenRoundedLengths(Odd, Round))
+    return true;
   bool IsGiven = false;
   for (const Parameter &Formal : Odd.Run.kernel().Parameters) {
     const Term Passed = Odd.Run.bind(Formal.Symbol);

@@ -139,7 +139,8 @@ static std::string renamed(const std::string &Code, const LangOptions &Language,
   Token Next;
   for (Raw.LexFromRawLexer(Next); Next.isNot(tok::eof);
        Raw.LexFromRawLexer(Next)) {
-    if (Next.isNot(tok::raw_identifier) ||
+    // Clang's own headers define `dim3` for a moment.
+    if (Next.isNot(tok::raw_identifier) || Next.getRawIdentifier() == "dim3" ||
         Next.getRawIdentifier().starts_with("__"))
       continue;
     std::string Name = Next.getRawIdentifier().str();

@@ -80,7 +80,10 @@ std::string CallText::indices() {
   const std::string Type = Shape.First && Shape.First != Shape.Index->getInit()
                                ? "<decltype(" + Index + ")>"
                                : "<" + spellType(*Shape.Index, Source) + ">";
-  Strings Arguments{Shape.First ? Source.text(Shape.First) : Index, end()};
+  Strings Arguments{Shape.CountsTiles ? Source.text(Shape.TileRank)
+                    : Shape.First     ? Source.text(Shape.First)
+                                      : Index,
+                    end()};
   if (Work.Kind == SweepKind::Serial)
     return qualified("span") + Type + listed(Arguments);
   Arguments.push_back(Source.text(Shape.Step));
@@ -161,7 +164,7 @@ unsigned CallText::unrollCount() const {
 std::string CallText::opening() {
   if (Rewrite.isRun())
     return openRun();
-  return qualified("each") +
+  return qualified(Shape.Unrolled ? "each_if_packed" : "each") +
          angled({std::to_string(unrollCount()),
                  std::to_string(Rewrite.Options.Bytes)},
                 {"1", "16"}) +

@@ -44,6 +44,13 @@ llvm::Error planWholeRun(Draft &Rewrite);
 
 /// Fills in Unneeded.
 llvm::Error dropUnneeded(Draft &Rewrite);
+/// The nodes of the body that the rewrite removes.
+Statements removedBy(const Plan &Rewrite);
+/// The body needs the start of a tile only to number its element. Fills in
+/// TileSums.
+llvm::Error planTiles(Draft &Rewrite);
+/// The loop that was unrolled by hand does what the sweep would have done.
+llvm::Error checkUnrolled(Draft &Rewrite);
 /// Fills in SharedDivisor.
 llvm::Error planSharedQuotient(Draft &Rewrite);
 /// Whether a type in the body may name a variable, which the statements do not

@@ -71,6 +71,7 @@ Expected<Edits> HelperUse::define() {
   SmallVector<HelperPart, 4> Parts{PacksPart};
   for (const auto &[Name, Part] : {std::pair("run", RunPart),
                                    {"each", EachPart},
+                                   {"each_if_packed", EachPart},
                                    {"step", StepsPart},
                                    {"some", SomePart},
                                    {"when", WhenPart}})

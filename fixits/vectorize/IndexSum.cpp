@@ -88,7 +88,8 @@ private:
     };
     const Expr *Index = Converted(Product.getLHS());
     const Expr *Other = Converted(Product.getRHS());
-    if (!isIndexAt(Index, Shape, Syntax))
+    const bool IsFirst = isIndexAt(Index, Shape, Syntax);
+    if (!IsFirst)
       std::swap(Index, Other);
     ++IndexCount;
     Sum.Spaced = &Product;
@@ -97,7 +98,8 @@ private:
            isInvariant(Other, Shape, Syntax) &&
            absorbsIndex(Product.getType(), Shape) &&
            (!IsWrapping || Sum.Wraps == &Product) &&
-           valueOf(*Shape.Kernel, Other) == Increment;
+           valueOf(*Shape.Kernel,
+                   IsFirst ? Product.getRHS() : Product.getLHS()) == Increment;
   }
 
   bool open(const Expr *Value, bool Negated) {
@@ -119,7 +121,8 @@ private:
     if (const VarDecl *Variable = variableOf(Value)) {
       IndexCount += Variable == Shape.Index;
       if (Variable == Shape.Index)
-        return !Negated && !Increment && isIndexAt(Value, Shape, Syntax);
+        return !Negated && !Increment &&
+               (Shape.CountsTiles || isIndexAt(Value, Shape, Syntax));
       const Expr *Definition = definitionOf(Value, Shape, Syntax);
       return Definition != Value && add(Definition, Negated);
     }
@@ -147,6 +150,24 @@ private:
 
 } // namespace
 
+/// Takes the thread's rank from the parts of \p Sum, since it belongs to the
+/// index.
+static bool takeRank(IndexSum &Sum, const SweepSyntax &Shape,
+                     const FunctionSyntax &Syntax) {
+  Addends &Parts = Sum.Wraps ? Sum.Wrapped : Sum.Exact;
+  const auto *Rank = llvm::find_if(Parts, [&](Addend Part) {
+    return !Part.Negated && isRank(Part.Value, Shape, Syntax);
+  });
+  if (Rank == Parts.end())
+    return false;
+  Sum.Rank = Rank->Value;
+  Parts.erase(Rank);
+  if (Sum.Wraps && Sum.Wrapped.empty() &&
+      absorbsIndex(Sum.Wraps->getType(), Shape))
+    Sum.Wraps = nullptr;
+  return !Sum.Wraps || !Sum.Wrapped.empty();
+}
+
 std::optional<IndexSum> splitOffIndex(const Expr *Value,
                                       const SweepSyntax &Shape,
                                       const FunctionSyntax &Syntax,
@@ -155,7 +176,8 @@ std::optional<IndexSum> splitOffIndex(const Expr *Value,
   const bool Split = Value->isLValue() && !variableOf(Value)
                          ? Splitter.addAddressOf(Value, false)
                          : Splitter.add(Value->IgnoreParenImpCasts(), false);
-  if (!Split || Splitter.IndexCount != (Shape.Index ? 1 : 0))
+  if (!Split || Splitter.IndexCount != (Shape.Index ? 1 : 0) ||
+      (Shape.CountsTiles && !takeRank(Splitter.Sum, Shape, Syntax)))
     return std::nullopt;
   // The helper makes the product in its own type, so it wraps around alike.
   if (Splitter.Sum.Spaced && Splitter.Sum.Wraps != Splitter.Sum.Spaced &&

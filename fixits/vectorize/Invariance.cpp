@@ -129,7 +129,8 @@ const Expr *definitionOf(const Expr *Value, const SweepSyntax &Shape,
 
 bool isIndexAt(const Stmt *Value, const SweepSyntax &Shape,
                const FunctionSyntax &Syntax) {
-  return Shape.Index && variableOf(Value) == Shape.Index &&
+  return Shape.Index && !Shape.CountsTiles &&
+         variableOf(Value) == Shape.Index &&
          !isInside(Shape.Reindexed, Value, Syntax);
 }
 
@@ -144,6 +145,16 @@ const Expr *divisorOfIndex(const Stmt *Node, const SweepSyntax &Shape,
                  isInvariant(Division->getRHS(), Shape, Syntax)
              ? Division->getRHS()
              : nullptr;
+}
+
+bool isRank(const Expr *Value, const SweepSyntax &Shape,
+            const FunctionSyntax &Syntax) {
+  // The value of a variable is that of the conversion around its name.
+  while (Value->isGLValue() &&
+         isa<ParenExpr, ImplicitCastExpr>(Syntax.parent(Value)))
+    Value = cast<Expr>(Syntax.parent(Value));
+  return valueOf(*Shape.Kernel, Value) == Shape.TeamRank &&
+         isInvariant(Value, Shape, Syntax);
 }
 
 } // namespace cudatidy

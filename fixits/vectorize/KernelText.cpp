@@ -3,6 +3,7 @@
 #include "fixits/vectorize/CallText.h"
 #include "fixits/vectorize/Draft.h"
 #include "fixits/vectorize/StatementCopier.h"
+#include "clang/AST/ASTContext.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -24,20 +25,34 @@ public:
     Strings Arguments;
     Edits Changes = jumpChanges();
     if (!Rewrite.isRun())
+      IndexName = Shape.CountsTiles ? Rewrite.Names.take({"i", "element"})
+                                    : Shape.Index->getName().str();
+    for (const BinaryOperator *Sum : Rewrite.TileSums)
+      Changes.push_back({Source.span(Sum).Begin, Source.span(Sum).End,
+                         (ASTContext::hasSameUnqualifiedType(
+                              Sum->getType(), Shape.Index->getType())
+                              ? ""
+                              : "(" + Sum->getType().getAsString() + ")") +
+                             IndexName});
+    if (!Rewrite.isRun())
       Parameters.push_back(indexParameter(namesIndex()));
     for (const StreamPlan &Array : Rewrite.Streams) {
       if (!Array.Packed)
         continue;
       const std::string Name =
-          nameFor(Array, Rewrite.isRun() ? "run" : Shape.Index->getName());
+          nameFor(Array, Rewrite.isRun() ? "run" : IndexName);
       Parameters.push_back(Call.parameter(Array, Name));
       Arguments.push_back(
           Call.argument(Array, Array.Wraps ? writeLocator(Array) : ""));
       replaceUses(Array, Name, Changes);
     }
-    Out.open(Call.opening() + "[&](" + llvm::join(Parameters, ", ") + ")");
+    Out.open((Shape.Unrolled ? "if (!" : "") + Call.opening() + "[&](" +
+             llvm::join(Parameters, ", ") + ")");
     writeBody(Changes);
-    Out.close("}, " + llvm::join(Arguments, ", ") + ");");
+    Out.close("}, " + llvm::join(Arguments, ", ") +
+              (Shape.Unrolled ? ")) {" : ");"));
+    if (Shape.Unrolled)
+      return keepLoops();
     for (; Blocks != 0; --Blocks)
       Out.close();
     const Span Old = Original.replaced();
@@ -47,6 +62,16 @@ public:
   }
 
 private:
+  /// The loops stay as they are, for what the helper does not take.
+  SourceEdit keepLoops() {
+    const Span Both{Source.statementSpan(Shape.Unrolled).Begin,
+                    Original.replaced().End};
+    Out.indent();
+    Out.paste(Source.text(Both), Source.indentAt(Shape.Loop->getBeginLoc()));
+    Out.close();
+    return {Both.Begin, Both.End, Out.str()};
+  }
+
   std::string nameFor(const StreamPlan &Array, StringRef Suffix) {
     const std::string Root = Array.Root->getName().rtrim('_').str();
     return Rewrite.Names.take(
@@ -84,8 +109,7 @@ private:
   }
 
   std::string indexParameter(bool IsNamed) {
-    return spellType(*Shape.Index, Source) +
-           (IsNamed ? " " + Shape.Index->getName().str() : "");
+    return spellType(*Shape.Index, Source) + (IsNamed ? " " + IndexName : "");
   }
 
   /// The function that finds an element of \p Array. If it takes more than a
@@ -209,6 +233,7 @@ private:
   CallText &Call;
   StatementCopier Original;
   CodeWriter Out;
+  std::string IndexName;
 };
 
 } // namespace

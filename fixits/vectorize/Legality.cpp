@@ -78,7 +78,7 @@ Error checkEffects(const Sweep &Work) {
   for (const Access *Operand : Work.Operands)
     if (Operand->Kind == AccessKind::Store &&
         Work.Threads.Scope != TeamScope::Thread &&
-        storageOf(*Operand) != Storage::Local)
+        storageOf(*Operand) != Storage::Local && !Work.isOwnSlot(*Operand))
       return refuse(Work.siteOf(*Operand),
                     "this store is not to the element's own position");
   return Error::success();
@@ -169,7 +169,8 @@ Error checkBody(const Sweep &Work, const SweepSyntax &Shape,
 }
 
 Error checkUniformity(const Sweep &Work, const SweepSyntax &Shape,
-                      const FunctionSyntax &Syntax, const Reductions &Carried) {
+                      const FunctionSyntax &Syntax, const Reductions &Carried,
+                      ArrayRef<const Stmt *> Gone) {
   Uniformity Team(Work);
   if (const Stmt *Split = Team.arrivalAt(Shape.Replaced.front()).Split)
     return refuse(Split, "some threads may not reach the accesses");
@@ -189,7 +190,19 @@ Error checkUniformity(const Sweep &Work, const SweepSyntax &Shape,
     while (Part &&
            isa_and_present<ImplicitCastExpr, ParenExpr>(Syntax.parent(Part)))
       Part = Syntax.parent(Part);
-  if (const Stmt *Differs = Team.findVarying(Read, Shape.Replaced, Ignored))
+  // A thread's slot stays its own, and only what it takes in moves.
+  Statements Excused(Gone);
+  Statements TakenIn;
+  for (const Reduction &Combined : Carried)
+    if (Combined.Slot) {
+      Excused.push_back(Combined.Update);
+      TakenIn.push_back(cast<BinaryOperator>(Combined.Update)->getRHS());
+    }
+  const Stmt *Differs =
+      Team.findVarying(Read, Shape.Replaced, Ignored, Excused);
+  if (!Differs)
+    Differs = Team.findVarying(TakenIn, Shape.Replaced, Ignored, Gone);
+  if (Differs)
     return refuse(Differs, "elements would move between threads, and this "
                            "value may differ between them");
   return Error::success();

@@ -23,6 +23,13 @@ struct Reduction {
   bool Rounds;
   /// Such as `+` or `max`.
   llvm::StringRef Operation;
+  /// If the Variable is a shared array, the store to the thread's element of
+  /// it.
+  const Access *Slot = nullptr;
+
+  clang::QualType type() const {
+    return Slot ? Slot->Type : Variable->getType();
+  }
 };
 
 using Reductions = llvm::SmallVector<Reduction, 2>;
@@ -39,10 +46,12 @@ llvm::Error checkBody(const Sweep &Work, const SweepSyntax &Shape,
 llvm::Expected<Reductions> findReductions(const Sweep &Work,
                                           const SweepSyntax &Shape,
                                           const FunctionSyntax &Syntax);
-/// Moving work reads nothing on which the threads may disagree.
+/// Moving work reads nothing on which the threads may disagree, but in code
+/// that is \p Gone after the rewrite.
 llvm::Error checkUniformity(const Sweep &Work, const SweepSyntax &Shape,
                             const FunctionSyntax &Syntax,
-                            const Reductions &Carried);
+                            const Reductions &Carried,
+                            llvm::ArrayRef<const clang::Stmt *> Gone);
 /// The barriers to add, so that no other access counts on one thread keeping an
 /// element that moves.
 llvm::Expected<Edits> orderOwners(const Sweep &Work,

@@ -30,7 +30,8 @@ static bool mayConflict(const Access &Inside, const Access &Other,
                         const Sweep &Work) {
   if ((Inside.Kind == AccessKind::Load && Other.Kind == AccessKind::Load) ||
       storageOf(Inside) == Storage::Local ||
-      storageOf(Other) == Storage::Local || Other.Kind == AccessKind::Promise)
+      storageOf(Other) == Storage::Local || Other.Kind == AccessKind::Promise ||
+      Work.isUnrolled(Other))
     return false;
   Term Left = baseOf(Inside.Address.Value);
   Term Right = baseOf(Other.Address.Value);
@@ -112,7 +113,7 @@ public:
 
   llvm::Expected<Edits> run() {
     for (const Access &Inside : Kernel.Accesses)
-      if (Work.contains(Inside))
+      if (Work.contains(Inside) && !isSlotOfPart(Inside))
         for (const Access &Other : Kernel.Accesses)
           if (mayConflict(Inside, Other, Work))
             if (Error Failure = order(Inside, Other))
@@ -125,6 +126,14 @@ public:
   }
 
 private:
+  /// What a thread gathers in its own slot stays there.
+  bool isSlotOfPart(const Access &Place) const {
+    return llvm::any_of(Work.Operands, [&](const Access *Store) {
+      return Store->Kind == AccessKind::Store && Work.isOwnSlot(*Store) &&
+             Store->Expression == Place.Expression;
+    });
+  }
+
   /// Whether \p Done makes the team wait, once \p First has been made.
   bool waits(const Effect &Done, const Access &First) const {
     const StringRef Name = libraryCallee(Done.Node);

@@ -101,6 +101,8 @@ struct Plan {
   std::string LengthParameter;
   /// The body needs no more of its index than the quotient by this, if any.
   const clang::Expr *SharedDivisor = nullptr;
+  /// In a loop over tiles, the sums in the body that number the element.
+  llvm::SmallVector<const clang::BinaryOperator *, 2> TileSums;
 
   /// A thread takes a small constant number of elements that fills whole packs,
   /// so its loops are unrolled in full.

@@ -2,6 +2,7 @@
 #include "analysis/idiom/Spread.h"
 #include "fixits/vectorize/PartMemory.h"
 #include "clang/AST/ASTContext.h"
+#include <deque>
 
 using namespace clang;
 
@@ -20,8 +21,7 @@ bool skipsZero(const IfStmt &If, const Reduction &Part) {
     bool IsNonZero = true;
     bool Counts = isa<UnaryOperator>(Part.Update) &&
                   cast<UnaryOperator>(Part.Update)->isIncrementOp();
-    bool NeverNegative =
-        Counts || Part.Variable->getType()->isUnsignedIntegerType();
+    bool NeverNegative = Counts || Part.type()->isUnsignedIntegerType();
     if ((Compare->getOpcode() != BO_NE &&
          (Compare->getOpcode() != BO_GT || !NeverNegative)) ||
         !Compare->getRHS()->EvaluateAsBooleanCondition(
@@ -53,7 +53,7 @@ public:
       for (MemoryRange Place : Flow[Id].Targets)
         if (Term Base = baseOf(Place.Address);
             Base && Base.symbol()->Declaration == Part.Variable)
-          Held.set(Base, Own);
+          hold(Flow[Id], Place, Own);
     for (const Step &Taken : Flow.steps().take_front(Loop.find_first()))
       checkEarlier(Taken);
     findZeroTests();
@@ -68,6 +68,17 @@ public:
   }
 
 private:
+  /// The loop leaves the thread's part at \p Place.
+  void hold(Step Update, MemoryRange Place, Share Own) {
+    if (!Part.Slot)
+      return Held.set(baseOf(Place.Address), Own);
+    // The slot has a part also if the thread has no element.
+    Update.Guard = Flow[Loop.find_first()].Guard;
+    SlotStores.push_back(std::move(Update));
+    if (!Held.store(SlotStores.back(), Place, Own))
+      reject(Part.Update);
+  }
+
   MaybeShare reject(const Stmt *Place) {
     Found.Misuse = Found.Misuse ? Found.Misuse : Place;
     return std::nullopt;
@@ -416,6 +427,8 @@ private:
   PartUses Found;
   const llvm::BitVector Loop;
   PartMemory Held;
+  /// Held refers to their guards.
+  std::deque<Step> SlotStores;
   /// The greater or lesser of two that were just compared.
   MaybeShare Compared;
   llvm::DenseSet<const Stmt *> ZeroTests, ZeroSkips;

@@ -21,10 +21,9 @@ struct Fold {
 };
 
 std::optional<Fold> foldOf(BinaryOperatorKind Kind, const Expr *Value,
-                           const VarDecl &Variable) {
-  bool Exact =
-      Variable.getType()->isIntegerType() && Value->getType()->isIntegerType();
-  bool Rounds = Variable.getType()->isRealFloatingType();
+                           QualType Total) {
+  bool Exact = Total->isIntegerType() && Value->getType()->isIntegerType();
+  bool Rounds = Total->isRealFloatingType();
   Kind = Kind == BO_Sub ? BO_Add : Kind;
   if ((!Exact && !Rounds) ||
       !llvm::is_contained({BO_Add, BO_Mul, BO_And, BO_Or, BO_Xor}, Kind))
@@ -59,10 +58,11 @@ std::optional<Fold> foldOfValue(const Expr *Value, const VarDecl &Variable) {
   Value = Value->IgnoreParenImpCasts();
   if (const auto *Binary = dyn_cast<BinaryOperator>(Value)) {
     if (variableOf(Binary->getLHS()) == &Variable)
-      return foldOf(Binary->getOpcode(), Binary->getRHS(), Variable);
+      return foldOf(Binary->getOpcode(), Binary->getRHS(), Variable.getType());
     return variableOf(Binary->getRHS()) == &Variable &&
                    Binary->getOpcode() != BO_Sub
-               ? foldOf(Binary->getOpcode(), Binary->getLHS(), Variable)
+               ? foldOf(Binary->getOpcode(), Binary->getLHS(),
+                        Variable.getType())
                : std::nullopt;
   }
   if (const auto *Choice = dyn_cast<ConditionalOperator>(Value)) {
@@ -107,7 +107,7 @@ std::optional<Fold> foldAt(const Stmt *Node, const VarDecl &Variable) {
   if (const auto *Unary = dyn_cast<UnaryOperator>(Node))
     return Unary->isIncrementDecrementOp() &&
                    variableOf(Unary->getSubExpr()) == &Variable
-               ? foldOf(BO_Add, Unary->getSubExpr(), Variable)
+               ? foldOf(BO_Add, Unary->getSubExpr(), Variable.getType())
                : std::nullopt;
   const auto *Set = dyn_cast<BinaryOperator>(Node);
   if (!Set || !Set->isAssignmentOp() || variableOf(Set->getLHS()) != &Variable)
@@ -115,7 +115,7 @@ std::optional<Fold> foldAt(const Stmt *Node, const VarDecl &Variable) {
   if (!Set->isCompoundAssignmentOp())
     return foldOfValue(Set->getRHS(), Variable);
   return foldOf(BinaryOperator::getOpForCompoundAssignment(Set->getOpcode()),
-                Set->getRHS(), Variable);
+                Set->getRHS(), Variable.getType());
 }
 
 /// The reduction into \p Variable, if \p Body does nothing else with it.
@@ -140,6 +140,40 @@ std::optional<Reduction> asReduction(const VarDecl &Variable,
     if (findNode(Statement, IsOtherUse))
       return std::nullopt;
   return Found;
+}
+
+/// The reduction that \p Store makes into the thread's slot, if the loops
+/// around it do nothing else with that array.
+std::optional<Reduction> asSlotReduction(const Access &Store, const Sweep &Work,
+                                         const SweepSyntax &Shape,
+                                         const FunctionSyntax &Syntax) {
+  const Term Base = baseOf(Store.Address.Value);
+  const auto *Array = dyn_cast_or_null<VarDecl>(Base.symbol()->Declaration);
+  const auto *Update =
+      dyn_cast_or_null<CompoundAssignOperator>(Syntax.parent(Store.Expression));
+  const auto *Element = dyn_cast<ArraySubscriptExpr>(Store.Expression);
+  if (!Array || !Update || Store.Calls != Work.Calls ||
+      isa<Expr>(Syntax.parent(Update)) || !Element ||
+      variableOf(Element->getBase()) != Array ||
+      !isInvariant(Element->getIdx(), Shape, Syntax) ||
+      llvm::any_of(Work.Kernel->Accesses, [&](const Access &Other) {
+        return !isInGlobalMemory(Other) && storageOf(Other) != Storage::Local &&
+               Other.Expression != Store.Expression &&
+               llvm::is_contained(Other.Loops, Store.Loops.front()) &&
+               (baseOf(Other.Address.Value) == Base ||
+                storageOf(Other) == Storage::DynamicShared);
+      }))
+    return std::nullopt;
+  const std::optional<Fold> Step =
+      foldOf(BinaryOperator::getOpForCompoundAssignment(Update->getOpcode()),
+             Update->getRHS(), Store.Type);
+  if (!Step || Store.Type->isBooleanType())
+    return std::nullopt;
+  Builds Switches(Array->getASTContext(), Array->getLocation());
+  return Reduction{Array, Update,
+                   Step->Rounds || Switches.maySwitch(Store.Type) ||
+                       Switches.maySwitch(Array->getTypeSpecStartLoc()),
+                   Step->Operation, &Store};
 }
 
 /// Whether every way through \p Sequence assigns \p Variable before it names it
@@ -172,7 +206,7 @@ bool isTemporary(const VarDecl *Variable, const SweepSyntax &Shape,
 /// Each thread's part changes, and only the whole stays the same.
 Error checkCombined(const Reduction &Part, const Sweep &Work) {
   const StringRef Name = Part.Variable->getName();
-  const QualType Type = Part.Variable->getType();
+  const QualType Type = Part.type();
   if (llvm::is_contained({"+", "*"}, Part.Operation) &&
       Part.Variable->getASTContext().isPromotableIntegerType(Type))
     return refuse(Part.Update,
@@ -286,6 +320,16 @@ llvm::Expected<Reductions> findReductions(const Sweep &Work,
     Part->Rounds |= !isMinOrMax(Part->Operation) &&
                     (Switches.maySwitch(Variable->getType()) ||
                      Switches.maySwitch(Variable->getTypeSpecStartLoc()));
+    Found.push_back(*Part);
+  }
+  for (const Access *Operand : Work.Operands) {
+    if (Operand->Kind != AccessKind::Store || !Work.isOwnSlot(*Operand))
+      continue;
+    const std::optional<Reduction> Part =
+        asSlotReduction(*Operand, Work, Shape, Syntax);
+    if (!Part)
+      return refuse(Work.siteOf(*Operand),
+                    "this store is not to the element's own position");
     Found.push_back(*Part);
   }
   if (const Stmt *Store =

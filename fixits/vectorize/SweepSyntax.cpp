@@ -39,7 +39,7 @@ bool declaresNamesake(const DeclStmt &Declaration, const NamedDecl &Named) {
 class SweepReader {
 public:
   SweepReader(const Sweep &Work, const FunctionSyntax &Syntax)
-      : Shape{Work.Kernel}, Work(Work), Syntax(Syntax) {}
+      : Shape{Work.Kernel, Work.Threads.Rank}, Work(Work), Syntax(Syntax) {}
 
   SweepSyntax Shape;
 
@@ -74,16 +74,78 @@ public:
     for (const Stmt *Statement : Body)
       if (const Stmt *Change = Syntax.findChange(Statement, Shape.Index))
         return refuse(Change, "the index changes here");
+    if (Work.Unrolled)
+      if (Error Failure = readUnrolled())
+        return Failure;
     if (Error Failure = readFirst())
       return Failure;
     Shape.StopsEarly = Shape.Early.has_value();
     divide(Body);
     if (Work.Kind == SweepKind::Serial && !Shape.Early)
       findInnerTest();
+    if (Shape.CountsTiles && !Shape.Guard && !addsOnlyUnderMask())
+      return refuse(Shape.Loop, "the work on a tile is not all under one test "
+                                "'tile + thread < length'");
     return Error::success();
   }
 
 private:
+  Error readUnrolled() {
+    Shape.Unrolled = Work.Unrolled->Statement;
+    if (isa<AttributedStmt>(Syntax.parent(Shape.Unrolled)))
+      Shape.Unrolled = Syntax.parent(Shape.Unrolled);
+    const Statements Block =
+        statementsOf(Syntax.parent(Shape.Replaced.front()));
+    const auto *Own = llvm::find(Block, Shape.Replaced.front());
+    if (Shape.First || Own == Block.begin() || Own == Block.end() ||
+        *std::prev(Own) != Shape.Unrolled)
+      return refuse(
+          Shape.Loop,
+          "this loop does not go straight on where the unrolled one stops");
+    return Error::success();
+  }
+
+  /// Takes \p Test if it asks whether the element of a tile is below the End.
+  bool takeMask(const Expr *Test, bool Leaves) {
+    const std::optional<Cutoff> Mask = asCutoff(Test, Leaves);
+    auto IsUnsigned = [](const Cutoff &Bound) {
+      return Bound.Test->getLHS()->getType()->isUnsignedIntegerType();
+    };
+    if (!Mask || !Mask->Offset.empty() || Mask->Inclusive || Mask->Scale ||
+        Shape.End->Inclusive ||
+        (IsUnsigned(*Shape.End) && !IsUnsigned(*Mask)) ||
+        !isSameExpression(Mask->Limit, Shape.End->Limit,
+                          Syntax.function().getASTContext()))
+      return false;
+    Shape.TileRank = Mask->Rank;
+    return true;
+  }
+
+  /// Whether all that the Body does is like `sum += tile + t < n ? x[...] : 0`.
+  bool addsOnlyUnderMask() {
+    return llvm::all_of(
+               Shape.Body,
+               [&](const Stmt *Statement) {
+                 if (isPureDeclaration(Statement, Shape, Syntax))
+                   return true;
+                 const auto *Update =
+                     dyn_cast<CompoundAssignOperator>(Statement);
+                 const auto *Choice =
+                     Update ? dyn_cast<ConditionalOperator>(
+                                  Update->getRHS()->IgnoreParenImpCasts())
+                            : nullptr;
+                 bool AddsOther = true;
+                 if (!Choice || Update->getOpcode() != BO_AddAssign ||
+                     !takeMask(Choice->getCond(), false) ||
+                     !Choice->getFalseExpr()->EvaluateAsBooleanCondition(
+                         AddsOther, Syntax.function().getASTContext()))
+                   return false;
+                 Shape.InnerTest = Choice->getCond();
+                 return !AddsOther;
+               }) &&
+           Shape.TileRank;
+  }
+
   /// The Body may take the index apart, by statements such as `i /= cols`.
   Error readPeeling() {
     Statements Peels;
@@ -230,7 +292,8 @@ private:
                    Syntax.parent(Declaration) == Syntax.parent(Loop);
     if (Private)
       for (const Stmt *Other : Syntax.parent(Loop)->children())
-        Private &= Other == Loop || !findMention(Other, Shape.Index);
+        Private &= Other == Loop || Other == Shape.Unrolled ||
+                   !findMention(Other, Shape.Index);
     return Private
                ? Error::success()
                : refuse(Shape.Loop, "the index is also used outside the loop");
@@ -247,7 +310,9 @@ private:
                     : !Serial && Start != Work.Threads.Rank)
       return refuse(Shape.Loop, "the first index is not a plain offset plus "
                                 "the thread's number");
-    if (!Shape.First || (Serial && Start && Start.is(0)))
+    Shape.CountsTiles = Shape.First && !Serial && Start && Start.is(0) &&
+                        !Shape.Early && !Shape.End->Scale;
+    if (!Shape.First || Shape.CountsTiles || (Serial && Start && Start.is(0)))
       return Error::success();
     if (Serial || Start == Work.Threads.Rank) {
       (Serial ? Shape.Origin : Shape.Rank).push_back({Shape.First});
@@ -337,7 +402,8 @@ private:
                   Type.getUnqualifiedType(),
                   High->IgnoreParenImpCasts(),
                   Kind == BO_LE || Kind == BO_GE,
-                  Row ? Row->getRHS() : nullptr};
+                  Row ? Row->getRHS() : nullptr,
+                  Sum->Rank};
   }
 
   /// The quotient or remainder by an invariant that \p Value is, or that a
@@ -365,6 +431,8 @@ private:
   }
 
   bool takeBound(const Expr *Test, bool Leaves) {
+    if (Shape.CountsTiles)
+      return takeMask(Test, Leaves);
     std::optional<Cutoff> Bound = asCutoff(Test, Leaves);
     if (Bound && !Shape.End && Bound->Offset.empty())
       Shape.End = Bound;
@@ -391,7 +459,8 @@ private:
   bool takeGuard(const Stmt *Statement, bool IsLast) {
     const auto *If = dyn_cast<IfStmt>(Statement);
     if (!If || Shape.Guard || If->getElse() || If->getInit() ||
-        If->getConditionVariable() || Work.Kind == SweepKind::Strided)
+        If->getConditionVariable() ||
+        (Work.Kind == SweepKind::Strided && !Shape.CountsTiles))
       return false;
     const Stmt *Jump = soleJump(*If);
     if (Jump ? Shape.Loop && isa<ReturnStmt>(Jump) && !loopEndsFunction()
@@ -410,7 +479,8 @@ private:
     Shape.OtherTests.assign(Others);
     Shape.Guard = If;
     Shape.GuardLeaves = Jump;
-    Shape.StopsEarly = Shape.Loop && Jump && !isa<ContinueStmt>(Jump);
+    Shape.StopsEarly =
+        Shape.Loop && !Shape.CountsTiles && Jump && !isa<ContinueStmt>(Jump);
     return true;
   }
 

@@ -27,6 +27,8 @@ struct IndexSum {
   /// index.
   const clang::BinaryOperator *Spaced = nullptr;
   const clang::Expr *Increment = nullptr;
+  /// In a loop over tiles, the part that makes an index of the tile's start.
+  const clang::Expr *Rank = nullptr;
 };
 
 /// The test `Offset + index < Limit`.
@@ -40,12 +42,14 @@ struct Cutoff {
   bool Inclusive = false;
   /// The test is of `index / Scale`.
   const clang::Expr *Scale = nullptr;
+  const clang::Expr *Rank = nullptr;
 };
 
 /// How a sweep is written. The rewrite keeps what is Hoisted, turns the Body
 /// into a function of one element, and replaces the rest.
 struct SweepSyntax {
   const KernelModel *Kernel = nullptr;
+  Term TeamRank;
   /// The variable that numbers the element; null in a run.
   const clang::VarDecl *Index = nullptr;
   /// Null if each thread takes one element.
@@ -62,6 +66,13 @@ struct SweepSyntax {
   std::optional<Cutoff> Early;
   /// The loop ends at Early, rather than skipping what lies past it.
   bool StopsEarly = false;
+
+  /// If the loop counts tiles, the thread's rank. The Index plus that numbers
+  /// the element, and the Body masks those past the End.
+  const clang::Expr *TileRank = nullptr;
+  bool CountsTiles = false;
+  /// The loop that was unrolled by hand, which stays for what cannot be packed.
+  const clang::Stmt *Unrolled = nullptr;
 
   /// The condition that Early is read from, if the Body keeps it.
   const clang::Expr *InnerTest = nullptr;
@@ -82,7 +93,9 @@ struct SweepSyntax {
   Statements Reindexed;
 
   /// The Guard only skips elements, so the function of one element keeps it.
-  bool keepsGuard() const { return Guard && Loop && !StopsEarly; }
+  bool keepsGuard() const {
+    return Guard && Loop && !StopsEarly && !CountsTiles;
+  }
 };
 
 llvm::Expected<SweepSyntax> readSweep(const Sweep &Work,
@@ -112,6 +125,10 @@ std::optional<IndexSum> splitOffIndex(const clang::Expr *Value,
 /// Whether \p Value names the Index, where that still numbers the element.
 bool isIndexAt(const clang::Stmt *Value, const SweepSyntax &Shape,
                const FunctionSyntax &Syntax);
+
+/// Whether \p Value is the thread's rank in its team.
+bool isRank(const clang::Expr *Value, const SweepSyntax &Shape,
+            const FunctionSyntax &Syntax);
 
 /// The `n` of \p Node, if that is `i / n` or `i /= n` for the Index and an
 /// invariant; else null.

@@ -8,8 +8,7 @@ using namespace clang;
 
 namespace cudatidy {
 
-/// The nodes of the body that the rewrite removes.
-static Statements removedBy(const Plan &Rewrite) {
+Statements removedBy(const Plan &Rewrite) {
   Statements Removed = Rewrite.Unneeded;
   for (const StreamPlan &Array : Rewrite.Streams)
     if (Array.Packed)
@@ -59,9 +58,41 @@ const Stmt *findLiveMention(const ValueDecl *Variable, const Draft &Rewrite) {
   return findUnseenMention(*Variable, Rewrite);
 }
 
+llvm::Error planTiles(Draft &Rewrite) {
+  const SweepSyntax &Shape = Rewrite.Shape;
+  const FunctionSyntax &Syntax = Rewrite.Syntax;
+  if (!Shape.CountsTiles)
+    return llvm::Error::success();
+  const Statements Removed = removedBy(Rewrite);
+  auto NeedsTile = [&](const Stmt *Node) {
+    if (!isa<DeclRefExpr>(Node) || variableOf(Node) != Shape.Index ||
+        isInside(Removed, Node, Syntax))
+      return false;
+    while (isa<ParenExpr, ImplicitCastExpr>(Syntax.parent(Node)))
+      Node = Syntax.parent(Node);
+    const auto *Sum = dyn_cast<BinaryOperator>(Syntax.parent(Node));
+    if (!Sum || Sum->getOpcode() != BO_Add ||
+        !Sum->getOperatorLoc().isFileID() ||
+        !Rewrite.Source.find(Sum->getSourceRange()) ||
+        !isRank(Sum->getLHS() == Node ? Sum->getRHS() : Sum->getLHS(), Shape,
+                Syntax))
+      return true;
+    Rewrite.TileSums.push_back(Sum);
+    return false;
+  };
+  const Stmt *Other = namesByType(Rewrite)
+                          ? Shape.Loop
+                          : findUnseenMention(*Shape.Index, Rewrite);
+  for (const Stmt *Statement : Shape.Body)
+    Other = Other ? Other : findNode(Statement, NeedsTile);
+  return Other ? refuse(Other, "the body needs the start of the tile for more "
+                               "than its element's index")
+               : llvm::Error::success();
+}
+
 llvm::Error planSharedQuotient(Draft &Rewrite) {
   const SweepSyntax &Shape = Rewrite.Shape;
-  if (Rewrite.Work->Threads.Scope == TeamScope::Thread ||
+  if (Rewrite.Work->Threads.Scope == TeamScope::Thread || Shape.CountsTiles ||
       findUnseenMention(*Shape.Index, Rewrite) || namesByType(Rewrite))
     return llvm::Error::success();
   const Statements Removed = removedBy(Rewrite);

@@ -78,7 +78,12 @@ static Error planMove(Draft &Rewrite) {
   if (Error Failure = findReductions(Work, Rewrite.Shape, Rewrite.Syntax)
                           .moveInto(Rewrite.Carried))
     return Failure;
-  return checkUniformity(Work, Rewrite.Shape, Rewrite.Syntax, Rewrite.Carried);
+  // In a tile, the rank that is added to its start goes with it.
+  Statements Gone(Rewrite.TileSums.begin(), Rewrite.TileSums.end());
+  if (Rewrite.Shape.CountsTiles)
+    llvm::append_range(Gone, removedBy(Rewrite));
+  return checkUniformity(Work, Rewrite.Shape, Rewrite.Syntax, Rewrite.Carried,
+                         Gone);
 }
 
 static Error planBarriers(Draft &Rewrite) {
@@ -134,12 +139,14 @@ static constexpr Obligation<Draft> VectorObligations[] = {
     {checkOtherBuilds},
     {checkLoans},
     {dropUnneeded},
+    {planTiles},
     {planSharedQuotient},
     {planOverlap},
     {planWholeRun},
     {checkLocalArrays},
     {planMove},
     {planBarriers},
+    {checkUnrolled},
     {planGrids},
     {planLength},
     {checkBits, /*IsWaivable=*/true},

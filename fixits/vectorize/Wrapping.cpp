@@ -307,8 +307,8 @@ const Expr *planWrapping(StreamPlan &Array, Draft &Rewrite) {
   Course Address =
       Place == Use ? Finder.addressOf(Place) : Finder.follow(Place);
   if (Address.Shape != Course::Rising || !Address.Pointer ||
-      !Shape.Origin.empty() || (Shape.Loop && !Shape.First) ||
-      !Rewrite.Source.hasText(Place))
+      !Shape.Origin.empty() || Shape.CountsTiles ||
+      (Shape.Loop && !Shape.First) || !Rewrite.Source.hasText(Place))
     return nullptr;
 
   // The first use stands for all, so they must be written and mean the same.

@@ -23,11 +23,13 @@ template <class I, class End> struct Range {
            Count(origin()) < Count(stop) && step > 0 &&
            sum(stop / n, step) >= step;
   }
-  // So `few` indices are left for each thread that packs would idle most.
-  __device__ bool is_short(unsigned few) const {
-    return sizeof(I) > sizeof(unsigned)
-               ? Count(end) - Count(origin()) <= few * Count(step)
-               : unsigned(end) - unsigned(origin()) <= few * unsigned(step);
+  // A loop has so few rounds that packs of `n` would leave most threads idle.
+  __device__ bool is_short(int n) const {
+    const unsigned few = n < 4 ? 1 : 2;
+    return shape == shared_loop &&
+           (sizeof(I) > sizeof(unsigned)
+                ? Count(end) - Count(origin()) <= few * Count(step)
+                : unsigned(end) - unsigned(origin()) <= few * unsigned(step));
   }
 
   // Allows packs only if `condition` holds. All threads must agree on it.
@@ -218,43 +220,23 @@ __device__ __forceinline__ void each_left(const Range<I, End> &range, I head,
   }
 }
 
-// Calls `body(i, array[i]...)` for the indices of `range`. If the arrays are
-// aligned alike, and each that is written is apart from the others or the very
-// same, a thread takes whole packs of neighbours instead of its own indices.
+// Calls `body(i, array[i]...)` for the indices of `range`, if the arrays are
+// aligned alike and each that is written is apart from the others or the very
+// same. A thread then takes whole packs of neighbours instead of its own
+// indices. Otherwise it does nothing, and returns false.
 template <int Unroll = 1, int Bytes = 16, class I, class End, class Body,
           class... Arrays>
-__device__ __forceinline__ void each(Range<I, End> range, Body body,
-                                     Arrays... arrays) {
+__device__ __forceinline__ bool each_if_packed(Range<I, End> range, Body body,
+                                               Arrays... arrays) {
   constexpr int N = Lanes<Bytes, typename Arrays::Element...>::value;
   typedef Packs<N, Bytes, Arrays...> Wide;
   const I origin = range.origin(), step = range.step;
-  // Short work is over before the tests below would be, so it comes first.
-  if (range.shape == per_thread && range.sum(origin, step) > origin &&
-      End(range.sum(origin, step)) >= range.end) {
-    if (End(range.first) < range.end)
-      body(range.first, arrays.one(range.first)...);
-    return;
-  }
-  if (range.shape == shared_loop && range.is_short(N < 4 ? 1 : 2)) {
-#pragma unroll 1
-    for (I i = range.first; End(i) < range.end; i = range.sum(i, step))
-      body(i, arrays.one(i)...);
-    return;
-  }
-
-  const bool allowed = range.allows(N);
-  const I head = allowed ? head_of<N>(range, arrays...) : 0;
-  if (!allowed || !Wide::suit(origin, I(range.end - 1), unsigned(head),
-                              range.may_be_one, arrays...)) {
-#pragma unroll(Unroll)
-    for (I i = range.first; End(i) < range.end; i = range.sum(i, step)) {
-      body(i, arrays.one(i)...);
-      // The original had no next index, which could wrap around.
-      if (range.shape == per_thread && End(range.sum(i, step)) <= End(i))
-        return;
-    }
-    return;
-  }
+  if (range.is_short(N) || !range.allows(N))
+    return false;
+  const I head = head_of<N>(range, arrays...);
+  if (!Wide::suit(origin, I(range.end - 1), unsigned(head), range.may_be_one,
+                  arrays...))
+    return false;
 
   const I start = origin + head, packs = I(Count(I(range.end) - start) / N);
   // A team may do this first, which frees registers for the packs.
@@ -274,4 +256,35 @@ __device__ __forceinline__ void each(Range<I, End> range, Body body,
     each_of_pack<Wide, N>(I(start + p * N), range, body, arrays...);
   if (range.shape == own_loop)
     each_left(range, head, I(packs * N), body, arrays...);
+  return true;
+}
+
+// The same, but goes one element at a time where it cannot take packs.
+template <int Unroll = 1, int Bytes = 16, class I, class End, class Body,
+          class... Arrays>
+__device__ __forceinline__ void each(Range<I, End> range, Body body,
+                                     Arrays... arrays) {
+  const I origin = range.origin(), step = range.step;
+  // Short work is over before the tests for packs would be, so it comes first.
+  if (range.shape == per_thread && range.sum(origin, step) > origin &&
+      End(range.sum(origin, step)) >= range.end) {
+    if (End(range.first) < range.end)
+      body(range.first, arrays.one(range.first)...);
+    return;
+  }
+  if (range.is_short(Lanes<Bytes, typename Arrays::Element...>::value)) {
+#pragma unroll 1
+    for (I i = range.first; End(i) < range.end; i = range.sum(i, step))
+      body(i, arrays.one(i)...);
+    return;
+  }
+  if (each_if_packed<Unroll, Bytes, I, End, Body &>(range, body, arrays...))
+    return;
+#pragma unroll(Unroll)
+  for (I i = range.first; End(i) < range.end; i = range.sum(i, step)) {
+    body(i, arrays.one(i)...);
+    // The original had no next index, which could wrap around.
+    if (range.shape == per_thread && End(range.sum(i, step)) <= End(i))
+      return;
+  }
 }
