@@ -235,17 +235,6 @@ bool lacksTeam(const Sweep &Work, Analysis &Unit) {
   });
 }
 
-double bestSpeedUp(const Sweep &Work) {
-  const CostTable &Costs = Work.target().Costs;
-  unsigned Size = llvm::Log2_32(Work.largestElement());
-  if (Work.Threads.Scope == TeamScope::Thread)
-    return Costs.Adjacent[Size];
-  if (Work.Kind == SweepKind::PerThread)
-    return Costs.PerThread[Size];
-  return Work.Threads.Scope == TeamScope::Grid ? Costs.GridStride[Size]
-                                               : Costs.Row[Size];
-}
-
 /// The elements of all teams of \p Start together.
 static Term totalLength(const Sweep &Work, const Launch &Start) {
   Substitution Bound = bindLaunch(*Work.Kernel, Start);

@@ -26,8 +26,6 @@ bool isTooShort(const Sweep &Work);
 /// blocks of another size.
 bool lacksTeam(const Sweep &Work, Analysis &Unit);
 
-/// The speed-up of a hand-written vector kernel of this shape on large arrays.
-double bestSpeedUp(const Sweep &Work);
 /// The number of elements, if every launch passes a constant too small to gain.
 std::optional<int64_t> smallConstantLength(const Sweep &Work, Analysis &Unit);
 

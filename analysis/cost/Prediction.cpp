@@ -2,95 +2,167 @@
 
 #include "analysis/cost/Instructions.h"
 #include "analysis/cost/Payoff.h"
+#include "analysis/judge/GridCoverage.h"
 #include "analysis/syntax/Syntax.h"
 #include "analysis/unit/Analysis.h"
-#include "clang/AST/ASTContext.h"
 #include "clang/AST/Decl.h"
-#include "clang/Basic/SourceManager.h"
-#include "llvm/Support/FormatVariadic.h"
+#include <cmath>
 
 using namespace clang;
 
 namespace cudatidy {
 
-double predictSpeedUp(const Sweep &Work, unsigned Bytes, Analysis &Unit) {
-  if (const char *Path = getenv("FEATURES")) {
-    std::string Line;
-    llvm::raw_string_ostream Out(Line);
-    Out << "{\"name\":\"";
-    Work.Kernel->Function->getNameForDiagnostic(
-        Out, Unit.context().getPrintingPolicy(), true);
-    Out << "\",\"file\":\""
-        << Unit.context().getSourceManager().getFilename(
-               Unit.context().getSourceManager().getFileLoc(
-                   Work.Kernel->Function->getLocation()))
-        << "\",\"sweeps\":[";
-    bool First = true;
-    for (const Sweep &S : likelySweeps(*Work.Kernel, Unit)) {
-      int L = 0, St = 0, NL = 0, NS = 0, G = 0, W = 0, Cond = 0, Re = 0;
-      for (const Stream &A : S.Streams) {
-        L += A.has(AccessKind::Load) * A.ElementBytes;
-        St += A.has(AccessKind::Store) * A.ElementBytes;
-        NL += A.has(AccessKind::Load);
-        NS += A.has(AccessKind::Store);
-        W += A.Wraps;
-        Cond += A.Accesses.front()->Guard.size() >
-                S.Streams.front().Accesses.front()->Guard.size();
-        for (const Access &O : S.Kernel->Accesses)
-          if (&O < A.Accesses.front() && !S.contains(O) &&
-              baseOf(O.Address.Value) == baseOf(A.Start) &&
-              A.has(AccessKind::Load)) {
-            Re += A.ElementBytes;
-            break;
-          }
-      }
-      int R = 0, U = 0;
-      for (const Access *O : S.Operands)
-        if (isInGlobalMemory(*O))
-          (!S.gathers(*O) ? U : S.readsPerRow(*O) ? R : G) += 1;
-      int64_t Block = 0, Len = 0;
-      for (const Launch *Start : Unit.launches(*S.Kernel->Function)) {
-        Block = std::max(Block,
-                         (Start->Block[0] * Start->Block[1] * Start->Block[2])
-                             .constant()
-                             .value_or(0));
-        if (S.Length)
-          Len = std::max(
-              Len,
-              bindLaunch(*S.Kernel, *Start)(S.Length).constant().value_or(0));
-      }
-      auto Trips = [&](const Stmt *X) {
-        for (const Loop &I : S.Kernel->Loops)
-          if (I.Statement == X)
-            return constantTrips(I).value_or(32);
-        return int64_t{1};
-      };
-      Out << (First ? "" : ",")
-          << llvm::formatv(
-                 "{{\"me\":{0},\"kind\":{1},\"scope\":{2},\"L\":{3},\"S\":{4},"
-                 "\"NL\":{5},\"NS\":{6},\"G\":{7},\"R\":{8},\"U\":{9},\"W\":{"
-                 "10},\"C\":{11},\"Re\":{12},\"I\":{13},\"E\":{14},\"B\":{15},"
-                 "\"len\":{16},\"all\":{17},\"line\":{18}}",
-                 int(S.Streams.front().Accesses.front() ==
-                     Work.Streams.front().Accesses.front()),
-                 int(S.Kind), int(S.Threads.Scope), L, St, NL, NS, G, R, U, W,
-                 Cond, Re,
-                 estimateExecuted(S.Iteration ? loopBody(S.Iteration->Statement)
-                                              : S.Kernel->Function->getBody(),
-                                  Trips),
-                 S.largestElement(), Block, Len,
-                 estimateExecuted(S.Kernel->Function->getBody(), Trips),
-                 Unit.context().getSourceManager().getExpansionLineNumber(
-                     S.siteOf(*S.Streams.front().Accesses.front())
-                         ->getBeginLoc()));
-      First = false;
-    }
-    Out << "]}\n";
-    FILE *F = fopen(Path, "a");
-    fputs(Line.c_str(), F);
-    fclose(F);
+namespace {
+
+/// What is taken where the launches do not tell.
+constexpr double CommonBlock = 256, CommonRun = 256;
+constexpr int64_t CommonTrips = 32;
+constexpr double WordsInLine = 32;
+/// nvcc unrolls a loop of loads with a constant step so often.
+constexpr double UsualUnrolling = 4;
+
+/// What the launches of a kernel have in common.
+struct Occupation {
+  double Block = CommonBlock;
+  /// The threads of the grid, if that is a constant that no length decides.
+  std::optional<double> Threads;
+  /// Each thread has one element.
+  bool IsSingle = false;
+  /// The number of elements of a team, if that is a constant.
+  std::optional<double> Length;
+};
+
+Occupation occupationOf(const Sweep &Work, Analysis &Unit) {
+  Occupation Found{.IsSingle = Work.Kind == SweepKind::PerThread};
+  if (Work.Length)
+    Found.Length =
+        Work.Length.constant() > 0 ? Work.Length.constant() : std::nullopt;
+  const ArrayRef<const Launch *> Starts = Unit.launches(*Work.Kernel->Function);
+  if (Starts.empty())
+    return Found;
+  const Launch &Start = *Starts.back();
+  const Term Block = Start.Block[0] * Start.Block[1] * Start.Block[2];
+  if (Block.constant() > 0)
+    Found.Block = static_cast<double>(*Block.constant());
+  if (Work.Kind != SweepKind::Strided ||
+      Work.Threads.Scope != TeamScope::Grid || !Work.Length)
+    return Found;
+  Found.IsSingle =
+      coversLength(Start.Grid[Work.Threads.Axis], Start.Block[0],
+                   bindLaunch(*Work.Kernel, Start)(Work.Length), Start.Guard);
+  if (const Term Threads =
+          Block * Start.Grid[0] * Start.Grid[1] * Start.Grid[2];
+      !Found.IsSingle && Threads.constant() > 0)
+    Found.Threads = *Threads.constant();
+  return Found;
+}
+
+/// The work on one element.
+struct Workload {
+  /// Those from and to memory. What the kernel has touched before is in a
+  /// cache.
+  double Bytes = 0;
+  double Accesses = 0;
+  double Instructions = 0;
+  bool Waits = false, Loads = false;
+  /// Lanes can share the arithmetic of an address.
+  bool HasRows = false;
+};
+
+Workload workloadOf(const Sweep &Work) {
+  auto TripsOf = [&](const Stmt *Statement) {
+    for (const Loop &Inner : Work.Kernel->Loops)
+      if (Inner.Statement == Statement)
+        return constantTrips(Inner).value_or(CommonTrips);
+    return int64_t{1};
+  };
+  Workload Found;
+  Found.Instructions = static_cast<double>(
+      estimateExecuted(Work.Iteration ? loopBody(Work.Iteration->Statement)
+                                      : Work.Kernel->Function->getBody(),
+                       TripsOf));
+  if (Work.Kind == SweepKind::WrittenOut)
+    Found.Instructions /= static_cast<double>(*Work.Length.constant());
+  for (const Stream &Array : Work.Streams) {
+    const bool IsCached =
+        llvm::any_of(Work.Kernel->Accesses, [&](const Access &Other) {
+          return &Other < Array.Accesses.front() && !Work.contains(Other) &&
+                 !Work.isUnrolled(Other) &&
+                 baseOf(Other.Address.Value) == baseOf(Array.Start);
+        });
+    const bool Loads = Array.has(AccessKind::Load),
+               Stores = Array.has(AccessKind::Store);
+    Found.Bytes += Array.ElementBytes * ((Loads && !IsCached) + Stores);
+    Found.Accesses += Loads + Stores;
+    Found.Loads |= Loads;
+    Found.Waits |= Loads && !IsCached;
+    Found.HasRows |= Array.Wraps;
   }
-  return bestSpeedUp(Work) + 0 * Bytes;
+  if (Work.largestElement() < sizeof(int))
+    Found.Instructions += Work.target().Costs.Times.Conversion * Found.Accesses;
+  Found.HasRows |= llvm::any_of(Work.Operands, [&](const Access *Operand) {
+    return Work.readsPerRow(*Operand);
+  });
+  return Found;
+}
+
+/// The time that an element waits for memory while each access is scalar.
+double waitOf(const Sweep &Work, const Workload &Load,
+              const Occupation &Launched) {
+  const TimeTable &Times = Work.target().Costs.Times;
+  if (Work.Threads.Scope == TeamScope::Thread)
+    return Times.PerSkippedWord * Load.Accesses *
+           std::min(WordsInLine, Launched.Length.value_or(CommonRun) *
+                                     Work.largestElement() / sizeof(int));
+  double Wait = Load.Waits ? Times.LoadWait : Load.Loads ? 0 : Times.StoreWait;
+  Wait *= std::max({1.0, Times.SmallestFullBlock / Launched.Block,
+                    Times.ResidentThreads /
+                        Launched.Threads.value_or(Times.ResidentThreads)});
+  if (Launched.IsSingle)
+    return Wait * (1 + Times.WaitOfLargeBlock *
+                           std::max(0.0, Launched.Block / CommonBlock - 1));
+  const bool IsUnrolled =
+      !Work.stores() && Work.Threads.Scope == TeamScope::Warp;
+  return Wait * Times.WaitInLoop /
+         (IsUnrolled ? UsualUnrolling : static_cast<double>(Work.UnrolledBy));
+}
+
+/// The time for one element, if a thread takes \p Lanes at once.
+double timeOf(const Sweep &Work, double Lanes, Analysis &Unit) {
+  const TimeTable &Times = Work.target().Costs.Times;
+  const Workload Load = workloadOf(Work);
+  const Occupation Launched = occupationOf(Work, Unit);
+  const double Share = Lanes == 1     ? 1
+                       : Load.HasRows ? Times.LaneShare * Times.LaneShare
+                                      : Times.LaneShare;
+  const double Arithmetic =
+      Times.PerInstruction *
+      (Load.Instructions * Share + Launched.IsSingle * Times.Prologue / Lanes);
+  double Total = 0;
+  for (const double Part : {Load.Bytes * Times.PerByte, Arithmetic,
+                            waitOf(Work, Load, Launched) / Lanes +
+                                Arithmetic * Times.ArithmeticInWait})
+    Total += std::pow(Part, Times.Overlap);
+  const double PerThread = Work.Threads.Scope == TeamScope::Thread
+                               ? Launched.Length.value_or(CommonRun)
+                           : Launched.IsSingle ? Lanes
+                                               : CommonRun;
+  return std::max(std::pow(Total, 1 / Times.Overlap),
+                  Times.PerBlock / Launched.Block / PerThread);
+}
+
+} // namespace
+
+double predictSpeedUp(const Sweep &Work, unsigned Bytes, Analysis &Unit) {
+  const double Scalar = timeOf(Work, 1, Unit);
+  // The kernel's other passes are taken to be as long, and stay as they are.
+  double Others = 0;
+  if (Work.Iteration)
+    for (const Sweep &Other : likelySweeps(*Work.Kernel, Unit))
+      if (Other.Iteration && Other.Iteration != Work.Iteration)
+        Others += timeOf(Other, 1, Unit);
+  const double Lanes = std::max(1U, Bytes / Work.largestElement());
+  return (Others + Scalar) / (Others + timeOf(Work, Lanes, Unit));
 }
 
 } // namespace cudatidy

@@ -452,18 +452,17 @@ private:
                 }));
   }
 
-  /// Of two products, nvcc fuses the one whose loads come first, counting each
-  /// operation on the way as a load. The helper keeps the order of the loads
-  /// but not their distances, so one product must come first at any distance.
-  bool keepsChoice(StepId Product, StepId Rival) const {
-    Leaves Own, Theirs;
-    auto Precedes = [](const Leaves &Early, const Leaves &Late) {
-      return !Early.empty() && llvm::all_of(Early, [&](Leaf One) {
-        return llvm::any_of(Late, [&](Leaf Other) {
-          return Other.Stream >= One.Stream &&
-                 Other.Distance >= One.Distance + (Other.Stream == One.Stream);
-        });
-      });
+  /// Which of two products nvcc fuses follows from the order of their loads,
+  /// and from the number of operations since. A rewrite keeps that order but
+  /// not the distances, so the \p Right one must be the later by both.
+  bool keepsChoice(StepId Left, StepId Right) const {
+    Leaves Early, Late;
+    auto IsOutdone = [&](Leaf One) {
+      return llvm::all_of(
+                 Late, [&](Leaf Other) { return Other.Stream > One.Stream; }) &&
+             llvm::any_of(Late, [&](Leaf Other) {
+               return Other.Distance >= One.Distance;
+             });
     };
     // Their operands are loaded in no fixed order.
     auto IsUnordered = [&](StepId Id) {
@@ -474,8 +473,8 @@ private:
     return Code.Work && Code.Work->Threads.Scope != TeamScope::Thread &&
            !Code.Work->Unrolled &&
            llvm::none_of(Code.Steps.set_bits(), IsUnordered) &&
-           findLeaves(Product, 0, Own) && findLeaves(Rival, 0, Theirs) &&
-           (Precedes(Own, Theirs) || Precedes(Theirs, Own));
+           findLeaves(Left, 0, Early) && findLeaves(Right, 0, Late) &&
+           !Early.empty() && llvm::all_of(Early, IsOutdone);
   }
 
   /// With fast math ptxas makes a product of a quotient. By then nvcc has fused
@@ -512,7 +511,9 @@ private:
     for (StepId Rival : Addend.Products)
       if (!staysHoisted(Rival, Sum) && !yieldsTo(Rival, Product) &&
           !(isStraightLine(Rival, Sum) &&
-            (HasOneLoad || (!Addend.IsMerged && keepsChoice(Product, Rival)))))
+            (HasOneLoad ||
+             (!Addend.IsMerged && (Side == 0 ? keepsChoice(Product, Rival)
+                                             : keepsChoice(Rival, Product))))))
         return FusionDoubt::Rival;
     if (Own.IsMerged || !isStraightLine(Product, Sum))
       return FusionDoubt::Apart;

@@ -6,16 +6,38 @@
 
 namespace cudatidy {
 
-/// The speed-up of a hand-written vector kernel over the scalar one, on large
-/// arrays of elements of 1, 2, 4 and 8 bytes.
-using SpeedUps = std::array<double, 4>;
+/// What an element of a sweep costs a busy GPU, in picoseconds. These are
+/// fitted on measurements; docs/measurements.md has the method.
+struct TimeTable {
+  double PerByte = 1 / 4.4;
+  double PerInstruction = 0.038;
+  /// Starting a block, for all its elements together.
+  double PerBlock = 640;
+  /// The wait for memory with one access in flight for each resident thread.
+  double LoadWait = 2.3, StoreWait = 0.7;
+  /// A thread that goes on in a loop leaves no gap between two blocks.
+  double WaitInLoop = 0.55;
+  /// A block ends with its slowest warp: this much more for each 256 threads.
+  double WaitOfLargeBlock = 0.1;
+  /// The part of a thread's arithmetic during which it has nothing in flight.
+  double ArithmeticInWait = 0.6;
+  /// Each word that lies between the elements of neighbouring threads, up to a
+  /// cache line.
+  double PerSkippedWord = 0.23;
+  /// The share of the instructions that a lane of a pack still needs; and again
+  /// where the lanes share a quotient of the index.
+  double LaneShare = 0.8;
+  /// In instructions: what a thread does once, and converting a small element.
+  double Prologue = 7, Conversion = 1.7;
+  /// Memory, waiting and arithmetic overlap: they add up by this norm.
+  double Overlap = 2.8;
+  /// So many threads are resident at once, in blocks of at least this size.
+  double ResidentThreads = 132 * 2048, SmallestFullBlock = 64;
+};
 
 /// What work costs on a GPU. The defaults are an H200's, with nvcc 13.0.
 struct CostTable {
-  SpeedUps PerThread = {3.7, 2.1, 1.3, 1.0};
-  SpeedUps GridStride = {2.5, 1.6, 1.1, 1.0};
-  SpeedUps Row = {4.6, 3.2, 1.8, 1.1};
-  SpeedUps Adjacent = {6.8, 3.6, 2.0, 1.2};
+  TimeTable Times;
   /// About 10 instructions are issued in the time that a byte takes. At twice
   /// that, the accesses no longer matter.
   int64_t ComputeBoundPerByte = 20;

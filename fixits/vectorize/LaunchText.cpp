@@ -415,7 +415,9 @@ private:
             ? dividedShape(Shapes[Position])
             : formatv("{0}{1}({2}, {3}, {4})",
                       Shared.qualified(Position == 0 ? "fewer" : "narrower"),
-                      Position == 0 && Axis != 0
+                      Rewrite.Work->Threads.FoldedAxes > 1
+                          ? "<" + Shared.qualified("longest") + ">"
+                      : Position == 0 && Axis != 0
                           ? "<" + std::to_string(Axis) + ">"
                           : "",
                       Argument(0), Argument(1), lanes())

@@ -79,7 +79,9 @@ Error checkOnlyLoopMatters(const Sweep &Work, const Reductions &Carried) {
   Unfolded.bind(Block, Block - Folds);
   for (Term Test : Work.Kernel->Tests)
     if (Work.Threads.Scope == TeamScope::Grid &&
-        Unfolded(Test).mentions(Blocks) &&
+        (Unfolded(Test).mentions(Blocks) ||
+         (Work.Threads.FoldedAxes > 1 &&
+          mentionsKind(Unfolded(Test), SymbolKind::GridDim))) &&
         !mentionsKind(Test, SymbolKind::Counter))
       return refuse(
           Work.Kernel->Function->getLocation(),

@@ -23,13 +23,15 @@ template <class I, class End> struct Range {
            Count(origin()) < Count(stop) && step > 0 &&
            sum(stop / n, step) >= step;
   }
+  // No thread has more than so `few` indices, if any has one.
+  __device__ bool has_at_most(unsigned few) const {
+    return sizeof(End) > sizeof(unsigned)
+               ? Count(end) - Count(End(origin())) <= few * Count(step)
+               : unsigned(end) - unsigned(origin()) <= few * unsigned(step);
+  }
   // A loop has so few rounds that packs of `n` would leave most threads idle.
   __device__ bool is_short(int n) const {
-    const unsigned few = n < 4 ? 1 : 2;
-    return shape == shared_loop &&
-           (sizeof(I) > sizeof(unsigned)
-                ? Count(end) - Count(origin()) <= few * Count(step)
-                : unsigned(end) - unsigned(origin()) <= few * unsigned(step));
+    return shape == shared_loop && has_at_most(n < 4 ? 1 : 2);
   }
 
   // Allows packs only if `condition` holds. All threads must agree on it.
@@ -264,15 +266,16 @@ template <int Unroll = 1, int Bytes = 16, class I, class End, class Body,
           class... Arrays>
 __device__ __forceinline__ void each(Range<I, End> range, Body body,
                                      Arrays... arrays) {
-  const I origin = range.origin(), step = range.step;
+  const I step = range.step;
   // Short work is over before the tests for packs would be, so it comes first.
-  if (range.shape == per_thread && range.sum(origin, step) > origin &&
-      End(range.sum(origin, step)) >= range.end) {
-    if (End(range.first) < range.end)
-      body(range.first, arrays.one(range.first)...);
-    return;
+  if (range.shape == per_thread) {
+    if (End(range.first) >= range.end)
+      return;
+    if (__builtin_expect(range.has_at_most(1), true))
+      return body(range.first, arrays.one(range.first)...);
   }
-  if (range.is_short(Lanes<Bytes, typename Arrays::Element...>::value)) {
+  constexpr int N = Lanes<Bytes, typename Arrays::Element...>::value;
+  if (__builtin_expect(range.is_short(N), true)) {
 #pragma unroll 1
     for (I i = range.first; End(i) < range.end; i = range.sum(i, step))
       body(i, arrays.one(i)...);

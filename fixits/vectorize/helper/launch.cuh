@@ -12,13 +12,17 @@ template <class T> __host__ __device__ T divided(T count, size_t lanes) {
   return lanes > 1 ? T((Count(count) + lanes - 1) / lanes) : count;
 }
 
-// The `grid` for threads that take `lanes` elements each, where that pays.
+// The `grid` for threads that take `lanes` elements each, where that pays. Of
+// a folded grid, any axis may shrink.
+constexpr int longest = -1;
 template <int Axis = 0>
 __host__ __device__ dim3 fewer(dim3 grid, dim3 block, size_t lanes) {
-  const bool pays = is_large(grid, block);
-  return dim3(pays && Axis == 0 ? divided(grid.x, lanes) : grid.x,
-              pays && Axis == 1 ? divided(grid.y, lanes) : grid.y,
-              pays && Axis == 2 ? divided(grid.z, lanes) : grid.z);
+  if (!is_large(grid, block))
+    return grid;
+  const int axis = Axis == longest ? grid.y > grid.x : Axis;
+  return dim3(axis == 0 ? divided(grid.x, lanes) : grid.x,
+              axis == 1 ? divided(grid.y, lanes) : grid.y,
+              axis == 2 ? divided(grid.z, lanes) : grid.z);
 }
 // The same for a count of `blocks`, which are taken to have 256 threads.
 template <class T> __host__ __device__ T fewer(T blocks, size_t lanes) {

@@ -25,7 +25,7 @@ constexpr int64_t RoundSize = 1024;
 constexpr int64_t LeastRoundSize = 16;
 /// Odd, and more than one round of a grid that strides.
 constexpr int64_t LargeOddSize = (1 << 20) + 7;
-constexpr int64_t TimedLengths[] = {1 << 16, 1 << 20, 1 << 24};
+constexpr int64_t TimedLengths[] = {1 << 10, 1 << 16, 1 << 20, 1 << 24};
 constexpr size_t MaxVariedSizes = 3;
 constexpr size_t MaxShiftedArrays = 6;
 constexpr int64_t MaxComparedBytes = 256 << 20;

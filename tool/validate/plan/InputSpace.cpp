@@ -307,7 +307,8 @@ std::optional<Assignment> InputSpace::near(const Assignment &Wanted,
     Values[Stride.Key] = 0;
   for (const Variable &Stride : Open(Role::Stride))
     separateRows(Values, Stride, Variation % 2 == 1);
-  for (const Variable &Spread : Open(Role::Spread))
+  // A grid spreads along x before it does along the other axes.
+  for (const Variable &Spread : reverse(Open(Role::Spread)))
     narrow(Values, Spread);
   if (!satisfy(Values, Wanted))
     return std::nullopt;
