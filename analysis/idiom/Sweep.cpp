@@ -277,18 +277,18 @@ static Term exactQuotient(Term Value, int64_t Divisor) {
 /// stopped, if \p Start is moved on by such a loop.
 static void followUnrolled(Sweep &Work, Term Start, Term Step, unsigned Bytes) {
   constexpr int64_t Deepest = 16;
+  const Term Moved = Start - Work.Threads.Rank * Bytes;
+  if (!Work.Threads.varies(Moved))
+    return;
   for (const Loop &Earlier : Work.Kernel->Loops) {
     if (&Earlier == Work.Iteration)
       return;
-    if (!Earlier.Continues || Earlier.Calls != Work.Iteration->Calls)
+    if (!Earlier.Continues || Earlier.Calls != Work.Iteration->Calls ||
+        !Work.Threads.varies(Earlier.Continues))
       continue;
     const Term Rounds = trips(Earlier.Counter, Earlier.Continues);
-    if (Rounds.kind() != TermKind::Trips ||
-        !findPart(Start, [&](Term Part) { return Part == Rounds; }))
-      continue;
     for (int64_t Depth = 2; Depth <= Deepest; ++Depth)
-      if (!findPart(Start - Rounds * Step * (Depth * Bytes),
-                    [&](Term Part) { return Part == Rounds; })) {
+      if (!Work.Threads.varies(Moved - Rounds * Step * (Depth * Bytes))) {
         Work.Unrolled = &Earlier;
         Work.UnrolledBy = Depth;
         Work.Position = Work.Position + Rounds * Step * Depth;
@@ -402,8 +402,14 @@ std::vector<Sweep> findSweeps(const KernelModel &Kernel,
   if (std::optional<Sweep> Work = findPerThreadSweep(Kernel, Increments))
     Sweeps.push_back(std::move(*Work));
   for (unsigned Index = 0; Index < Kernel.Loops.size(); ++Index)
-    if (std::optional<Sweep> Work = findLoopSweep(Kernel, Index, Increments))
+    if (std::optional<Sweep> Work = findLoopSweep(Kernel, Index, Increments)) {
+      // The passes of a loop that was unrolled are no sweeps of their own.
+      llvm::erase_if(Sweeps, [&](const Sweep &Other) {
+        return Other.Iteration &&
+               Work->isUnrolled(*Other.Streams.front().Accesses.front());
+      });
       Sweeps.push_back(std::move(*Work));
+    }
   llvm::append_range(Sweeps, findWrittenOutSweeps(Kernel));
   return Sweeps;
 }

@@ -1,5 +1,6 @@
 // The bar for the fixes: vector kernels that take their pointers to be aligned
-// and apart, and their lengths to be whole numbers of vectors.
+// and apart, and their lengths to be whole numbers of vectors, except where a
+// shape is about that.
 
 #include "common.cuh"
 #include <cub/device/device_transform.cuh>
@@ -59,23 +60,98 @@ __global__ void adjacent(const V *a, const V *b, V *c, int vectors) {
     c[first + k] = add(a[first + k], b[first + k]);
 }
 
+/// Adds all elements but the first.
+template <typename T>
+__global__ void offset(const Vector<T> *a, const Vector<T> *b, Vector<T> *c,
+                       int vectors) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i == 0)
+    for (int k = 1; k < Vector<T>::Width; ++k)
+      c->lane[k] = a->lane[k] + b->lane[k];
+  else if (i < vectors)
+    c[i] = add(a[i], b[i]);
+}
+
+template <typename T>
+__global__ void perChannel(const Vector<T> *a, const T *b, Vector<T> *c,
+                           int vectors, int plane, int channels) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= vectors)
+    return;
+  Vector<T> operand;
+  const T value = b[i / plane % channels];
+#pragma unroll
+  for (int k = 0; k < Vector<T>::Width; ++k)
+    operand.lane[k] = value;
+  c[i] = add(a[i], operand);
+}
+
+template <typename V>
+__global__ void addRows(const V *a, const V *b, V *c, int vectors) {
+  const size_t row = (size_t)blockIdx.x * vectors;
+  for (int i = threadIdx.x; i < vectors; i += Threads)
+    c[row + i] = add(a[row + i], b[row + i]);
+}
+
+template <typename T>
+__global__ void raggedSum(const T *a, Sum<T> *sums, int cols) {
+  constexpr int Width = Vector<T>::Width;
+  const size_t start = (size_t)blockIdx.x * cols;
+  const T *row = a + start;
+  const int head = -start % Width, vectors = (cols - head) / Width,
+            me = threadIdx.x;
+  Sum<T> sum = 0;
+  if (me < cols - vectors * Width)
+    sum = (Sum<T>)row[me < head ? me : me + vectors * Width];
+  for (int i = me; i < vectors; i += blockDim.x) {
+    const Vector<T> next = ((const Vector<T> *)(row + head))[i];
+#pragma unroll
+    for (int k = 0; k < Width; ++k)
+      sum += (Sum<T>)next.lane[k];
+  }
+  sum = sumOverBlock(sum);
+  if (me == 0)
+    sums[blockIdx.x] = sum;
+}
+
 template <typename T> void launch(Shape shape, T *x, T *y, T *z, int n) {
   using V = Vector<T>;
   V *a = (V *)x, *b = (V *)y, *c = (V *)z;
   const int vectors = n / V::Width;
   switch (shape) {
   case Shape::PerThread:
+  case Shape::Folded:
+  case Shape::Increments:
+  case Shape::Optional:
     perThread<<<(vectors + Threads - 1) / Threads, Threads>>>(a, b, c, vectors);
     break;
   case Shape::GridStride:
     gridStride<<<residentBlocks(), Threads>>>(a, b, c, vectors);
     break;
   case Shape::RowSum:
+  case Shape::MaskedTiles:
     rowSum<<<n / RowLength, Threads>>>(a, (Sum<T> *)z, RowLength / V::Width);
     break;
   case Shape::Adjacent:
     adjacent<Adjacent<T> / V::Width>
         <<<n / Adjacent<T> / Threads + 1, Threads>>>(a, b, c, vectors);
+    break;
+  case Shape::Offset:
+    offset<<<(vectors + Threads - 1) / Threads, Threads>>>(a, b, c, vectors);
+    break;
+  case Shape::PerChannel:
+    perChannel<<<(vectors + Threads - 1) / Threads, Threads>>>(
+        a, y, c, vectors, RowLength / V::Width, Channels);
+    break;
+  case Shape::HandUnrolled:
+    addRows<<<n / RowLength, Threads>>>(a, b, c, RowLength / V::Width);
+    break;
+  case Shape::RaggedRows:
+    raggedSum<<<n / RaggedLength, Threads>>>(x, (Sum<T> *)z, RaggedLength);
+    break;
+  case Shape::ShortRows:
+    rowSum<<<n / ShortLength, Threads>>>(a, (Sum<T> *)z,
+                                         ShortLength / V::Width);
     break;
   }
 }

@@ -6,19 +6,43 @@
 #include <cuda_fp16.h>
 #include <type_traits>
 
-enum class Shape { PerThread, GridStride, RowSum, Adjacent };
+enum class Shape {
+  PerThread,
+  GridStride,
+  RowSum,
+  Adjacent,
+  Offset,
+  Folded,
+  Increments,
+  Optional,
+  PerChannel,
+  HandUnrolled,
+  MaskedTiles,
+  RaggedRows,
+  ShortRows
+};
 
 enum class Loop { RunTimeCount, LargeOnArray, LargeOnMaths, UnsignedStep };
 
 constexpr int Threads = 256;
-constexpr int RowLength = 4096;
-/// How many neighbouring elements a thread of the last shape takes.
+constexpr int RowLength = 4096, RaggedLength = RowLength - 1,
+              ShortLength = Threads;
+constexpr int Channels = 64;
+/// How many neighbouring elements a thread of the shape Adjacent takes.
 template <typename T> constexpr int Adjacent = 32 / sizeof(T);
 
 template <typename T>
 using Sum = std::conditional_t<
     std::is_integral_v<T>, int,
     std::conditional_t<std::is_same_v<T, double>, double, float>>;
+
+constexpr bool sumsRows(Shape shape) {
+  return shape == Shape::RowSum || shape == Shape::MaskedTiles ||
+         shape == Shape::RaggedRows || shape == Shape::ShortRows;
+}
+
+/// A grid for \p n threads that spills into its second dimension.
+dim3 foldedGrid(int n);
 
 /// As many blocks as the GPU holds at once.
 int residentBlocks();

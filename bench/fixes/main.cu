@@ -49,6 +49,11 @@ int residentBlocks() {
          Threads;
 }
 
+dim3 foldedGrid(int n) {
+  constexpr int Width = 1024;
+  return dim3(Width, (n - 1) / (Width * Threads) + 1);
+}
+
 /// Small whole numbers, whose sums are exact in any order.
 template <typename T> __global__ void fill(T *values, unsigned seed) {
   unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -92,7 +97,10 @@ public:
       versions.pop_back();
     requireAgreement(versions, shapeName);
     const std::vector<float> time = medianTimes(versions);
-    const double bytes = (shape == Shape::RowSum ? 1.0 : 3.0) * Bytes;
+    const double bytes = (sumsRows(shape)              ? 1.0
+                          : shape == Shape::PerChannel ? 2.0
+                                                       : 3.0) *
+                         Bytes;
     printf("| %s | %s | %.0f | %.2f | %.2f | %.1f%% |", shapeName, typeName,
            bytes / time[1] / 1e6, time[0] / time[1], time[0] / time[2],
            100 * time[2] / time[1]);
@@ -182,6 +190,15 @@ int main() {
   printShape(Shape::GridStride, "Grid-stride loop");
   printShape(Shape::RowSum, "Sum of a row per block");
   printShape(Shape::Adjacent, "Adjacent elements");
+  printShape(Shape::Offset, "Arrays that start an element late");
+  printShape(Shape::Folded, "Folded grid");
+  printShape(Shape::Increments, "Increments of 1");
+  printShape(Shape::Optional, "Optional operand");
+  printShape(Shape::PerChannel, "Operand for each channel");
+  printShape(Shape::HandUnrolled, "Rows, unrolled by hand");
+  printShape(Shape::MaskedTiles, "Sum of a row in masked tiles");
+  printShape(Shape::RaggedRows, "Sum of a ragged row");
+  printShape(Shape::ShortRows, "Sum of a short row");
 
   printf("\n| Loop | Rolled, ms | Fixed, ms | Speed-up |\n|---|--:|--:|--:|\n");
   Benchmark<float> rolled;

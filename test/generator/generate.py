@@ -91,6 +91,7 @@ def main() -> int:
     for tool in (HERE / "compare-on-gpu", INPUTS / "cases/cases.h", INPUTS / "cases/runner.cpp"):
         shutil.copy(tool, options.folder)
     linter = [*options.linter.split(), "--checks=-*,cuda-vectorize-access,cuda-unroll-candidate",
+              "--config={CheckOptions: {cuda-vectorize-access.LeastGain: 0}}",
               "--fix"] + ["--unsafe-fixes"] * options.unsafe
     drawn: Counter[str] = Counter()
     fixed: Counter[str] = Counter()

@@ -9,6 +9,7 @@ import dependence
 import launches
 import names
 import shapes
+from idioms import IDIOMS
 from irregular import IRREGULAR, own_chunk
 from loops import LOOPS
 from subject import FLOATING, HALVES, INTEGRAL, Dialect, Parameter, Shape, Subject, braced
@@ -97,7 +98,7 @@ def new_subject(number: int, rng: random.Random, dialect: Dialect) -> Subject:
 
 
 def write_subject(s: Subject) -> Written:
-    weights = shapes.SHAPES | IRREGULAR | dependence.DEPENDENT | LOOPS
+    weights = shapes.SHAPES | IRREGULAR | IDIOMS | dependence.DEPENDENT | LOOPS
     draw = s.rng.choices(list(weights), list(weights.values()))[0]
     if s.work == bodies.DAMPED:
         draw = s.pick(shapes.grid_stride, shapes.grid_stride, own_chunk)
