@@ -37,10 +37,6 @@ static constexpr HelperPart WhenPart{
     "WHEN",
 #include "helper/when.inc"
 };
-static constexpr HelperPart LaunchPart{
-    "LAUNCH",
-#include "helper/launch.inc"
-};
 
 std::string nameOfHint(StringRef Intrinsic) {
   std::string Name = Intrinsic.ltrim('_').str();
@@ -77,8 +73,6 @@ Expected<Edits> HelperUse::define() {
                                    {"when", WhenPart}})
     if (Names.contains(Name))
       Parts.push_back(Part);
-  if (Names.contains("fewer") || Names.contains("narrower"))
-    Parts.push_back(LaunchPart);
   if (!Hints.empty())
     Parts.push_back(HintsPart);
   for (const auto &[Name, Code] : Hints)

@@ -62,6 +62,8 @@ struct StreamPlan {
   llvm::SmallVector<unsigned, 2> Lanes;
   /// For each use, the nodes at which its element is sure to be accessed.
   llvm::SmallVector<Statements, 2> Touches;
+  /// Those of the body that assign to it.
+  Statements Assignments;
   /// In a run, the first element, if it can be named in front of the body.
   const clang::Expr *FirstElement = nullptr;
   /// If it wraps, the statements of the body that its address needs.

@@ -174,8 +174,12 @@ private:
               Place->Bytes);
       }
       // Binding a reference does not show that its element exists.
-      if (isCertainInCallees(*Place))
-        Array.Touches[Number].push_back(Work.siteOf(*Place));
+      if (!isCertainInCallees(*Place))
+        continue;
+      Array.Touches[Number].push_back(Work.siteOf(*Place));
+      if (IsStore && Place->Calls == Work.Calls &&
+          targetOf(Syntax.parent(Use)) == Use)
+        Array.Assignments.push_back(Syntax.parent(Use));
     }
     return Error::success();
   }
@@ -268,7 +272,9 @@ private:
     for (const Statements &OfUse : Array.Touches)
       llvm::append_range(Touches, OfUse);
     Array.Packed = Rewrite.isRun() || alwaysTouches(Shape.Body, Touches);
-    if (Array.Packed && (!Array.Stores || !mayOnlyBeRead(Array)))
+    if (Array.Packed &&
+        (!Array.Stores || alwaysTouches(Shape.Body, Array.Assignments) ||
+         !mayOnlyBeRead(Array)))
       return Error::success();
     if (!Rewrite.isRun() && !Array.IsLent && Array.LoadHint.empty() &&
         Array.StoreHint.empty()) {

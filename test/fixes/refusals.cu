@@ -1,5 +1,5 @@
 // Findings whose rewrite could change a result get a reason instead of a fix.
-// RUN: %exits 1 cuda-tidy --checks=-*,cuda-vectorize-access %s 2>%t.summary \
+// RUN: %exits 1 cuda-tidy --by-place --checks=-*,cuda-vectorize-access %s 2>%t.summary \
 // RUN:   | FileCheck --implicit-check-not='no fix' %s
 // RUN: FileCheck --check-prefix=SUMMARY %s <%t.summary
 // SUMMARY: findings;

@@ -1,5 +1,5 @@
 // Work on an element that cannot move into a lambda, or to another thread.
-// RUN: %exits 1 cuda-tidy --checks=-*,cuda-vectorize-access %s -- -std=c++17 2>%t.summary \
+// RUN: %exits 1 cuda-tidy --by-place --checks=-*,cuda-vectorize-access %s -- -std=c++17 2>%t.summary \
 // RUN:   | FileCheck --implicit-check-not='no fix' %s
 // RUN: FileCheck --check-prefix=SUMMARY %s <%t.summary
 // SUMMARY: findings;

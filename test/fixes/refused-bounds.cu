@@ -1,4 +1,4 @@
-// RUN: %exits 1 cuda-tidy --checks=-*,cuda-vectorize-access %s | FileCheck %s
+// RUN: %exits 1 cuda-tidy --by-place --checks=-*,cuda-vectorize-access %s | FileCheck %s
 
 __global__ void ownLoopBound(float *y, const float *x, int n) {
   int own = n - threadIdx.x % 3 * 40;

@@ -1,5 +1,5 @@
 // Indices that the helper would not count as the original does.
-// RUN: %exits 1 cuda-tidy --checks=-*,cuda-vectorize-access %s 2>%t.summary \
+// RUN: %exits 1 cuda-tidy --by-place --checks=-*,cuda-vectorize-access %s 2>%t.summary \
 // RUN:   | FileCheck --implicit-check-not='no fix' %s
 // RUN: FileCheck --check-prefix=SUMMARY %s <%t.summary
 // SUMMARY: {{findings;}}

@@ -1,6 +1,6 @@
 // A thread's part of a reduction changes, so only the whole may be used. The
 // kernels with no note keep a safe fix.
-// RUN: %exits 1 cuda-tidy --checks=-*,cuda-vectorize-access %s 2>%t.summary \
+// RUN: %exits 1 cuda-tidy --by-place --checks=-*,cuda-vectorize-access %s 2>%t.summary \
 // RUN:   | FileCheck --implicit-check-not='no fix' %s
 // RUN: FileCheck --check-prefix=SUMMARY %s <%t.summary
 // SUMMARY: findings (7 with a fix);

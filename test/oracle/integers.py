@@ -23,9 +23,10 @@ PRELUDE = """
 #include <cstring>
 #define __global__ static
 #define __device__
+#define __host__
 #define __forceinline__ inline
-struct Axes { unsigned x, y, z; };
-extern const Axes threadIdx, blockIdx, blockDim, gridDim;
+struct dim3 { unsigned x, y, z; dim3(unsigned, unsigned, unsigned); };
+extern const dim3 threadIdx, blockIdx, blockDim, gridDim;
 extern "C" void assume(bool), claim(bool), in_original(bool), use(size_t);
 """
 
@@ -158,6 +159,7 @@ def holds(helper: str, theorems: list[tuple[Case, str]], int_bits: int) -> list[
 def fix(source: str) -> str:
     """Quicker than --fix, which would also build the result and lint it again."""
     Path("kernels.cu").write_text(source)
+    Path(".clang-tidy").write_text("CheckOptions: {cuda-vectorize-access.LeastGain: 0}\n")
     Path(".clang-format").write_text("DisableFormat: true\n")
     report = subprocess.run("cuda-tidy --checks=-*,cuda-vectorize-access --format=json "
                             "kernels.cu".split(), capture_output=True, check=False).stdout

@@ -128,7 +128,7 @@ std::function<bool(const Finding &)> Gate::newIn(Report Whole) const {
 void Gate::print(const Report &Whole) const {
   switch (Format.getValue()) {
   case FormatKind::Text:
-    return printText(Whole.Findings, outs());
+    return printText(ByPlace ? Whole.Findings : byGain(Whole.Findings), outs());
   case FormatKind::Json:
     return printJson(Whole, outs());
   case FormatKind::Sarif:

@@ -45,6 +45,10 @@ private:
   llvm::cl::list<std::string> AcceptedGaps;
   llvm::cl::opt<bool> Statistics;
   llvm::cl::opt<bool> UnusedNolint;
+  llvm::cl::opt<bool> ByPlace{
+      "by-place",
+      llvm::cl::desc(
+          "Print optimisations in the order of the source, not of their gain")};
   Baseline Known;
   std::vector<std::string> Failing;
 };

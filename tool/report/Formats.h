@@ -9,6 +9,8 @@
 namespace cudatidy {
 
 /// In Clang's form. A terminal also gets colours and the lines of source.
+/// \p Findings with those last that have a predicted gain, the largest first.
+std::vector<Finding> byGain(llvm::ArrayRef<Finding> Findings);
 void printText(llvm::ArrayRef<Finding> Findings, llvm::raw_ostream &Out);
 
 void printJson(const Report &Whole, llvm::raw_ostream &Out);

@@ -38,14 +38,18 @@ static void printPlace(const Place &Where, raw_ostream &Out) {
         << ": ";
 }
 
-void printText(ArrayRef<Finding> Findings, raw_ostream &Out) {
-  // What has a predicted gain comes last, with the largest first.
-  std::multimap<std::pair<bool, int64_t>, const Finding *> Ranked;
+std::vector<Finding> byGain(ArrayRef<Finding> Findings) {
+  std::multimap<std::pair<bool, int64_t>, Finding> Ranked;
   for (const Finding &Found : Findings)
     Ranked.emplace(
         std::pair(Found.SpeedPercent != 0, -int64_t{Found.SpeedPercent}),
-        &Found);
-  for (const Finding &Found : make_pointee_range(make_second_range(Ranked))) {
+        Found);
+  const auto InOrder = make_second_range(Ranked);
+  return {InOrder.begin(), InOrder.end()};
+}
+
+void printText(ArrayRef<Finding> Findings, raw_ostream &Out) {
+  for (const Finding &Found : Findings) {
     printPlace(Found.Message.Where, Out);
     WithColor::warning(Out) << Found.Message.Text << " [" << Found.Check << "]";
     // Programs that read these lines expect them to end with the check.

@@ -127,7 +127,7 @@ private:
   Error plan() {
     if (Options.ShowsChanges && Options.Bundle.empty() && !Options.Stored) {
       if (!Tree.IsGiven)
-        printText(Tree.Findings, outs());
+        printText(byGain(Tree.Findings), outs());
       outs() << "\n";
       printDiff(Tree.changes(1), outs());
       outs() << "\n";

@@ -149,18 +149,18 @@ __global__ void transform(const In *in, Out *out, size_t n, Op op) {
 template <typename In, typename Out> void square(In *in, Out *out, size_t n) {
   const int threads = 128;
   const auto blocks = (n + threads - 1) / threads;
-  transform<<<(blocks * (sizeof(*in) > sizeof(*out) ? sizeof(*in) : sizeof(*out)) + 15) / 16, threads>>>(in, out, n, Square());
+  transform<<<wide::fewer(blocks, threads, 16 / (sizeof(*in) > sizeof(*out) ? sizeof(*in) : sizeof(*out))), threads>>>(in, out, n, Square());
 }
 
 void launch(float *f, double *d, __half *h, __nv_bfloat16 *b, __nv_fp8_e4m3 *e,
             signed char *c, int n) {
   const int blocks = (n - 1) / 256 + 1;
-  halves<<<(blocks + 7) / 8, 256>>>(h, h, n);
-  mixed<<<(blocks + 3) / 4, 256>>>(f, b, e, n);
-  hinted<<<(blocks + 3) / 4, 256>>>(f, f, n);
-  hintedPacks<<<(blocks + 3) / 4, 256>>>(f, h, f + n, n);
-  references<<<(blocks + 3) / 4, 256>>>(f, f, f + n, n);
-  dot<<<(blocks + 3) / 4, 256>>>(f, f, f + n, n);
+  halves<<<wide::fewer(blocks, 256, 8), 256>>>(h, h, n);
+  mixed<<<wide::fewer(blocks, 256, 4), 256>>>(f, b, e, n);
+  hinted<<<wide::fewer(blocks, 256, 4), 256>>>(f, f, n);
+  hintedPacks<<<wide::fewer(blocks, 256, 4), 256>>>(f, h, f + n, n);
+  references<<<wide::fewer(blocks, 256, 4), 256>>>(f, f, f + n, n);
+  dot<<<wide::fewer(blocks, 256, 4), 256>>>(f, f, f + n, n);
   square(d, d, n);
   square(h, f, n);
   square(c, c, n);

@@ -66,10 +66,10 @@ __global__ void runningSum(const int *before, int *y, int length) {
 
 __global__ void tables(int *y, const int *perColumn, const int *perRow,
                        const int *optional, int cols, int n) {
-  wide::each(wide::loop<int>((blockIdx.x * blockDim.x + threadIdx.x), n, gridDim.x * blockDim.x), [&](int i, int &y_i) {
+  wide::each(wide::loop<int>((blockIdx.x * blockDim.x + threadIdx.x), n, gridDim.x * blockDim.x), [&](int i, const int *optional_i, int &y_i) {
     const int column = i % cols;
-    y_i += perColumn[column] + perRow[i / cols] + (optional ? optional[i] : 0);
-  }, wide::inout(y).apart(perColumn, cols).apart(perRow, n / (cols ? cols : 1) + 1).apart(optional, n));
+    y_i += perColumn[column] + perRow[i / cols] + (optional ? *optional_i : 0);
+  }, wide::when(optional, wide::in(optional)), wide::inout(y).apart(perColumn, cols).apart(perRow, n / (cols ? cols : 1) + 1));
 }
 
 __global__ void twoSlices(const int *x, int *y, int *z, int cols, int ld, int n) {
@@ -80,7 +80,7 @@ __global__ void twoSlices(const int *x, int *y, int *z, int cols, int ld, int n)
   }, wide::in([&](int i) { return &x[i / cols * ld + i % cols]; }), wide::out(y), wide::in([&](int i) { return &x[i / cols * ld + i % cols + cols]; }), wide::out(z));
 }
 void slice(const int *x, int *y, int *z, int cols, int ld, int n) {
-  twoSlices<<<((n + 31) / 32 + 3) / 4, 32>>>(x, y, z, cols, ld, n);
+  twoSlices<<<wide::fewer((n + 31) / 32, 32, 4), 32>>>(x, y, z, cols, ld, n);
 }
 
 enum { x_i = 3 };
