@@ -287,7 +287,8 @@ bool Prover::prove(Goal Current) {
   Term Residue;
   for (unsigned Used = 0; Used < MaxEquations; ++Used) {
     Residue = residue(Current.Value);
-    if (Residue.is(0) || Current.isContradictory())
+    if (Residue.is(0) || Current.isContradictory() ||
+        llvm::is_contained(Current.Facts, logicalNot(Residue)))
       return true;
     if (!applyEquation(Current))
       break;

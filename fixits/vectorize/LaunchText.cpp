@@ -324,7 +324,7 @@ private:
              Variable->getType()->isPointerOrReferenceType() ||
              Host.findChange(Host.body(), Variable);
     };
-    return isPlain(Shape) &&
+    return IsQuiet(Shape) &&
            (!findCalledNode(Shape, MayChange) ||
             (llvm::all_of(Site.arguments(), IsQuiet) &&
              llvm::all_of(configurationOf(*Direct), IsQuiet)));
@@ -357,11 +357,13 @@ private:
     for (const unsigned Position : {0U, 1U}) {
       const Expr *Shape = configuration(Position);
       if (!Source.find(Shape->getSourceRange()) || isa<InitListExpr>(Shape) ||
-          (!Shape->getType()->isIntegerType() && !isDim3(Shape->getType())))
+          (!Shape->getType()->isRealType() && !isDim3(Shape->getType())))
         return false;
       Shapes[Position] = {Source.factor(Shape), isDim3(Shape->getType())};
       const bool Shrinks = Position == shrinkingShape(Rewrite);
-      if ((Shrinks && !ForLength) || staysTheSame(Shape))
+      // A length counts whole blocks, which `n / 256.0` does not.
+      if (ForLength ? isPlain(Shape) && staysTheSame(Shape)
+                    : Shrinks || staysTheSame(Shape))
         continue;
       Shapes[Position] = {Position == 0 ? Names.take({"grid", "blocks"})
                                         : Names.take({"block", "threads"}),

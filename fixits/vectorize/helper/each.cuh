@@ -1,18 +1,16 @@
 // How the original came by its indices: one for each thread, in a loop that a
 // team shares, or in a loop of one thread.
-enum Shape { per_thread, shared_loop, own_loop };
+enum Shape : unsigned char { per_thread, shared_loop, own_loop };
 
 // The indices `first`, `first + step`, ... below `end` that one thread takes.
 // It is number `rank` of the `step` threads that share all of them.
 template <class I, class End> struct Range {
   I first;
   End end;
-  I step, rank;
-  bool packed, may_be_one;
+  I step, rank, run;
   unsigned multiples;
   Shape shape;
-  bool in_runs;
-  I run;
+  bool packed, may_be_one, in_runs;
 
   __device__ static I sum(I a, I b) { return I(Count(a) + Count(b)); }
   __device__ I origin() const { return I(Count(first) - Count(rank)); }
@@ -70,8 +68,8 @@ template <class I, class End> struct Range {
   // Takes `end` as the number of all threads' indices.
   __device__ Range<I, long long> counted() const {
     const long long stop = (long long)(Count(origin()) + Count(end));
-    return {first,      stop,      step,  rank,    packed,
-            may_be_one, multiples, shape, in_runs, run};
+    return {first,     stop,  step,   rank,       run,
+            multiples, shape, packed, may_be_one, in_runs};
   }
   // Stops at the first index for which `offset + i < limit` fails.
   template <class Offset, class Limit>
@@ -100,11 +98,9 @@ template <class I, class End> struct Range {
 template <class I, class End>
 __device__ Range<I, decltype(I() + End())>
 loop(I first, End end, I step, I rank, Shape shape = shared_loop) {
-  return {first, decltype(I() + End())(end),
-          step,  rank,
-          true,  true,
-          0,     shape,
-          false, 0};
+  return {
+      first, decltype(I() + End())(end), step, rank, 0, 0, shape, true, true,
+      false};
 }
 template <class I, class End>
 __device__ Range<I, decltype(I() + End())> loop(I first, End end, I step) {
@@ -222,6 +218,12 @@ __device__ __forceinline__ void each_left(const Range<I, End> &range, I head,
   }
 }
 
+// Where a pack begins. Given a signed product, nvcc may step through the array
+// with a pointer of its own, and then split the store.
+template <class I> __device__ I at_pack(I start, I pack, int lanes) {
+  return I(start + I(Count(pack) * lanes));
+}
+
 // Calls `body(i, array[i]...)` for the indices of `range`, if the arrays are
 // aligned alike and each that is written is apart from the others or the very
 // same. A thread then takes whole packs of neighbours instead of its own
@@ -249,13 +251,13 @@ __device__ __forceinline__ bool each_if_packed(Range<I, End> range, Body body,
   constexpr int Pairs = Unroll <= 16 ? Unroll / 2 : 0;
 #pragma unroll(Pairs > 0 ? Pairs : 1)
   for (; Pairs > 0 && Count(p) < Count(packs) && step < packs - p; p += step) {
-    each_of_pack<Wide, N>(I(start + p * N), range, body, arrays...);
+    each_of_pack<Wide, N>(at_pack(start, p, N), range, body, arrays...);
     p += step;
-    each_of_pack<Wide, N>(I(start + p * N), range, body, arrays...);
+    each_of_pack<Wide, N>(at_pack(start, p, N), range, body, arrays...);
   }
 #pragma unroll(Pairs > 0 ? 1 : Unroll)
   for (; Count(p) < Count(packs); p += step)
-    each_of_pack<Wide, N>(I(start + p * N), range, body, arrays...);
+    each_of_pack<Wide, N>(at_pack(start, p, N), range, body, arrays...);
   if (range.shape == own_loop)
     each_left(range, head, I(packs * N), body, arrays...);
   return true;
