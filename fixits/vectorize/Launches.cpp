@@ -169,6 +169,17 @@ Error checkWidth(const Sweep &Work, Analysis &Unit, KernelUses &Uses) {
   return Error::success();
 }
 
+/// The helper gets `limit + 1LL` for `i <= limit`. A launch that is seen to
+/// cover the elements shows that this does not wrap around; the types must
+/// otherwise.
+bool mayWrapPastLimit(const Cutoff &End, const ASTContext &Context) {
+  const QualType Limit = End.Limit->IgnoreParenImpCasts()->getType();
+  return End.Inclusive &&
+         (Context.getIntWidth(Limit) > Context.getIntWidth(Context.IntTy) ||
+          (Limit->isSignedIntegerType() &&
+           End.Test->getLHS()->getType()->isUnsignedIntegerType()));
+}
+
 } // namespace
 
 bool hasAssumedWidth(const Sweep &Work, Analysis &Unit) {
@@ -242,6 +253,10 @@ llvm::Expected<std::vector<GridChange>> planLaunches(Plan &Rewrite,
     return Failure;
   if (Error Failure = checkOnlyLoopMatters(Work, Carried))
     return Failure;
+  if (Rewrite.CountsThreads && Rewrite.Shape.End &&
+      mayWrapPastLimit(*Rewrite.Shape.End, Kernel.getASTContext()))
+    return refuse(Rewrite.Shape.End->Test,
+                  "this test may let every index pass; compare with '<'");
   return Changes;
 }
 

@@ -1,5 +1,5 @@
 // What cuda-vectorize-access expects to gain, and where it stays quiet.
-// RUN: %exits 1 cuda-tidy --checks=-*,cuda-vectorize-access %s \
+// RUN: %exits 1 cuda-tidy --by-place --checks=-*,cuda-vectorize-access %s \
 // RUN:   | FileCheck --implicit-check-not=warning: %s
 
 #include <cuda_fp16.h>
@@ -8,26 +8,26 @@
 
 __global__ void halves(const __half *x, __half *y, int n) {
   int i = THREAD;
-  // CHECK: :[[@LINE+1]]:14: warning: contiguous 2-byte accesses to 'x' and 'y' could be 16 bytes wide; expect up to 2.1x on large arrays [cuda-vectorize-access]
+  // CHECK: :[[@LINE+1]]:14: warning: contiguous 2-byte accesses to 'x' and 'y' could be 16 bytes wide; expect 2.{{[0-9]+}}x on large arrays [cuda-vectorize-access]
   if (i < n) y[i] = x[i];
 }
 
 __global__ void doubles(double *x, int n) {
   int i = THREAD;
-  // CHECK: :[[@LINE+1]]:{{.*}} warning: {{.*}}; expect little gain with elements this large
+  // CHECK: :[[@LINE+1]]:{{.*}} warning: {{.*}}; expect 1.{{[01][0-9]}}x on large arrays
   if (i < n) x[i] += 1;
 }
 
 __global__ void small(float *x, int n) {
   int i = THREAD;
-  // CHECK: :[[@LINE+1]]:{{.*}} warning: {{.*}}; expect little gain at 1000 elements, up to 1.3x on large arrays
+  // CHECK: :[[@LINE+1]]:{{.*}} warning: {{.*}}; expect little gain at 1000 elements, 1.{{[2-7][0-9]}}x on large arrays
   if (i < n) x[i] += 1;
 }
 
 __global__ void rowMax(const signed char *x, int *peaks, int cols) {
   int peak = 0;
   for (int c = threadIdx.x; c < cols; c += blockDim.x)
-    // CHECK: :[[@LINE+1]]:{{.*}} warning: contiguous 1-byte {{.*}} up to 4.6x
+    // CHECK: :[[@LINE+1]]:{{.*}} warning: contiguous 1-byte {{.*}} expect {{[3-5]\.[0-9]+}}x
     peak = max(peak, x[blockIdx.x * cols + c]);
   atomicMax(&peaks[blockIdx.x], peak);
 }

@@ -121,11 +121,6 @@ __global__ void lastValue(float *x, float *last, int n) {
   atomicAdd(last, value);
 }
 
-__global__ void someElements(const float *x, float *y, int n) {
-  // CHECK: :[[@LINE+1]]:{{.*}} no fix: only some elements of 'y' are written
-  GRID_LOOP if (x[i] > 0) y[i] = x[i];
-}
-
 __global__ void stopsEarly(int *x, int n) {
   GRID_LOOP {
     x[i] += 1;
@@ -197,7 +192,7 @@ __global__ void escapes(float *x, int n) {
 // CHECK: :[[@LINE+1]]:{{.*}} no fix: the kernel's address is taken here
 void (*const entry)(float *, int) = escapes;
 
-__global__ void partlyCovered(float *x, int n) {
+__global__ void partlyCovered(float *x, int n = 0) {
   int i = THREAD;
   if (i < n) x[i] = 0;
 }

@@ -17,7 +17,7 @@ __global__ void ownGuard(float *y, const float *x, int n) {
 
 __global__ void convertedBound(float *y, const float *x, long long n) {
   size_t i = blockIdx.x * blockDim.x + threadIdx.x;
-  // CHECK: :[[@LINE+1]]:{{.*}} no fix: no launch is seen to have a thread for every element
+  // CHECK: :[[@LINE+1]]:{{.*}} no fix: this test may let every index pass
   if (i > n - 1)
     return;
   y[i] = x[i];

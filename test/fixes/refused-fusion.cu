@@ -52,7 +52,7 @@ __global__ void oneLoad(float *x, float a, float b, int n) {
 
 __global__ void rivals(const float *x, float *y, float a, int n) {
   // CHECK: :[[@LINE+1]]:{{.*}} no fix: nvcc may fuse the other product with this sum, so the result may round differently unless it is written with 'fmaf' or '__fadd_rn'
-  GRID_LOOP y[i] = a * x[i] - 0.3f * y[i];
+  GRID_LOOP y[i] = a * (x[i] + 1) - 0.3f * y[i];
 }
 
 __global__ void rivalInLibrary(const float *x, float *y, float a, int n) {
@@ -60,10 +60,10 @@ __global__ void rivalInLibrary(const float *x, float *y, float a, int n) {
   GRID_LOOP y[i] = times(a, y[i]) + __log10f(x[i]);
 }
 
-// With fast math, a quotient is a product.
+// With fast math, a quotient by a constant may become a product.
 __global__ void rivalQuotient(const float *x, float *y, float a, int n) {
   // CHECK: :[[@LINE+1]]:{{.*}} no fix: nvcc may fuse the other product
-  GRID_LOOP y[i] = x[i] / a + a * y[i];
+  GRID_LOOP y[i] = x[i] / 3.f + a * y[i];
 }
 
 __global__ void rivalHalves(const __half *x, __half *y, __half a, int n) {

@@ -169,9 +169,8 @@ __device__ float blockSum(float value) {
 
 // All threads have the same sum, and the last loop has to wait for the first.
 // CHECK-LABEL: .entry {{.*}}normalize
-// CHECK: st.global.v4
-// CHECK: bar.sync
-// CHECK: st.global.v4
+// CHECK-COUNT-3: bar.sync
+// CHECK-COUNT-2: st.global.v4
 __global__ void normalize(float *x, const float *weights, int cols) {
   float *row = x + blockIdx.x * cols;
   float scale = 1 / blockSum(weights[threadIdx.x]);

@@ -310,7 +310,7 @@ template <class T> __host__ __device__ T divided(T count, size_t lanes) {
 
 // The `grid` for threads that take `lanes` elements each, where that pays. Of
 // a folded grid, any axis may shrink.
-constexpr int longest = -1;
+enum { longest = -1 };
 template <int Axis = 0>
 __host__ __device__ dim3 fewer(dim3 grid, dim3 block, size_t lanes) {
   if (!is_large(grid, block))

@@ -259,18 +259,18 @@ __global__ void sumsInHelper(const short *x, int *sums, int cols) {
 void launch(float *a, float *b, int *k, unsigned char *bytes, int n, int rows,
             int cols, size_t pitch) {
   int blocks = (n + 255) / 256;
-  guarded<<<(blocks + 3) / 4, 256>>>(a, b, b, n);
-  returns<<<(n / 256 + 1 + 3) / 4, 256>>>(a, n - 1);
-  unbounded<<<(rows + 3LL) / 4, 256>>>(k, 1, (size_t)rows * 256);
-  chunk<<<((n + 255) / 256 + 3) / 4, 256>>>(a, rows, rows + n);
+  guarded<<<wide::fewer(blocks, 256, 4), 256>>>(a, b, b, n);
+  returns<<<wide::fewer(n / 256 + 1, 256, 4), 256>>>(a, n - 1);
+  unbounded<<<wide::fewer(rows, 256, 4), 256>>>(k, 1, (size_t)rows * 256);
+  chunk<<<wide::fewer((n + 255) / 256, 256, 4), 256>>>(a, rows, rows + n);
   gridStride<<<1024, 256>>>(a, b, 2, n);
-  macroLoop<<<((n + 511) / 512 + 3) / 4, 512>>>(n, a, b);
+  macroLoop<<<wide::fewer((n + 511) / 512, 512, 4), 512>>>(n, a, b);
   warpRow<<<(rows + 7) / 8, 256>>>(a, b, rows, cols);
-  threadPerColumn<<<rows, (cols + 3LL) / 4>>>(a, b, cols);
+  threadPerColumn<<<rows, wide::narrower(rows, cols, 4)>>>(a, b, cols);
   dim3 block(32, 8);
   dim3 grid((cols + block.x - 1) / block.x, (rows + block.y - 1) / block.y);
-  image<<<dim3((grid.x + 15) / 16, grid.y, grid.z), block>>>(bytes, bytes, cols, rows);
-  pitched<<<dim3((grid.x + 3) / 4, grid.y, grid.z), block>>>(a, pitch, cols, rows);
-  rejoined<<<((rows * cols + 255) / 256 + 3) / 4, 256>>>(a, b, rows, cols);
-  split<<<((rows * cols + 255) / 256 + 3) / 4, 256>>>(a, b, rows, cols, n);
+  image<<<wide::fewer(grid, block, 16), block>>>(bytes, bytes, cols, rows);
+  pitched<<<wide::fewer(grid, block, 4), block>>>(a, pitch, cols, rows);
+  rejoined<<<wide::fewer((rows * cols + 255) / 256, 256, 4), 256>>>(a, b, rows, cols);
+  split<<<wide::fewer((rows * cols + 255) / 256, 256, 4), 256>>>(a, b, rows, cols, n);
 }
