@@ -81,8 +81,15 @@ public:
         addShifted(Values, /*Singly=*/Wanted == Round);
         addInPlace(*Values);
       }
-    if (!Sizes.empty())
-      addShifted(Space.near({{Sizes.back(), 5}}), /*Singly=*/false);
+    if (Sizes.empty())
+      return;
+    addShifted(Space.near({{Sizes.back(), 5}}), /*Singly=*/false);
+    // A small launch keeps its grid, and so may never take a pack.
+    if (std::optional<Assignment> Values =
+            Space.near({{Sizes.back(), LargeOddSize}})) {
+      addShifted(Values, /*Singly=*/false);
+      addInPlace(*Values);
+    }
   }
 
   void addTimed(const Assignment &Given) {
