@@ -77,7 +77,8 @@ private:
 /// Goes through the code as it is written, with no instantiation.
 class NameFinder : public DynamicRecursiveASTVisitor {
 public:
-  explicit NameFinder(const SourceManager &Sources) : Sources(Sources) {}
+  NameFinder(const SourceManager &Sources, UnitText &Words)
+      : Sources(Sources), Words(Words) {}
 
   KernelUses::WrittenNames Found;
 
@@ -105,6 +106,27 @@ public:
                 Instance->getTemplateSpecializationKind()))
           add(Instance->getPointOfInstantiation());
     return add(Named->getLocation());
+  }
+
+  /// Nor has the class in `template void Layer<float>::forward();`, so its name
+  /// counts as seen on that line, or in the macro call that makes it.
+  bool VisitClassTemplateDecl(ClassTemplateDecl *Pattern) override {
+    for (const CXXRecordDecl *Instance : Pattern->specializations())
+      for (const CXXMethodDecl *Method : Instance->methods()) {
+        const SourceLocation Point = Method->getPointOfInstantiation();
+        if (Point.isInvalid() ||
+            !isTemplateExplicitInstantiationOrSpecialization(
+                Method->getTemplateSpecializationKind()))
+          continue;
+        add(Point);
+        const CharSourceRange Written = Sources.getExpansionRange(Point);
+        const SourceLocation Line = Written.getBegin().getLocWithOffset(
+            1 - static_cast<int>(Sources.getExpansionColumnNumber(Point)));
+        for (SourceLocation Place : Words.placesOf(Pattern->getName()))
+          if (Line <= Place && Place <= Written.getEnd())
+            add(Place);
+      }
+    return true;
   }
 
   bool VisitCXXConstructorDecl(CXXConstructorDecl *Constructor) override {
@@ -144,6 +166,7 @@ private:
   }
 
   const SourceManager &Sources;
+  UnitText &Words;
   /// The outermost one around the node at hand.
   const NamedDecl *Template = nullptr;
 };
@@ -178,7 +201,7 @@ SourceLocation KernelUses::escapeOf(const FunctionDecl &Kernel) {
 
 const KernelUses::WrittenNames &KernelUses::written() {
   if (!Written) {
-    NameFinder Finder(Unit.context().getSourceManager());
+    NameFinder Finder(Unit.context().getSourceManager(), Words);
     Finder.TraverseAST(Unit.context());
     Written = std::move(Finder.Found);
   }
