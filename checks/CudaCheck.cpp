@@ -122,10 +122,25 @@ bool CudaCheck::isHeadSilenced(const FunctionDecl &Kernel) {
          (Written.hasBody() && isSilenced(Written.getBody()->getBeginLoc()));
 }
 
+/// cpplint's comment for the next line, which is common on launches, begins
+/// like one that silences every check.
+static bool hasOnlyCpplintComment(SourceLocation Place,
+                                  const SourceManager &Sources) {
+  const auto [File, Offset] = Sources.getDecomposedExpansionLoc(Place);
+  const StringRef Text = Sources.getBufferData(File);
+  const size_t Begin = Text.rfind('\n', Text.rfind('\n', Offset)) + 1;
+  const StringRef TwoLines = Text.slice(Begin, Text.find('\n', Offset));
+  return TwoLines.count("NOLINT") == 1 && TwoLines.contains("NOLINT_NEXT_LINE");
+}
+
 bool CudaCheck::isSilenced(const Launch &Start) {
-  return isSilenced(Start.Location) ||
-         (Start.Expression && (isSilenced(Start.Expression->getBeginLoc()) ||
-                               isSilenced(Start.Expression->getEndLoc())));
+  auto Speaks = [&](SourceLocation Place) {
+    return Place.isValid() && !hasOnlyCpplintComment(Place, *CheckedSources) &&
+           isSilenced(Place);
+  };
+  return Speaks(Start.Location) ||
+         (Start.Expression && (Speaks(Start.Expression->getBeginLoc()) ||
+                               Speaks(Start.Expression->getEndLoc())));
 }
 
 bool CudaCheck::isSilenced(const FunctionDecl &Kernel) {
