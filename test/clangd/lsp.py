@@ -10,7 +10,8 @@ from urllib.parse import unquote, urlparse
 
 Json = dict[str, Any]
 
-PATIENCE_SECONDS = 120
+# Background runs have a low priority, and other tests may take both cores.
+PATIENCE_SECONDS = 300
 CAPABILITIES: Json = {
     "textDocument": {
         "publishDiagnostics": {"relatedInformation": True},
