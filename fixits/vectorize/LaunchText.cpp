@@ -438,8 +438,9 @@ private:
     if (shrinkingShape(Rewrite) == 0) {
       for (unsigned Fold = Rewrite.Work->Threads.FoldedAxes; Fold-- > 0;)
         if (Fold == 0 || Shapes[0].IsDim3)
-          Length = spellExtent(Shapes[0].Text, Shapes[0].IsDim3, Axis + Fold) +
-                   " * " + Length;
+          Length.insert(
+              0, spellExtent(Shapes[0].Text, Shapes[0].IsDim3, Axis + Fold) +
+                     " * ");
       Length = "(size_t)" + Length;
     }
     const SourceLocation Closing = Source.span(Site.getRParenLoc()).Begin;

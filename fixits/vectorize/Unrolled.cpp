@@ -42,10 +42,15 @@ public:
       if (!readPass(Statement))
         return Statement;
     const Expr *Own = nullptr;
-    for (const Stmt *Statement : Shape.Body)
-      if (Own || !(readsElements(Statement, Copies) ||
-                   (Own = dyn_cast<Expr>(Statement))))
+    for (const Stmt *Statement : Shape.Body) {
+      if (Own)
         return Statement;
+      if (readsElements(Statement, Copies))
+        continue;
+      Own = dyn_cast<Expr>(Statement);
+      if (!Own)
+        return Statement;
+    }
     return Own && Unrolled && areSame(Unrolled, Own) ? nullptr
            : Unrolled                                ? Unrolled
                                                      : Work.Unrolled->Statement;
