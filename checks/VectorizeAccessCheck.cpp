@@ -156,13 +156,16 @@ void VectorizeAccessCheck::checkUnit(Analysis &Unit) {
   for (const auto &[Place, Sweeps] : ByPlace) {
     const Sweep *Best = nullptr;
     double SpeedUp = 0;
-    for (const Sweep *Work : Sweeps)
+    for (const Sweep *Work : Sweeps) {
+      if (!isWorthReporting(*Work, Unit))
+        continue;
       if (const double Own =
               predictSpeedUp(*Work, vectorBytesOf(*Work, Rewrites.Bytes), Unit);
-          Own > SpeedUp && isWorthReporting(*Work, Unit)) {
+          Own > SpeedUp) {
         Best = Work;
         SpeedUp = Own;
       }
+    }
     if (Best && !isSilenced(Place) &&
         !llvm::all_of(Sweeps, [&](const Sweep *Work) {
           return isSilenced(*Work->Kernel->Function);

@@ -134,11 +134,6 @@ bool complementsWideCode(const Sweep &Work, Analysis &Unit) {
   });
 }
 
-static const Stmt *codeOf(const Sweep &Work) {
-  return Work.Iteration ? loopBody(Work.Iteration->Statement)
-                        : Work.Kernel->Function->getBody();
-}
-
 /// Whether \p Inner runs only where the sweep does not, as its remainder does.
 static bool isAlternative(const Loop &Inner, const Sweep &Work) {
   const Conditions &Taken = Work.Streams.front().Accesses.front()->Guard;
@@ -152,15 +147,14 @@ static bool isAlternative(const Loop &Inner, const Sweep &Work) {
 }
 
 static int64_t instructionsPerElement(const Sweep &Work) {
-  int64_t Total =
-      estimateInstructions(codeOf(Work), [&](const Stmt *Statement) {
-        for (const Loop &Inner : Work.Kernel->Loops)
-          if (Inner.Statement == Statement)
-            return isAlternative(Inner, Work)
-                       ? 0
-                       : constantTrips(Inner).value_or(UnknownTrips);
-        return int64_t{1};
-      });
+  int64_t Total = estimateInstructions(Work.code(), [&](const Stmt *Statement) {
+    for (const Loop &Inner : Work.Kernel->Loops)
+      if (Inner.Statement == Statement)
+        return isAlternative(Inner, Work)
+                   ? 0
+                   : constantTrips(Inner).value_or(UnknownTrips);
+    return int64_t{1};
+  });
   return Work.Kind == SweepKind::WrittenOut ? Total / *Work.Length.constant()
                                             : Total;
 }
@@ -192,7 +186,7 @@ bool isBoundByOtherWork(const Sweep &Work) {
     Bytes += Directions * Array.ElementBytes;
   }
   size_t Samples = 0;
-  findCalledNode(codeOf(Work), [&](const Stmt *Node) {
+  findCalledNode(Work.code(), [&](const Stmt *Node) {
     Samples += libraryCallee(Node).starts_with("tex");
     return false;
   });

@@ -77,10 +77,8 @@ Workload workloadOf(const Sweep &Work) {
     return int64_t{1};
   };
   Workload Found;
-  Found.Instructions = static_cast<double>(
-      estimateExecuted(Work.Iteration ? loopBody(Work.Iteration->Statement)
-                                      : Work.Kernel->Function->getBody(),
-                       TripsOf));
+  Found.Instructions =
+      static_cast<double>(estimateExecuted(Work.code(), TripsOf));
   if (Work.Kind == SweepKind::WrittenOut)
     Found.Instructions /= static_cast<double>(*Work.Length.constant());
   for (const Stream &Array : Work.Streams) {
@@ -151,9 +149,40 @@ double timeOf(const Sweep &Work, double Lanes, Analysis &Unit) {
                   Times.PerBlock / Launched.Block / PerThread);
 }
 
+/// Whether each element loads, under a test of its own, from an address that
+/// takes a 64-bit division. That is a call, and no lane overlaps the next.
+bool takesLanesInTurn(const Sweep &Work) {
+  auto IsWideDivision = [](const Stmt *Node) {
+    const auto *Binary = dyn_cast<BinaryOperator>(Node);
+    return Binary &&
+           llvm::is_contained({BO_Div, BO_DivAssign, BO_Rem, BO_RemAssign},
+                              Binary->getOpcode()) &&
+           Binary->getType()->isIntegerType() &&
+           !Binary->getType()->isSpecificBuiltinType(BuiltinType::Int) &&
+           !Binary->getType()->isSpecificBuiltinType(BuiltinType::UInt) &&
+           !isa<IntegerLiteral>(Binary->getRHS()->IgnoreParenCasts());
+  };
+  auto IsSplit = [](Term Part) {
+    return Part.kind() == TermKind::Div || Part.kind() == TermKind::Mod;
+  };
+  return llvm::any_of(Work.Operands,
+                      [&](const Access *Operand) {
+                        return isInGlobalMemory(*Operand) &&
+                               Work.gathers(*Operand) &&
+                               !Work.readsPerRow(*Operand) &&
+                               llvm::any_of(Operand->Guard, [&](Term Test) {
+                                 return Work.Threads.varies(Test) &&
+                                        findPart(Test, IsSplit);
+                               });
+                      }) &&
+         findCalledNode(Work.code(), IsWideDivision);
+}
+
 } // namespace
 
 double predictSpeedUp(const Sweep &Work, unsigned Bytes, Analysis &Unit) {
+  if (takesLanesInTurn(Work))
+    return 1;
   const double Scalar = timeOf(Work, 1, Unit);
   // The kernel's other passes are taken to be as long, and stay as they are.
   double Others = 0;

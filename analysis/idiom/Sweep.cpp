@@ -22,6 +22,11 @@ const Expr *Sweep::siteOf(const Access &Place) const {
   return siteAt(Place, sharedDepth(Calls, Place.Calls));
 }
 
+const Stmt *Sweep::code() const {
+  return Iteration ? loopBody(Iteration->Statement)
+                   : Kernel->Function->getBody();
+}
+
 bool Sweep::contains(const Access &Candidate) const {
   return llvm::is_contained(Operands, &Candidate) ||
          llvm::any_of(Streams, [&](const Stream &Array) {

@@ -64,6 +64,8 @@ struct Sweep {
   const clang::FunctionDecl *holder() const { return functionAt(Calls.size()); }
   /// Where \p Place is written in the holder, or in the function nearest to it.
   const clang::Expr *siteOf(const Access &Place) const;
+  /// What runs for each element.
+  const clang::Stmt *code() const;
 
   bool contains(const Access &Candidate) const;
   bool stores() const;

@@ -153,6 +153,13 @@ private:
   std::map<FixSite, Decision> Decisions;
 };
 
+Error writePatch(const FixPlan &Chosen, StringRef Path) {
+  std::string Diff;
+  raw_string_ostream Out(Diff);
+  printDiff(Chosen, Out);
+  return writeFile(Path, Diff);
+}
+
 } // namespace
 
 Error applyWinners(Linter &Source, const Revisions &Tree,
@@ -162,11 +169,8 @@ Error applyWinners(Linter &Source, const Revisions &Tree,
   Expected<FixPlan> Chosen = Choice.choose(Plans);
   if (!Chosen)
     return Chosen.takeError();
-  std::string Diff;
-  raw_string_ostream Out(Diff);
-  printDiff(*Chosen, Out);
   if (Error Failure =
-          Patch.empty() ? writeFixes(*Chosen) : writeFile(Patch, Diff))
+          Patch.empty() ? writeFixes(*Chosen) : writePatch(*Chosen, Patch))
     return Failure;
   Choice.printLeftOut();
   printRefused(*Chosen, errs());
