@@ -32,6 +32,14 @@ inline llvm::StringRef severityOf(CheckKind Kind) {
 using CheckFactory = std::unique_ptr<clang::tidy::ClangTidyCheck>(
     llvm::StringRef Name, clang::tidy::ClangTidyContext *Context);
 
+/// The name and the value of a check's option; unused if the name is empty.
+using OptionSetting = std::pair<llvm::StringRef, llvm::StringRef>;
+
+struct FixVariant {
+  llvm::StringRef Label;
+  OptionSetting Settings[2];
+};
+
 /// All that the rest of the product knows of a check.
 struct CheckInfo {
   llvm::StringRef Name;
@@ -42,8 +50,8 @@ struct CheckInfo {
   /// Its fix of a helper or template holds only for the uses that it has
   /// judged.
   bool FixNeedsEveryUse = false;
-  /// It reads the options that `validate --tune` varies.
-  bool IsTunable = false;
+  /// The other forms of its fix that `validate` tries.
+  llvm::ArrayRef<FixVariant> Variants;
   /// It also runs on a file that is read only because it leads to a launch.
   bool IsOfHostCode = false;
 };

@@ -9,28 +9,45 @@ using namespace clang;
 namespace cudatidy {
 
 CheckFactory createBrokenAssumptionCheck;
+CheckFactory createIndexOverflowCheck;
 CheckFactory createMisalignedAccessCheck;
 CheckFactory createMissingRemainderCheck;
+CheckFactory createNarrowedAccessCheck;
+CheckFactory createRegisterPressureCheck;
 CheckFactory createUnprovenAlignmentCheck;
 CheckFactory createUnrollCandidateCheck;
 CheckFactory createVectorizeAccessCheck;
+
+static constexpr FixVariant RegisterVariants[] = {
+    {"a quarter of the factor or the blocks", {{"Divisor", "4"}}},
+    {"a factor of 1, or one block", {{"Divisor", "1024"}}},
+};
+static constexpr FixVariant VectorVariants[] = {
+    {"8-byte vectors", {{"VectorBytes", "8"}}},
+    {"2 vectors per thread", {{"VectorsPerThread", "2"}}},
+    {"4 vectors per thread", {{"VectorsPerThread", "4"}}},
+    {"4 vectors unrolled", {{"VectorsPerThread", "4"}, {"UnrollFactor", "4"}}},
+};
 
 static constexpr CheckInfo Checks[] = {
     {.Name = BrokenAssumptionCheckName,
      .Kind = CheckKind::Fault,
      .Create = createBrokenAssumptionCheck,
      .IsOfHostCode = true},
+    {"cuda-index-overflow", CheckKind::Fault, createIndexOverflowCheck},
     {"cuda-misaligned-access", CheckKind::Fault, createMisalignedAccessCheck,
      /*HasUnsafeFixes=*/true},
     {"cuda-missing-remainder", CheckKind::Fault, createMissingRemainderCheck,
      /*HasUnsafeFixes=*/true},
+    {"cuda-narrowed-access", CheckKind::Optimisation, createNarrowedAccessCheck, /*HasUnsafeFixes=*/false, /*FixNeedsEveryUse=*/true},
+    {"cuda-register-pressure", CheckKind::Optimisation, createRegisterPressureCheck, /*HasUnsafeFixes=*/true, /*FixNeedsEveryUse=*/false, RegisterVariants},
     {"cuda-unproven-alignment", CheckKind::Doubt, createUnprovenAlignmentCheck,
      /*HasUnsafeFixes=*/true},
     {"cuda-unroll-candidate", CheckKind::Optimisation,
      createUnrollCandidateCheck, /*HasUnsafeFixes=*/true},
     {"cuda-vectorize-access", CheckKind::Optimisation,
      createVectorizeAccessCheck, /*HasUnsafeFixes=*/true,
-     /*FixNeedsEveryUse=*/true, /*IsTunable=*/true},
+     /*FixNeedsEveryUse=*/true, VectorVariants},
 };
 
 ArrayRef<CheckInfo> allChecks() {

@@ -7,6 +7,7 @@
 #include "llvm/Support/YAMLParser.h"
 #include <map>
 #include <mutex>
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
@@ -62,10 +63,13 @@ static bool judgesAllInstantiations(tidy::ClangTidyContext &Context) {
 
 /// The driver defines this macro if all architectures of the build have 32-byte
 /// accesses. That of this one parse would not tell.
-static Target targetOf(ASTContext &Unit) {
+static Target targetOf(ASTContext &Unit, tidy::ClangTidyContext &Context) {
   const bool IsWide =
       Unit.Idents.get("__cuda_tidy_from_sm_100").hadMacroDefinition();
-  return {.MaxGlobalBytes = IsWide ? 32U : 16U};
+  Target Arch{.MaxGlobalBytes = IsWide ? 32U : 16U};
+  if (unsigned GiB = 0; llvm::to_integer(Context.getOptions().CheckOptions.lookup("cuda-index-overflow.LargestAllocationGiB").Value, GiB, 10))
+    Arch.LargestAllocation = int64_t{GiB} << 30;
+  return Arch;
 }
 
 Analysis &SharedAnalysis::get(ASTContext &Unit) {
@@ -73,7 +77,7 @@ Analysis &SharedAnalysis::get(ASTContext &Unit) {
     return *Current;
   Current = std::make_unique<Analysis>(
       Unit, readSharedOption<AlignedSources>(AlignedSourcesOption, Context),
-      targetOf(Unit),
+      targetOf(Unit, Context),
       Program(readSharedOption<Assumptions>(AssumeOption, Context),
               readSharedOption<TensorTypes>(TensorTypesOption, Context),
               Linked));

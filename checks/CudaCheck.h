@@ -8,6 +8,7 @@
 #include "clang-tidy/ClangTidyCheck.h"
 #include "clang-tidy/NoLintDirectiveHandler.h"
 #include "fixits/edit/Fix.h"
+#include "analysis/model/Compiled.h"
 
 namespace cudatidy {
 
@@ -56,6 +57,8 @@ public:
 
   /// What the other files of the program tell.
   Links Linked;
+  /// Empty unless the driver has run ptxas.
+  CompiledUnit Compiled;
   /// The driver moves missing preconditions to their entry points itself, since
   /// one may lead to the kernels of several files.
   bool DriverGroups = false;
@@ -119,6 +122,9 @@ private:
 /// The option, shared by all checks, that AlignedSources::parse() reads.
 inline constexpr llvm::StringLiteral AlignedSourcesOption =
     "cuda-unproven-alignment.AlignedSources";
+
+/// The option that `--ptxas` sets.
+inline constexpr llvm::StringLiteral PtxasOption = "cuda-register-pressure.Ptxas";
 
 /// The options that Assumptions::parse() and TensorTypes::parse() read.
 inline constexpr llvm::StringLiteral AssumeOption = "cuda-tidy.Assume";

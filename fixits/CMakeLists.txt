@@ -1,7 +1,7 @@
 cuda_tidy_library(CudaTidyFixits STATIC RECURSE LINK CudaTidyAnalysis)
 
-# The helper that the vector fix writes is CUDA code, built in as strings.
-file(GLOB Parts CONFIGURE_DEPENDS vectorize/helper/*.cuh)
+# The helpers that fixes write are CUDA code, built in as strings.
+file(GLOB Parts CONFIGURE_DEPENDS */helper/*.cuh)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${Parts})
 foreach(Part IN LISTS Parts)
   get_filename_component(Name ${Part} NAME_WE)

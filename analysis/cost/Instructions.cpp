@@ -3,6 +3,7 @@
 #include "analysis/syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/AST/Attr.h"
 
 using namespace clang;
 
@@ -122,6 +123,22 @@ private:
 const FunctionDecl *holderOf(const Loop &Iteration, const KernelModel &Kernel) {
   return Iteration.Calls.empty() ? Kernel.Function
                                  : calleeOf(Iteration.Calls.back());
+}
+
+const FunctionDecl *holderOf(const Access &Made, const KernelModel &Kernel) {
+  return Made.Calls.empty() ? Kernel.Function : calleeOf(Made.Calls.back());
+}
+
+const LoopHintAttr *unrollPragmaOf(const Loop &Iteration, const KernelModel &Kernel) {
+  const FunctionDecl *Holder = holderOf(Iteration, Kernel);
+  if (!Holder || isLibrary(*Holder))
+    return nullptr;
+  const auto *Hinted = cast_or_null<AttributedStmt>(
+      findNode(Holder->getBody(), [&](const Stmt *Node) {
+        const auto *Outer = dyn_cast<AttributedStmt>(Node);
+        return Outer && Outer->getSubStmt() == Iteration.Statement;
+      }));
+  return Hinted ? getSpecificAttr<const LoopHintAttr>(Hinted->getAttrs()) : nullptr;
 }
 
 std::optional<int64_t> constantTrips(const Loop &Iteration) {

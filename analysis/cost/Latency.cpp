@@ -46,6 +46,17 @@ static bool isShortAndStraight(const KernelModel &Kernel, const Stmt *Body) {
              Kernel.Arch->Costs.LongestStalledBody;
 }
 
+/// Whether nvcc knows that later loads need not wait for \p Store.
+static bool storesApart(const KernelModel &Kernel, const Access &Store) {
+  const Term Base = baseOf(Store.Address.Value);
+  return Base && llvm::all_of(Kernel.Accesses, [&](const Access &Load) {
+    const Term Other = baseOf(Load.Address.Value);
+    return Load.Kind != AccessKind::Load || Load.Loops != Store.Loops || !isInGlobalMemory(Load) ||
+           (Other && Other != Base &&
+            (!isInGlobalMemory(Store) || isRestrictedBase(Base) || isRestrictedBase(Other)));
+  });
+}
+
 /// A narrow load that every iteration makes, if the loop stores nothing that
 /// later loads would have to wait for.
 static const Access *findIndependentLoad(const KernelModel &Kernel,
@@ -55,8 +66,10 @@ static const Access *findIndependentLoad(const KernelModel &Kernel,
   for (const Access &Place : Kernel.Accesses) {
     if (!llvm::is_contained(Place.Loops, Number))
       continue;
+    if (Place.Kind == AccessKind::Promise || (Place.Kind == AccessKind::Store && storesApart(Kernel, Place)))
+      continue;
     if (Place.Kind != AccessKind::Load ||
-        Place.Bytes >= Kernel.Arch->MaxVectorBytes ||
+        Place.Bytes > Kernel.Arch->MaxVectorBytes ||
         mentionsKind(Place.Address.Value, SymbolKind::Opaque))
       return nullptr;
     if (!isInGlobalMemory(Place) ||
@@ -131,9 +144,7 @@ std::vector<StalledLoop> findStalledLoops(const KernelModel &Kernel,
         isScattered(Kernel, Number, Unit) ||
         isKnownToBeShort(Kernel, Iteration, Unit) ||
         llvm::any_of(findSweeps(Kernel), [&](const Sweep &Work) {
-          return Work.Iteration == &Iteration &&
-                 (complementsWideCode(Work, Unit) || isTooShort(Work) ||
-                  !isBoundByOtherWork(Work));
+          return Work.Iteration == &Iteration && isTooShort(Work);
         }))
       continue;
     Stalled->Load = siteAt(*Load, Iteration.Calls.size());

@@ -24,14 +24,7 @@ Pragma pragmaOf(const Loop &Iteration, const KernelModel &Kernel) {
   const FunctionDecl *Holder = holderOf(Iteration, Kernel);
   if (!Holder || isLibrary(*Holder))
     return Pragma::Other;
-  const auto *Hinted = cast_or_null<AttributedStmt>(
-      findNode(Holder->getBody(), [&](const Stmt *Node) {
-        const auto *Outer = dyn_cast<AttributedStmt>(Node);
-        return Outer && Outer->getSubStmt() == Iteration.Statement;
-      }));
-  const auto *Hint =
-      Hinted ? getSpecificAttr<const LoopHintAttr>(Hinted->getAttrs())
-             : nullptr;
+  const LoopHintAttr *Hint = unrollPragmaOf(Iteration, Kernel);
   if (!Hint)
     return Pragma::None;
   if (Hint->getOption() == LoopHintAttr::Unroll)

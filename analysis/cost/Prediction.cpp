@@ -165,15 +165,19 @@ bool takesLanesInTurn(const Sweep &Work) {
   auto IsSplit = [](Term Part) {
     return Part.kind() == TermKind::Div || Part.kind() == TermKind::Mod;
   };
-  return llvm::any_of(Work.Operands,
-                      [&](const Access *Operand) {
-                        return isInGlobalMemory(*Operand) &&
-                               Work.gathers(*Operand) &&
-                               !Work.readsPerRow(*Operand) &&
-                               llvm::any_of(Operand->Guard, [&](Term Test) {
-                                 return Work.Threads.varies(Test) &&
-                                        findPart(Test, IsSplit);
-                               });
+  auto IsOwnTest = [&](Term Test) {
+    return Work.Threads.varies(Test) && findPart(Test, IsSplit) &&
+           llvm::any_of(Work.Kernel->Accesses, [&](const Access &Other) {
+             return Work.contains(Other) &&
+                    !llvm::is_contained(Other.Guard, Test);
+           });
+  };
+  return llvm::any_of(Work.Kernel->Accesses,
+                      [&](const Access &Place) {
+                        return Place.Kind == AccessKind::Load &&
+                               isInGlobalMemory(Place) &&
+                               Work.contains(Place) &&
+                               llvm::any_of(Place.Guard, IsOwnTest);
                       }) &&
          findCalledNode(Work.code(), IsWideDivision);
 }

@@ -68,4 +68,12 @@ std::vector<const RemainderVerdicts *> Judge::allRemainders() {
   return askOfAll(judgeRemainders, Remainders);
 }
 
+ArrayRef<Overflow> Judge::overflows(const FunctionDecl &Kernel) {
+  return ask(judgeOverflows, Overflows, Kernel).Refuted;
+}
+
+std::vector<const OverflowVerdicts *> Judge::allOverflows() {
+  return askOfAll(judgeOverflows, Overflows);
+}
+
 } // namespace cudatidy

@@ -6,6 +6,7 @@
 #include "analysis/unit/Analysis.h"
 #include "llvm/ADT/MapVector.h"
 #include <map>
+#include "analysis/judge/Overflow.h"
 
 namespace cudatidy {
 
@@ -20,11 +21,14 @@ public:
   const AlignmentVerdicts &alignment(const clang::FunctionDecl &Kernel);
   /// The buffers of \p Kernel whose ends its wide accesses get wrong.
   llvm::ArrayRef<RemainderFault> remainders(const clang::FunctionDecl &Kernel);
+  /// Its indices and sizes that do not fit their 32 bits.
+  llvm::ArrayRef<Overflow> overflows(const clang::FunctionDecl &Kernel);
 
   /// The verdicts on each kernel of the unit. What they leave out is then
   /// in gaps().
   std::vector<const AlignmentVerdicts *> allAlignment();
   std::vector<const RemainderVerdicts *> allRemainders();
+  std::vector<const OverflowVerdicts *> allOverflows();
 
   /// What was already asked about \p Kernel, or null.
   const AlignmentVerdicts *
@@ -35,9 +39,12 @@ public:
   knownRemainders(const clang::FunctionDecl &Kernel) const {
     return find(Remainders, Kernel);
   }
+  const OverflowVerdicts *knownOverflows(const clang::FunctionDecl &Kernel) const {
+    return find(Overflows, Kernel);
+  }
 
   /// The first declarations of the kernels, defined here or not, of which the
-  /// two functions above left something out, each with the first cause. A
+  /// functions above left something out, each with the first cause. A
   /// question that no check asks leaves no gap.
   using Gaps = llvm::MapVector<const clang::FunctionDecl *, NotJudged>;
   const Gaps &gaps() const { return Unjudged; }
@@ -66,6 +73,7 @@ private:
   const View Of;
   Cache<Misalignment> Alignment;
   Cache<RemainderFault> Remainders;
+  Cache<Overflow> Overflows;
   Gaps Unjudged;
 };
 

@@ -46,16 +46,20 @@ static Stake stakeOfFindings(const FunctionDecl &Kernel, Judge &Verdicts,
     for (const Misalignment &Fault : Known->Refuted)
       Add(Fault.Where);
   }
-  const RemainderVerdicts *Known = Verdicts.knownRemainders(Kernel);
-  for (const RemainderFault &Fault :
-       Known ? ArrayRef(Known->Refuted) : ArrayRef<RemainderFault>()) {
-    Greatest = Stake::Findings;
-    if (Fault.Where.Start)
-      addUnseenInfluences(
-          *Fault.Where.Start,
-          llvm::to_vector(llvm::make_first_range(Fault.Failing.Choices)),
-          Influences);
-  }
+  auto AddSizes = [&](const auto *Known) {
+    if (!Known)
+      return;
+    for (const auto &Fault : Known->Refuted) {
+      Greatest = Stake::Findings;
+      if (Fault.Where.Start)
+        addUnseenInfluences(
+            *Fault.Where.Start,
+            llvm::to_vector(llvm::make_first_range(Fault.Failing.Choices)),
+            Influences);
+    }
+  };
+  AddSizes(Verdicts.knownRemainders(Kernel));
+  AddSizes(Verdicts.knownOverflows(Kernel));
   return Greatest;
 }
 
@@ -156,7 +160,7 @@ Interface interfaceOf(Judge &Verdicts) {
   std::map<Stake, CallIndex::Functions> Seeds;
   CallIndex::Functions Wide;
   for (const FunctionDecl *Kernel : Unit.kernels()) {
-    if (!Verdicts.knownAlignment(*Kernel) && !Verdicts.knownRemainders(*Kernel))
+    if (!Verdicts.knownAlignment(*Kernel) && !Verdicts.knownRemainders(*Kernel) && !Verdicts.knownOverflows(*Kernel))
       continue;
     const Reading Widest = readingOf(Unit.model(*Kernel), Tracing.Layout);
     Stake AtStake = stakeOfFindings(*Kernel, Verdicts, Influences);

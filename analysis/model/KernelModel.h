@@ -110,6 +110,31 @@ struct Effect {
   Conditions Guard;
 };
 
+enum class WidthRole : uint8_t {
+  Computed, ///< A sum, a product or a shift in 32 bits.
+  Narrowed, ///< Converted to a 32-bit type that cannot hold all such values.
+  Widened,  ///< Of 32 bits, and converted to 64 or added to a pointer.
+  Held,     ///< Cast or assigned to a type that is written as 64 bits wide.
+};
+
+/// A place at which the width of an integer may matter. Terms do not overflow,
+/// so only these tell where the program does.
+struct WidthEvent {
+  WidthRole Role = WidthRole::Computed;
+  Term Value;
+  /// The most that its 32-bit type holds.
+  int64_t Largest = INT64_MAX;
+  const clang::Expr *Expression = nullptr;
+  /// The function that holds the expression.
+  const clang::FunctionDecl *Function = nullptr;
+  /// Of a Held value, unless that is only cast.
+  const clang::ValueDecl *Variable = nullptr;
+  /// Of a Widened value on the device.
+  Conditions Guard;
+  /// How many accesses were made before it.
+  size_t Earlier = 0;
+};
+
 /// An integer or pointer parameter, or such a member of a struct parameter.
 struct Parameter {
   const clang::ParmVarDecl *Declaration = nullptr;
@@ -138,6 +163,8 @@ struct KernelModel {
   /// What the kernel asserts of its parameters and launch shape alone.
   Conditions Asserted;
   std::vector<Claim> Claims;
+  /// In program order.
+  std::vector<WidthEvent> Widths;
   /// The integer and pointer rvalues written in the kernel's own body.
   llvm::DenseMap<const clang::Expr *, Term> Values;
   /// Addresses handed to code that is not seen, which may do anything there.

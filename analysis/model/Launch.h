@@ -49,6 +49,8 @@ struct HostTrace {
   /// Null if it is in another translation unit.
   const clang::FunctionDecl *Root = nullptr;
   std::vector<HostTransfer> Transfers;
+  /// In program order. Other translation units are not told of them.
+  std::vector<WidthEvent> Widths;
   /// Constants that a division rounded down, which folding would hide.
   std::vector<int64_t> RoundedDown;
   /// For each host loop, the condition on which its body runs at all.

@@ -58,12 +58,22 @@ struct CostTable {
   int64_t MostArrayBytes = 256;
   /// Longer code than this no longer fits the instruction cache.
   int64_t MostInstructions = 8000;
+
+  /// ptxas keeps an array of words in registers, and compares a run-time index
+  /// with each constant, until that takes so many comparisons. One in a loop
+  /// counts more often.
+  int64_t MostComparisons = 128, WeightOfLoop = 8;
 };
 
 /// What an architecture offers. The defaults hold for every supported one.
 struct Target {
   int64_t WarpSize = 32;
   int64_t MaxBlockThreads = 1024;
+  std::array<int64_t, 3> MaxGrid = {INT32_MAX, 65535, 65535};
+  /// That of the largest GPUs.
+  int64_t MaxSharedBytes = 227 << 10;
+  /// No buffer is taken to be larger.
+  int64_t LargestAllocation = int64_t{40} << 30;
   /// The widest access of one instruction on every architecture.
   unsigned MaxVectorBytes = 16;
   /// The same for global memory, on all that the unit is built for.

@@ -429,4 +429,11 @@ std::string scopedName(const NamedDecl &Declaration) {
   return Name;
 }
 
+bool isWrittenWide(const ValueDecl &Variable) {
+  const QualType Type = Variable.getType();
+  return !Variable.isInvalidDecl() && !Type->getContainedAutoType() &&
+         Type->isBuiltinType() && Type->isIntegerType() &&
+         Variable.getASTContext().getIntWidth(Type) == 64;
+}
+
 } // namespace cudatidy

@@ -45,6 +45,9 @@ const clang::Expr *argumentFor(const clang::Expr *Site,
 const clang::VarDecl *variableOf(const clang::Stmt *Node);
 /// Whether each thread has its own \p Variable, which may be null.
 bool isPrivate(const clang::VarDecl *Variable);
+/// Whether \p Variable is an integer of 64 bits by its author's choice, and not
+/// by deduction.
+bool isWrittenWide(const clang::ValueDecl &Variable);
 /// The first place at or below \p Root that names \p Variable, or null.
 const clang::Stmt *findMention(const clang::Stmt *Root,
                                const clang::VarDecl *Variable);

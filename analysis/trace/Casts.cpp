@@ -53,8 +53,11 @@ Scalar Tracer::evaluateCast(const CastExpr &Cast) {
     return evaluate(Operand);
   case CK_PointerToIntegral:
     return {evaluate(Operand).Value};
-  case CK_IntegralCast:
-    return {convertInteger(integer(Operand), Symbols.integerType(To))};
+  case CK_IntegralCast: {
+    const Term Value = convertInteger(integer(Operand), Symbols.integerType(To));
+    noteConversion(Value, Cast);
+    return {Value};
+  }
   case CK_IntegralToBoolean:
   case CK_PointerToBoolean:
     return {nonZero(integer(Operand))};

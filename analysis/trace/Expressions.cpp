@@ -218,6 +218,7 @@ Scalar Tracer::evaluateSubscript(const ArraySubscriptExpr &Subscript) {
   const Term Index = integer(Subscript.getIdx());
   if (!Pointer.Value)
     return {};
+  noteWidth(WidthRole::Widened, Index, *Subscript.getIdx());
   Scalar Element = Symbols.advance(Pointer, Subscript.getType(), Index);
   if (Run.Models.isAllowed() && !Index.constant())
     if (const ConstantArrayType *Array = Unit.AST.getAsConstantArrayType(

@@ -99,6 +99,7 @@ Scalar Tracer::evaluateAssignment(const BinaryOperator &Assignment) {
   const Scalar Address = evaluate(&Target);
   if (const auto *Compound = dyn_cast<CompoundAssignOperator>(&Assignment)) {
     const QualType Common = Compound->getComputationLHSType();
+    const Term Operand = Value.Value;
     Value = combine(
         BinaryOperator::getOpForCompoundAssignment(Assignment.getOpcode()),
         Run.load(Address, Type, Target), isUnresolved(Common) ? Type : Common,
@@ -108,8 +109,13 @@ Scalar Tracer::evaluateAssignment(const BinaryOperator &Assignment) {
           Type->isBooleanType()
               ? nonZero(Value.Value)
               : convertInteger(Value.Value, Symbols.integerType(Type));
+    if (Type->isPointerType())
+      noteWidth(WidthRole::Widened, Operand, *Assignment.getRHS());
+    else
+      noteWidth(WidthRole::Computed, Value.Value, Assignment);
   } else if (const auto *Name = dyn_cast<DeclRefExpr>(Target.IgnoreParens())) {
     Symbols.nameAfter(Value, *Name->getDecl());
+    noteHeld(Value.Value, *Assignment.getRHS(), Name->getDecl());
   } else if (const Symbol *Alone = Value.Value ? Value.Value.symbol() : nullptr;
              Alone && Alone->Kind == SymbolKind::Input && !Alone->Declaration &&
              isa<MemberExpr>(Target)) {
@@ -134,8 +140,15 @@ Scalar Tracer::evaluateBinary(const BinaryOperator &Binary) {
   }
   const Scalar Left = read(Binary.getLHS());
   const Scalar Right = read(Binary.getRHS());
-  return combine(Binary.getOpcode(), Left, Binary.getLHS()->getType(), Right,
+  const Scalar Result = combine(Binary.getOpcode(), Left, Binary.getLHS()->getType(), Right,
                  Binary.getRHS()->getType());
+  if (Binary.getType()->isPointerType()) {
+    noteWidth(WidthRole::Widened, Left.Value, *Binary.getLHS());
+    noteWidth(WidthRole::Widened, Right.Value, *Binary.getRHS());
+  } else if (llvm::is_contained({BO_Add, BO_Sub, BO_Mul, BO_Shl}, Binary.getOpcode())) {
+    noteWidth(WidthRole::Computed, Result.Value, Binary);
+  }
+  return Result;
 }
 
 } // namespace cudatidy

@@ -123,6 +123,7 @@ std::shared_ptr<HostTrace> Tracer::describeTrace(const Launch *Caller) {
   auto Shared = std::make_shared<HostTrace>();
   Shared->Root = &Root;
   Shared->Transfers = std::move(Recorded.Transfers);
+  Shared->Widths = std::move(Recorded.Widths);
   Shared->RoundedDown = std::move(RoundedDown);
   Shared->UnseenCalls = std::move(UnseenCalls);
   Shared->Entry = {Root.getNameAsString(), Root.getLocation()};

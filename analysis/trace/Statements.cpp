@@ -219,6 +219,7 @@ void Tracer::declare(const VarDecl &Variable) {
     Contents.setContent(Home.Value, Type, Content);
   }
   Symbols.nameAfter(Content, Variable);
+  noteHeld(Content.Value, *Value, &Variable);
   Symbols.raiseAlignment(Content, Symbols.promisedAlignment(Variable));
   Run.claim(Content.Value, Variable, Variable.getLocation());
 }

@@ -86,6 +86,7 @@ KernelModel Tracer::traceKernel() {
   Facts.Tests = std::move(Recorded.Tests);
   Facts.Asserted = std::move(Recorded.Asserted);
   Facts.Claims = std::move(Recorded.Claims);
+  Facts.Widths = std::move(Recorded.Widths);
   for (const auto &[Node, Value] : Recorded.Values)
     Facts.Values[Node] = Value;
   Facts.Escapes = std::move(Recorded.Escapes);

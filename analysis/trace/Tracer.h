@@ -87,6 +87,11 @@ private:
   Term roundedQuotient(const Expr &Node);
   Scalar toBaseClass(Scalar Object, const clang::CastExpr &Cast);
 
+  // Widths.cpp
+  void noteWidth(WidthRole Role, Term Value, const Expr &Node);
+  void noteConversion(Term Value, const clang::CastExpr &Cast);
+  void noteHeld(Term Value, const Expr &Node, const clang::ValueDecl *Variable);
+
   // Objects.cpp
   void initialise(const Scalar &Target, QualType Type, const Expr *Value);
   void recordDestructor(QualType Type, const clang::Stmt &Node);

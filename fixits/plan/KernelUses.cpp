@@ -11,6 +11,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include "fixits/edit/Fix.h"
 
 using namespace clang;
 
@@ -284,6 +285,22 @@ bool KernelUses::isShared(const Launch &Form) {
          llvm::any_of((*Started)[placeOf(Form)], [&](const Decl *Other) {
            return Other != patternOf(*Form.Kernel);
          });
+}
+
+llvm::Error KernelUses::checkLaunchesAreSeen(const FunctionDecl &Kernel, StringRef Advice) {
+  if (Kernel.isExternC())
+    return refuse(Kernel.getLocation(),
+                  "an extern \"C\" kernel can be launched by name" + Advice);
+  if (Unit.launchForms(Kernel).empty())
+    return refuse(Kernel.getLocation(),
+                  "no launch of this kernel is seen" + Advice);
+  if (SourceLocation Escape = escapeOf(Kernel); Escape.isValid())
+    return refuse(Escape, "the kernel's address is taken here" + Advice);
+  if (SourceLocation Unseen = findUnseenUse(Kernel); Unseen.isValid())
+    return refuse(Unseen, "only the host pass or another build sees this, "
+                          "which may launch or define '" +
+                              Kernel.getName() + "'" + Advice);
+  return llvm::Error::success();
 }
 
 } // namespace cudatidy

@@ -46,6 +46,10 @@ public:
   /// The first such place for \p Function, or for a template that names it.
   clang::SourceLocation findUnseenUse(const clang::FunctionDecl &Function);
 
+  /// Refuses, with \p Advice after the reason, unless \p Kernel is launched and
+  /// has no use but those launches.
+  llvm::Error checkLaunchesAreSeen(const clang::FunctionDecl &Kernel, llvm::StringRef Advice = "");
+
   bool isFollowedBy(clang::SourceLocation Place,
                     clang::tok::TokenKind Kind) const;
 

@@ -9,6 +9,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/TypeLoc.h"
+#include "analysis/cost/Instructions.h"
 
 using namespace clang;
 using llvm::Error;
@@ -32,6 +33,9 @@ struct UnrollPlan {
   /// That of the array, as it is written.
   const Expr *Extent = nullptr;
   const StalledLoop *Stalled = nullptr;
+  /// A pragma that is to get this smaller factor.
+  const LoopHintAttr *Pragma = nullptr;
+  int64_t Factor = 0;
 };
 
 } // namespace
@@ -255,6 +259,24 @@ static llvm::Expected<Edits> printUnrolling(UnrollPlan &Planned) {
   return Changes;
 }
 
+static llvm::Expected<Edits> printFactor(UnrollPlan &Planned) {
+  const SourceText Source(Planned.Unit.context());
+  const SourceLocation Name = Planned.Pragma->getLocation();
+  const std::optional<Span> Word = Name.isFileID() ? Source.find(Name) : std::nullopt;
+  const std::optional<Span> Whole = Source.find(Planned.Pragma->getRange());
+  if (!Word || !Whole)
+    return refuse(Name, "the pragma is part of a macro");
+  const std::optional<Span> Loop = Source.find(Planned.Loops.front().Facts.Statement->getForLoc());
+  const StringRef Line = Source.text({Word->Begin, Loop ? Loop->Begin : Whole->End})
+                             .take_until([](char Each) { return Each == '\n' || Each == '\r'; });
+  const size_t Start = Line.find("unroll");
+  if (Start == StringRef::npos || Line.contains("/*") || Line.ends_with("\\"))
+    return refuse(Name, "the pragma is not a plain '#pragma unroll'");
+  return Edits{{Word->Begin.getLocWithOffset(static_cast<int>(Start)),
+                Word->Begin.getLocWithOffset(static_cast<int>(Line.split("//").first.rtrim().size())),
+                "unroll " + std::to_string(Planned.Factor)}};
+}
+
 static constexpr Obligation<UnrollPlan> UnrollObligations[] = {
     {checkLoopsAreWritten},
     {hidePragmasFromHost},
@@ -275,6 +297,16 @@ llvm::Expected<Edits> unrollLoops(const SpilledArray &Array, Analysis &Unit,
   for (const RolledLoop &Loop : Array.Loops)
     Planned.Loops.push_back({Loop});
   return rewrite(Planned, UnrollObligations, printUnrolling, IsUnsafe);
+}
+
+llvm::Expected<Edits> unrollLess(const ForcedUnrolling &Forced, const KernelModel &Kernel,
+                                 int64_t Factor, Analysis &Unit, bool IsUnsafe) {
+  const auto *For = dyn_cast<ForStmt>(Forced.Iteration->Statement);
+  if (!For)
+    return refuse(Forced.Iteration->Statement, "this is no 'for' loop");
+  UnrollPlan Planned{.Unit = Unit, .Pragma = Forced.Pragma, .Factor = Factor};
+  Planned.Loops.push_back({{For, holderOf(*Forced.Iteration, Kernel)}});
+  return rewrite(Planned, UnrollObligations, printFactor, IsUnsafe);
 }
 
 } // namespace cudatidy

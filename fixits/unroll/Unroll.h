@@ -4,6 +4,7 @@
 #include "analysis/cost/Latency.h"
 #include "analysis/cost/LocalArray.h"
 #include "fixits/edit/Fix.h"
+#include "analysis/cost/Pressure.h"
 
 namespace cudatidy {
 
@@ -18,6 +19,10 @@ inline constexpr unsigned StalledLoopFactor = 4;
 /// The edits that let nvcc count the iterations of \p Loop and unroll it.
 llvm::Expected<Edits> unrollLoop(const StalledLoop &Loop, Analysis &Unit,
                                  bool IsUnsafe);
+
+/// The edit after which \p Forced is unrolled by the smaller \p Factor.
+llvm::Expected<Edits> unrollLess(const ForcedUnrolling &Forced, const KernelModel &Kernel,
+                                 int64_t Factor, Analysis &Unit, bool IsUnsafe);
 
 } // namespace cudatidy
 

@@ -15,28 +15,10 @@ using llvm::Error;
 
 namespace cudatidy {
 
-static Error checkLaunchesAreSeen(const FunctionDecl &Kernel, Analysis &Unit,
-                                  KernelUses &Uses) {
-  StringRef Advice = "; to gain, each launch needs a smaller grid";
-  if (Kernel.isExternC())
-    return refuse(Kernel.getLocation(),
-                  "an extern \"C\" kernel can be launched by name" + Advice);
-  if (Unit.launchForms(Kernel).empty())
-    return refuse(Kernel.getLocation(),
-                  "no launch of this kernel is seen" + Advice);
-  if (SourceLocation Escape = Uses.escapeOf(Kernel); Escape.isValid())
-    return refuse(Escape, "the kernel's address is taken here" + Advice);
-  if (SourceLocation Unseen = Uses.findUnseenUse(Kernel); Unseen.isValid())
-    return refuse(Unseen, "only the host pass or another build sees this, "
-                          "which may launch or define '" +
-                              Kernel.getName() + "'" + Advice);
-  return Error::success();
-}
-
-Error checkUsesAreSeen(const Sweep &Work, Analysis &Unit, KernelUses &Uses) {
+Error checkUsesAreSeen(const Sweep &Work, KernelUses &Uses) {
   const FunctionDecl &Kernel = *Work.Kernel->Function;
   if (Work.Kind == SweepKind::PerThread)
-    if (Error Failure = checkLaunchesAreSeen(Kernel, Unit, Uses))
+    if (Error Failure = Uses.checkLaunchesAreSeen(Kernel, "; to gain, each launch needs a smaller grid"))
       return Failure;
   for (size_t Depth = 0; Depth <= Work.Calls.size(); ++Depth) {
     const FunctionDecl &Function = *Work.functionAt(Depth);

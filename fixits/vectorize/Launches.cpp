@@ -217,7 +217,7 @@ llvm::Expected<std::vector<GridChange>> planLaunches(Plan &Rewrite,
                                                      KernelUses &Uses) {
   const Sweep &Work = *Rewrite.Work;
   const FunctionDecl &Kernel = *Work.Kernel->Function;
-  if (Error Failure = checkUsesAreSeen(Work, Unit, Uses))
+  if (Error Failure = checkUsesAreSeen(Work, Uses))
     return Failure;
   if (Error Failure = checkWidth(Work, Unit, Uses))
     return Failure;

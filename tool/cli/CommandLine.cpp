@@ -7,6 +7,7 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
+#include "checks/CudaCheck.h"
 
 using namespace llvm;
 
@@ -74,6 +75,7 @@ Expected<Settings> parseSettings(CommandArguments Arguments, StringRef Overview,
       cl::desc("A configuration to use in place of .clang-tidy files"));
   cl::opt<bool> UnsafeFixes(
       "unsafe-fixes", cl::desc("Also offer fixes that may change rounding"));
+  cl::opt<bool> Ptxas("ptxas", cl::desc("Also compile each file, to find spills and lost occupancy"));
   cl::opt<std::string> HelperNamespace(
       "helper-namespace", cl::value_desc("NAME"),
       cl::desc("The namespace of the code that fixes share (default: wide)"));
@@ -108,6 +110,8 @@ Expected<Settings> parseSettings(CommandArguments Arguments, StringRef Overview,
         }))
       Given.Excludes.push_back(Folder.str());
   Given.Checking = {join(Checks, ","), Config, UnsafeFixes, {}};
+  if (Ptxas)
+    Given.Checking.Options[PtxasOption.str()] = "true";
   if (HelperNamespace.getNumOccurrences() > 0) {
     if (!clang::isValidAsciiIdentifier(HelperNamespace))
       return createStringError(

@@ -2,7 +2,7 @@
 
 #include "tool/compile/ClangCommand.h"
 #include "tool/fix/HelperHeader.h"
-#include "tool/fix/NvccTrial.h"
+#include "tool/lint/NvccTrial.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"

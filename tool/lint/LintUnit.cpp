@@ -13,6 +13,7 @@
 #include "clang/ASTMatchers/ASTMatchFinder.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <set>
+#include "tool/lint/Ptxas.h"
 
 using namespace clang;
 
@@ -222,7 +223,7 @@ static std::vector<LargestBlock> largestBlocks(Analysis &Facts) {
 }
 
 UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
-                    const Links &Linked) {
+                    const Links &Linked, llvm::function_ref<llvm::Expected<CompiledUnit>()> Compile) {
   Locator Places(Parsed);
   for (const ParseError &Failure : Parsed.errors())
     if (Failure.IsFatal)
@@ -250,6 +251,9 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
     Facts.judgeSomeInstantiations();
   if (OnHost)
     Result.Launches = addHostPass(Result, Facts, *OnHost, Source);
+  if (Compile && wantsPtxas(Source) && !Facts.kernels().empty())
+    if (llvm::Error Failure = Compile().moveInto(Shared->Compiled))
+      addOtherLack(Result, "cannot compile it for --ptxas: " + toString(std::move(Failure)));
   runChecks(Host, Context);
   if (!OnHost)
     Result.Launches = exportLaunches(Facts);

@@ -14,6 +14,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include <ctime>
 #include <sys/resource.h>
+#include "tool/lint/Ptxas.h"
 
 using namespace llvm;
 
@@ -78,7 +79,7 @@ std::string Linter::lintInWorker(const Job &Work,
     Leaked.files().addInputs(OnHost->files().inputs());
   }
   double ParseSeconds = secondsUsed();
-  std::string Text = toText(encode(lintUnit(Source, Leaked, OnHost, Told)));
+  std::string Text = toText(encode(lintUnit(Source, Leaked, OnHost, Told, [&] { return askPtxas(Files.Cuda, Work.Source, Leaked, Work.Replaced, Store, Given.Limits); })));
   if (Given.Profile)
     errs()
         << formatv(

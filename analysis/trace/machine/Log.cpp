@@ -7,7 +7,7 @@ namespace cudatidy {
 Log::Mark Log::mark() const {
   return {Accesses.size(), Loops.size(),     Effects.size(),     Steps.size(),
           Launches.size(), Transfers.size(), Values.size(),      Tests.size(),
-          Asserted.size(), Escapes.size(),   Allocations.size(), Claims.size()};
+          Asserted.size(), Escapes.size(),   Allocations.size(), Claims.size(), Widths.size()};
 }
 
 void Log::truncate(const Mark &To) {
@@ -23,6 +23,7 @@ void Log::truncate(const Mark &To) {
   Escapes.resize(To.Escapes);
   Allocations.resize(To.Allocations);
   Claims.resize(To.Claims);
+  Widths.resize(To.Widths);
 }
 
 void Log::rewrite(const Mark &From, Substitution &Change) {
@@ -50,6 +51,10 @@ void Log::rewrite(const Mark &From, Substitution &Change) {
   for (Claim &Made : llvm::drop_begin(Claims, From.Claims)) {
     Update(Made.Value);
     cudatidy::rewrite(Made.Guard, Change);
+  }
+  for (WidthEvent &Noted : llvm::drop_begin(Widths, From.Widths)) {
+    Update(Noted.Value);
+    cudatidy::rewrite(Noted.Guard, Change);
   }
   for (HostTransfer &Copy : llvm::drop_begin(Transfers, From.Transfers)) {
     Update(Copy.Address);

@@ -22,10 +22,11 @@ struct Log {
   /// The bases whose size is known.
   std::vector<Term> Allocations;
   std::vector<Claim> Claims;
+  std::vector<WidthEvent> Widths;
 
   struct Mark {
     size_t Accesses, Loops, Effects, Steps, Launches, Transfers, Values, Tests,
-        Asserted, Escapes, Allocations, Claims;
+        Asserted, Escapes, Allocations, Claims, Widths;
   };
   Mark mark() const;
   void truncate(const Mark &To);

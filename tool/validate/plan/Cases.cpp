@@ -309,7 +309,7 @@ private:
       if (Span.End > Touched.End && Each.isAlwaysOverwritten() &&
           Pointers.contains(Each.Index))
         Input.Buffers[Pointers[Each.Index].Target].WrittenToEnd = true;
-    if (Role != CaseRole::Time && Input.Traffic > MaxComparedBytes &&
+    if (Role == CaseRole::Compare && Input.Traffic > MaxComparedBytes &&
         !Space.sizes().empty())
       return;
     if (Role == CaseRole::Time)

@@ -25,6 +25,10 @@ KnownFaults::KnownFaults(Analysis &Unit, const KernelModel &Kernel) {
   Judge Verdicts(Unit);
   for (const Misalignment &Fault : Verdicts.alignment(*Kernel.Function).Refuted)
     Witnesses.push_back(valuesOf(Fault.Failing, Kernel));
+  for (const Overflow &Fault : Verdicts.overflows(*Kernel.Function))
+    // The runner computes a launch without overflow, as the host does not.
+    if (Fault.Kind == OverflowKind::Index || Fault.Kind == OverflowKind::Step)
+      Witnesses.push_back(valuesOf(Fault.Failing, Kernel));
   for (const RemainderFault &Fault : Verdicts.remainders(*Kernel.Function)) {
     Witnesses.push_back(valuesOf(Fault.Failing, Kernel));
     for (auto [Index, Formal] : enumerate(Kernel.Parameters))

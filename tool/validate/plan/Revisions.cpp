@@ -13,24 +13,12 @@ using namespace llvm;
 namespace cudatidy::validate {
 namespace {
 
-/// The name and value of an option of the tunable checks; unused if the name is
-/// empty.
-using Setting = std::pair<StringRef, StringRef>;
+constexpr StringRef PlainFix = "fixed";
 
-struct Variant {
-  llvm::StringLiteral Label;
-  Setting Settings[2];
-};
+/// By the full names of the options.
+using OptionValues = std::map<std::string, std::string>;
 
-constexpr Variant Variants[] = {
-    {"fixed"},
-    {"8-byte vectors", {{"VectorBytes", "8"}}},
-    {"2 vectors per thread", {{"VectorsPerThread", "2"}}},
-    {"4 vectors per thread", {{"VectorsPerThread", "4"}}},
-    {"4 vectors unrolled", {{"VectorsPerThread", "4"}, {"UnrollFactor", "4"}}},
-};
-
-std::unique_ptr<Linter> linterWith(Linter &Source, ArrayRef<Setting> Settings,
+std::unique_ptr<Linter> linterWith(Linter &Source, const OptionValues &Settings,
                                    const FileTexts &Files) {
   Project Part{Source.toolkit()};
   for (const Unit &Each : Source.units()) {
@@ -39,26 +27,26 @@ std::unique_ptr<Linter> linterWith(Linter &Source, ArrayRef<Setting> Settings,
         }))
       continue;
     Part.Units.push_back(Each);
-    for (auto [Name, Value] : Settings)
-      for (const CheckInfo &Check : allChecks())
-        if (Check.IsTunable && !Name.empty())
-          Part.Units.back().Config.Options[(Check.Name + "." + Name).str()] =
-              Value;
+    for (const auto &[Name, Value] : Settings)
+      Part.Units.back().Config.Options[Name] = Value;
   }
   return std::make_unique<Linter>(Source.settings(), std::move(Part));
 }
 
 std::vector<Finding> unsafeFindings(Linter &Source, const FileTexts &Files) {
-  if (none_of(Source.units(), [](const Unit &Each) {
-        return any_of(allChecks(), [&](const CheckInfo &Check) {
-          return Check.IsTunable && Each.Config.Options.contains(
-                                        (Check.Name + ".UnsafeFixes").str());
-        });
-      }))
+  OptionValues Strict;
+  for (const CheckInfo &Check : allChecks())
+    if (const std::string Name = (Check.Name + ".UnsafeFixes").str();
+        Check.Kind == CheckKind::Optimisation &&
+        any_of(Source.units(), [&](const Unit &Each) {
+          return Each.Config.Options.contains(Name);
+        })) {
+      Strict[Name] = "false";
+      Strict[(Check.Name + ".LeastGain").str()] = "0";
+    }
+  if (Strict.empty())
     return {};
-  std::unique_ptr<Linter> Safe = linterWith(
-      Source, {Setting("UnsafeFixes", "false"), Setting("LeastGain", "0")},
-      Files);
+  std::unique_ptr<Linter> Safe = linterWith(Source, Strict, Files);
   std::vector<Finding> Unsafe;
   for (const Finding &Found : Source.lint().Findings)
     if (!Found.Fix.empty() &&
@@ -113,23 +101,24 @@ Revisions currentRevision() { return {{{"original"}}}; }
 Revisions fixedRevisions(Linter &Source, bool Tune) {
   FixPlan Plan = planFixes(Source);
   FileTexts Fixed = Plan.texts();
-  Revisions Made{{{"original"}, {Variants[0].Label.str(), Fixed}},
+  Revisions Made{{{"original"}, {PlainFix.str(), Fixed}},
                  Source.lint().Findings,
                  unsafeFindings(Source, Fixed),
                  Plan.Remaining.Findings};
-  FileTexts Affected;
-  for (const Finding &Found : Plan.Applied)
-    if (checkNamed(Found.Check).IsTunable)
-      for (const Edit &Change : Found.Fix)
-        Affected.try_emplace(Change.File);
-  if (!Tune || Affected.empty())
-    return Made;
-  for (const Variant &Other : drop_begin(Variants)) {
-
-    FileTexts Texts =
-        planFixes(*variantLinter(Source, Other.Label, Affected)).texts();
-    Texts.insert(Fixed.begin(), Fixed.end());
-    Made.All.push_back({Other.Label.str(), std::move(Texts)});
+  for (const CheckInfo &Check : Tune ? allChecks() : ArrayRef<CheckInfo>()) {
+    FileTexts Affected;
+    for (const Finding &Found : Plan.Applied)
+      if (Found.Check == Check.Name)
+        for (const Edit &Change : Found.Fix)
+          Affected.try_emplace(Change.File);
+    if (Affected.empty())
+      continue;
+    for (const FixVariant &Other : Check.Variants) {
+      FileTexts Texts =
+          planFixes(*variantLinter(Source, Other.Label, Affected)).texts();
+      Texts.insert(Fixed.begin(), Fixed.end());
+      Made.All.push_back({Other.Label.str(), std::move(Texts)});
+    }
   }
   return Made;
 }
@@ -161,17 +150,22 @@ Expected<Revisions> revisionsSince(Linter &Source, StringRef Name) {
 }
 
 std::vector<std::string> variantLabels() {
-  std::vector<std::string> Labels;
-  for (const Variant &Each : Variants)
-    Labels.push_back(Each.Label.str());
+  std::vector<std::string> Labels{PlainFix.str()};
+  for (const CheckInfo &Check : allChecks())
+    for (const FixVariant &Each : Check.Variants)
+      Labels.push_back(Each.Label.str());
   return Labels;
 }
 
 std::unique_ptr<Linter> variantLinter(Linter &Source, StringRef Label,
                                       const FileTexts &Files) {
-  const Variant &Chosen = *find_if(
-      Variants, [&](const Variant &Each) { return Each.Label == Label; });
-  return linterWith(Source, Chosen.Settings, Files);
+  OptionValues Settings;
+  for (const CheckInfo &Check : allChecks())
+    for (const FixVariant &Each : Check.Variants)
+      for (const auto &[Name, Value] : Each.Settings)
+        if (Each.Label == Label && !Name.empty())
+          Settings[(Check.Name + "." + Name).str()] = Value;
+  return linterWith(Source, Settings, Files);
 }
 
 } // namespace cudatidy::validate

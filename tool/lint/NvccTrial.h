@@ -1,5 +1,5 @@
-#ifndef CUDA_TIDY_TOOL_FIX_NVCCTRIAL_H
-#define CUDA_TIDY_TOOL_FIX_NVCCTRIAL_H
+#ifndef CUDA_TIDY_TOOL_LINT_NVCCTRIAL_H
+#define CUDA_TIDY_TOOL_LINT_NVCCTRIAL_H
 
 #include "tool/compile/Toolkit.h"
 #include "tool/lint/UnitResult.h"

@@ -1,4 +1,4 @@
-#include "tool/fix/NvccTrial.h"
+#include "tool/lint/NvccTrial.h"
 
 #include "runtime-validate/compile/Resources.h"
 #include "tool/compile/ClangCommand.h"

@@ -1,0 +1,563 @@
+#include "analysis/judge/Overflow.h"
+
+#include "analysis/judge/Search.h"
+#include "analysis/judge/SizeSearch.h"
+#include "analysis/syntax/Syntax.h"
+
+using namespace clang;
+
+namespace cudatidy {
+
+namespace {
+
+/// An unknown of the host, such as a count of multiprocessors, must not decide.
+constexpr std::array<int64_t, 2> UnknownValues = {16, 1024};
+
+bool mentionsAll(Term Value, Term Part) {
+  return Value && llvm::all_of(Part.symbols(), [&](Term Symbol) {
+           return Value.mentions(Symbol);
+         });
+}
+
+/// Whether \p Value is computed from the product with which \p Part ends.
+bool isFedBy(Term Value, Term Part) {
+  auto Has = [&](const Summand &Product) {
+    return findPart(Value, [&](Term Sum) {
+      return llvm::any_of(Sum.summands(), [&](const Summand &Other) {
+        return Other.Monomial == Product.Monomial &&
+               Other.Coefficient >= Product.Coefficient;
+      });
+    });
+  };
+  return Value && llvm::any_of(Part.summands(), [&](const Summand &Product) {
+           return Product.Monomial.kind() == TermKind::Product && Has(Product);
+         });
+}
+
+const ValueDecl *wideDeclarationOf(Term Symbol) {
+  const ValueDecl *Named = Symbol.symbol()->Declaration;
+  return Named && isWrittenWide(*Named) ? Named : nullptr;
+}
+
+/// The cast or the assignment that \p Use is widened for, if there is one.
+const WidthEvent *lateCastOf(const WidthEvent &Use, ArrayRef<WidthEvent> All) {
+  const WidthEvent *Next = &Use + 1;
+  return Use.Role == WidthRole::Widened && Next != All.end() &&
+                 Next->Role == WidthRole::Held && Next->Value == Use.Value &&
+                 Next->Expression->IgnoreParenImpCasts() ==
+                     Use.Expression->IgnoreParenImpCasts()
+             ? Next
+             : nullptr;
+}
+
+/// The addition that takes the index of loop \p Number to its next value.
+const WidthEvent *stepOf(const KernelModel &Kernel, unsigned Number) {
+  const Loop &Around = Kernel.Loops[Number];
+  const auto *For = dyn_cast<ForStmt>(Around.Statement);
+  const auto *While = dyn_cast<WhileStmt>(Around.Statement);
+  const auto *Test = dyn_cast_if_present<BinaryOperator>(
+      For ? For->getCond() : While ? While->getCond() : nullptr);
+  if (!Test || Around.Continues.kind() != TermKind::IsNegative)
+    return nullptr;
+  const Term Next = Substitution(Around.Counter, Around.Counter + 1)(
+      Around.Continues.operands().front());
+  for (const WidthEvent &Each : llvm::reverse(Kernel.Widths))
+    if (Each.Role == WidthRole::Computed &&
+        Each.Value.mentions(Around.Counter) &&
+        (isa<CompoundAssignOperator>(Each.Expression) ||
+         (For && findNode(For->getInc(),
+                          [&](const Stmt *Node) {
+                            return Node == Each.Expression;
+                          }))) &&
+        !mentionsIndex(Next - Each.Value))
+      // A negative index fails an unsigned test, and so ends the loop.
+      return Each.Largest == INT32_MAX &&
+                     Test->getLHS()->getType()->isUnsignedIntegerType()
+                 ? nullptr
+                 : &Each;
+  return nullptr;
+}
+
+bool isWorthJudging(const Access &Made) {
+  return Made.Kind != AccessKind::Promise && isInGlobalMemory(Made) &&
+         storageOf(Made) != Storage::Global && baseOf(Made.Address.Value);
+}
+
+/// Whether the template has a parameter for the type of \p Cause's operands, so
+/// that the host may choose it by a test that is not seen.
+bool hasChosenType(const WidthEvent &Cause) {
+  return findNode(Cause.Expression, [](const Stmt *Node) {
+    const auto *Name = dyn_cast<DeclRefExpr>(Node);
+    return Name && Name->getType()->getAs<SubstTemplateTypeParmType>();
+  });
+}
+
+/// The nodes of \p Value, of its variables' initialisers and of its callees.
+llvm::SetVector<const Stmt *> sourcesOf(const Expr &Value) {
+  llvm::SetVector<const Stmt *> Nodes;
+  Nodes.insert(&Value);
+  for (size_t Next = 0; Next < Nodes.size(); ++Next) {
+    const Stmt *Node = Nodes[Next];
+    if (!Node)
+      continue;
+    Nodes.insert_range(Node->children());
+    if (const VarDecl *Variable = variableOf(Node))
+      Nodes.insert(Variable->getInit());
+    if (const FunctionDecl *Callee = calleeOf(Node); Callee && !isLibrary(*Callee))
+      Nodes.insert(Callee->getBody());
+  }
+  return Nodes;
+}
+
+class OverflowJudge {
+public:
+  OverflowJudge(LaunchContext &Run, OverflowVerdicts &Found)
+      : Run(Run), Kernel(Run.kernel()), Start(*Run.launch()),
+        OnHost(Start.Trace->Widths), Found(Found) {}
+
+  void run() {
+    const auto First = llvm::find_if(Kernel.Accesses, isWorthJudging);
+    if (First == Kernel.Accesses.end() || !mayShowIntent())
+      return;
+    collectLimits();
+    judgeHost(*First);
+    for (const WidthEvent &Use : Kernel.Widths)
+      if (Use.Role == WidthRole::Widened)
+        if (const Access *Made = accessAfter(Use))
+          judgeDevice(OverflowKind::Index, Use, *Made);
+    llvm::SmallDenseSet<unsigned, 4> Stepped;
+    for (const Access &Made : Kernel.Accesses)
+      for (const unsigned Number : Made.Loops)
+        if (isWorthJudging(Made) &&
+            Made.Address.Value.mentions(Kernel.Loops[Number].Counter) &&
+            Stepped.insert(Number).second)
+          if (const WidthEvent *Step = stepOf(Kernel, Number))
+            judgeDevice(OverflowKind::Step, *Step, Made);
+  }
+
+private:
+  /// Other files do not tell how they computed a size.
+  Term allocatedBytes(Term Pointer) const {
+    const Term Base = baseOf(Pointer);
+    return Base && Base.symbol()->Memory.Where == Storage::Allocated &&
+                   Start.Trace->Root && Start.Trace->Callers.empty()
+               ? Base.symbol()->Memory.Bytes
+               : Term();
+  }
+
+  bool mayShowIntent() {
+    auto IsHeld = [](const WidthEvent &Each) {
+      return Each.Role == WidthRole::Held;
+    };
+    return llvm::any_of(Kernel.Widths, IsHeld) || llvm::any_of(OnHost, IsHeld) ||
+           llvm::any_of(Kernel.Parameters, [&](const Parameter &Formal) {
+             const Term Passed = Run.bind(Formal.Symbol);
+             return isWide(Formal) || allocatedBytes(Passed) ||
+                    llvm::any_of(Passed.symbols(), wideDeclarationOf);
+           });
+  }
+
+  static bool isWide(const Parameter &Formal) {
+    return isKind(Formal.Symbol, SymbolKind::Input) &&
+           Formal.Symbol.highest() == INT64_MAX;
+  }
+
+  /// Whether \p Noted cuts a 64-bit variable as the launch passes it.
+  bool cutsArgument(const WidthEvent &Noted) const {
+    const auto *Site = dyn_cast_if_present<CallExpr>(Start.Expression);
+    const VarDecl *Length = variableOf(Noted.Expression);
+    return Site && Noted.Role == WidthRole::Narrowed && Length &&
+           isWrittenWide(*Length) &&
+           llvm::is_contained(Site->arguments(), Noted.Expression);
+  }
+
+  void collectLimits() {
+    const Target &Arch = *Kernel.Arch;
+    auto Limit = [](Conditions &Into, Term Value, int64_t Most) {
+      if (Value && Value.highest() > Most)
+        if (const Term Fits = lessEqual(Value, Value.pool().constant(Most));
+            !llvm::is_contained(Into, Fits))
+          Into.push_back(Fits);
+    };
+    Possible = Run.accepted();
+    for (const auto [Extent, Most] : llvm::zip_equal(Start.Grid, Arch.MaxGrid))
+      Limit(Possible, Extent, Most);
+    Limit(Possible, Start.SharedBytes, Arch.MaxSharedBytes);
+    llvm::append_range(Launched, Start.Grid);
+    for (const Parameter &Formal : Kernel.Parameters) {
+      const Term Passed = Run.bind(Formal.Symbol);
+      if (const Term Base = baseOf(Passed)) {
+        Limit(Possible, Base.symbol()->Memory.Bytes, Arch.LargestAllocation);
+        if (const Term Bytes = allocatedBytes(Passed))
+          Launched.push_back(Bytes);
+      } else if (isKind(Formal.Symbol, SymbolKind::Input)) {
+        Limit(Exact, Passed, Formal.Symbol.highest());
+        Launched.push_back(Passed);
+      }
+    }
+    for (const WidthEvent &Noted : OnHost) {
+      if (Noted.Role == WidthRole::Held || mentionsIndex(Noted.Value))
+        continue;
+      // A size that the host itself cannot hold is none that it means to.
+      const bool IsBound = Noted.Role == WidthRole::Narrowed
+                               ? !cutsArgument(Noted)
+                               : Noted.Role == WidthRole::Widened &&
+                                     !lateCastOf(Noted, OnHost);
+      if (IsBound || feedsLaunch(Noted))
+        Limit(IsBound ? Possible : Exact, Noted.Value, Noted.Largest);
+    }
+  }
+
+  bool feedsLaunch(const WidthEvent &Noted) const {
+    return llvm::any_of(Launched,
+                        [&](Term Value) { return isFedBy(Value, Noted.Value); });
+  }
+
+  /// The first access after \p Use whose address may be made from it.
+  const Access *accessAfter(const WidthEvent &Use) const {
+    if (!mentionsKind(Use.Value, SymbolKind::BlockIdx) &&
+        !mentionsKind(Use.Value, SymbolKind::Counter) &&
+        !lateCastOf(Use, Kernel.Widths))
+      return nullptr;
+    for (const Access &Made :
+         ArrayRef(Kernel.Accesses).drop_front(std::min(Use.Earlier, Kernel.Accesses.size())))
+      if (isWorthJudging(Made) && mentionsAll(Made.Address.Value, Use.Value))
+        return &Made;
+    return nullptr;
+  }
+
+  /// The inputs that decide how far \p Wanted's value gets: first those that
+  /// bound its indices.
+  void chooseSizes(Growth &Wanted, bool MayChooseData) const {
+    auto Add = [&](Term Value) {
+      for (Term Symbol : Value.symbols())
+        if (Symbol.highest() >= INT32_MAX &&
+            (isKind(Symbol, SymbolKind::Input) ||
+             (MayChooseData && isKind(Symbol, SymbolKind::Data) &&
+              Symbol.symbol()->PerThread && Wanted.Value.mentions(Symbol))))
+          Wanted.Sizes.insert(Symbol);
+    };
+    for (const SymbolKind Kind : {SymbolKind::BlockIdx, SymbolKind::Counter})
+      for (Term Index : Wanted.Value.symbols())
+        if (isKind(Index, Kind))
+          for (Term Test : llvm::reverse(Wanted.Reached))
+            if (Test.mentions(Index))
+              Add(Test);
+    Add(Wanted.Value);
+  }
+
+  /// A witness for \p Wanted that rests on nothing unknown.
+  std::optional<Valuation> search(Growth &Wanted) {
+    Conditions Seeds = Wanted.Reached;
+    Seeds.push_back(Wanted.Value);
+    Wanted.Accepted = Run.related(Wanted.Accepted, Seeds);
+    Conditions All = Wanted.Accepted;
+    llvm::append_range(All, Seeds);
+    for (Term Symbol : llvm::concat<const Term>(Wanted.Sizes.getArrayRef(),
+                                                Wanted.Value.symbols()))
+      if ((isIndex(Symbol) || Wanted.Sizes.contains(Symbol)) &&
+          Run.obscures(isIndex(Symbol) ? Conditions{Wanted.Value} : Wanted.Accepted, Symbol))
+        return std::nullopt;
+    std::optional<Valuation> Values = growPastLimit(Run, Wanted);
+    if (!Values)
+      return std::nullopt;
+    SymbolSet Unknowns;
+    for (Term Part : All)
+      if (Part == Wanted.Value || llvm::any_of(Wanted.Sizes, [&](Term Size) {
+            return Part.mentions(Size);
+          }) || mentionsIndex(Part))
+        for (Term Symbol : Part.symbols())
+          if (Run.isHeld(Symbol) && Symbol.highest() >= UnknownValues.back())
+            Unknowns.insert(Symbol);
+    for (Term Unknown : Unknowns)
+      for (const int64_t Value : UnknownValues) {
+        Valuation Other = *Values;
+        Other.set(Unknown, Value);
+        if (!passesLimit(Run, Wanted, Other))
+          return std::nullopt;
+      }
+    return Values;
+  }
+
+  /// How far into its buffer \p Made ends; nothing if no buffer is so long.
+  std::optional<int64_t> endOf(const Access &Made, Valuation &Values) {
+    const Term Own = baseOf(Made.Address.Value);
+    const Term Base = baseOf(Run.bind(Own));
+    const std::optional<int64_t> Offset =
+        valueOf(Values, Run.bind(Made.Address.Value) - (Base ? Base : Run.bind(Own)));
+    const Term Bytes = Base ? Base.symbol()->Memory.Bytes : Term();
+    const int64_t Room = Bytes ? valueOf(Values, Bytes).value_or(0)
+                               : Kernel.Arch->LargestAllocation;
+    if (!Offset || *Offset > Room - Made.Bytes)
+      return std::nullopt;
+    return *Offset + Made.Bytes;
+  }
+
+  bool fitsMemory(Valuation Values) {
+    return llvm::all_of(Kernel.Accesses, [&](const Access &Made) {
+      if (!isWorthJudging(Made))
+        return true;
+      const Term Offset =
+          Run.bind(Made.Address.Value - baseOf(Made.Address.Value));
+      return Values(Offset) <= Kernel.Arch->LargestAllocation ||
+             !allHold(Values, Run.reaching(Made));
+    });
+  }
+
+  /// Something of 64 bits that is as large as \p Wanted's value.
+  std::optional<Intent> findWideValue(const Growth &Wanted, Valuation &Values,
+                                      bool OnlyOnHost) {
+    const int64_t Needed = std::min(Values(Wanted.Value).value_or(0), Wanted.Limit);
+    auto Suffices = [&](Term Value) {
+      return Values(Value) >= Needed &&
+             (OnlyOnHost ? mentionsAll(Value, Wanted.Value)
+                         : Value.constant() || mentionsIndex(Value) ||
+                               mentionsKind(Value, SymbolKind::Input));
+    };
+    auto Shown = [&](const ValueDecl &Named, Term Value) {
+      return Intent{Intent::Sign::WideValue, Named.getLocation(),
+                    Named.getNameAsString(), Values(Value).value_or(0)};
+    };
+    for (const Parameter &Formal : Kernel.Parameters)
+      if (const Term Passed = Run.bind(Formal.Symbol);
+          isWide(Formal) && Suffices(Passed))
+        return Shown(*Formal.Declaration, Passed);
+    for (const WidthEvent &Noted : llvm::concat<const WidthEvent>(
+             OnlyOnHost ? ArrayRef<WidthEvent>() : ArrayRef(Kernel.Widths), OnHost))
+      if (Noted.Variable && Suffices(Run.bind(Noted.Value)))
+        return Shown(*Noted.Variable, Run.bind(Noted.Value));
+    for (Term Size : Wanted.Sizes)
+      if (wideDeclarationOf(Size) && Suffices(Size))
+        return Shown(*wideDeclarationOf(Size), Size);
+    return std::nullopt;
+  }
+
+  std::optional<Intent> findAllocation(Term Pointer, Valuation &Values) const {
+    const Term Bytes = allocatedBytes(Pointer);
+    if (!Bytes)
+      return std::nullopt;
+    const Symbol &Buffer = *baseOf(Pointer).symbol();
+    return Intent{Intent::Sign::Allocation, Buffer.Location, Buffer.Name,
+                  valueOf(Values, Bytes).value_or(0)};
+  }
+
+  /// A length of 64 bits that \p Use, or the range of its indices, is made from.
+  std::optional<Intent> findWideFactor(const WidthEvent &Use, const Access &Made,
+                                       Valuation &Values) {
+    auto Shown = [&](const ValueDecl &Named, Term Value) {
+      return Intent{Intent::Sign::WideFactor, Named.getLocation(),
+                    Named.getNameAsString(), valueOf(Values, Value).value_or(0)};
+    };
+    auto Bounds = [&](Term Symbol) {
+      return llvm::any_of(Made.Guard, [&](Term Test) {
+        return Test.mentions(Symbol) &&
+               llvm::any_of(Use.Value.symbols(), [&](Term Index) {
+                 return isIndex(Index) && Test.mentions(Index);
+               });
+      });
+    };
+    for (const Parameter &Formal : Kernel.Parameters) {
+      const Term Passed = Run.bind(Formal.Symbol);
+      if (isWide(Formal) && !Passed.constant() &&
+          (Use.Value.mentions(Formal.Symbol) || Bounds(Formal.Symbol)))
+        return Shown(*Formal.Declaration, Passed);
+    }
+    for (Term Index : Use.Value.symbols()) {
+      const Term Factor = isKind(Index, SymbolKind::BlockIdx) ? Run.extentOf(Index) : Term();
+      if (!Factor || Factor.constant())
+        continue;
+      if (Factor.symbol() && wideDeclarationOf(Factor))
+        return Shown(*wideDeclarationOf(Factor), Factor);
+      for (const WidthEvent &Noted : OnHost)
+        if (Noted.Variable && Noted.Value == Factor)
+          return Shown(*Noted.Variable, Factor);
+    }
+    return std::nullopt;
+  }
+
+  static Intent lateCast(const WidthEvent &Cast, int64_t Value) {
+    return {Intent::Sign::LateCast, Cast.Expression->getBeginLoc(),
+            Cast.Variable ? Cast.Variable->getNameAsString() : "", Value};
+  }
+
+  bool isKnown(const WidthEvent &Cause) const {
+    return llvm::any_of(Found.Refuted, [&](const Overflow &Other) {
+      return Other.Cause->Expression == Cause.Expression;
+    });
+  }
+
+  /// Finds the cause of \p Fault among the \p Events that end in its use.
+  void report(Overflow Fault, ArrayRef<WidthEvent> Events, const Growth &Wanted,
+              Valuation &Values) {
+    const WidthEvent &Last = Events.back();
+    const int64_t Final = Values(Wanted.Value).value_or(0);
+    const llvm::SetVector<const Stmt *> Sources = sourcesOf(*Last.Expression);
+    for (const WidthEvent &Each : Events) {
+      if ((Each.Role != WidthRole::Computed && Each.Role != WidthRole::Narrowed) ||
+          !mentionsAll(Last.Value, Each.Value))
+        continue;
+      const int64_t Value = Values(Run.bind(Each.Value)).value_or(0);
+      if (Value > INT32_MAX)
+        Fault.Large.insert(Each.Expression);
+      if (Value > Each.Largest && Value <= Final && !Fault.Cause &&
+          Sources.contains(Each.Expression)) {
+        Fault.Cause = &Each;
+        Fault.Value = Value;
+      }
+    }
+    if (Fault.Kind != OverflowKind::Index || !Fault.Cause) {
+      Fault.Cause = &Last;
+      Fault.Value = Final;
+    }
+    if (isKnown(*Fault.Cause) ||
+        (hasChosenType(*Fault.Cause) &&
+         llvm::any_of(Start.Guard, [](Term Test) {
+           return mentionsKind(Test, SymbolKind::Opaque);
+         })))
+      return;
+    SymbolSet Chosen = Wanted.Sizes;
+    for (Term Index : Wanted.Value.symbols())
+      if (isKind(Index, SymbolKind::BlockIdx))
+        Chosen.insert(Index);
+    Fault.Failing = Run.witness(Values, Chosen.getArrayRef());
+    Found.Refuted.push_back(std::move(Fault));
+  }
+
+  Occurrence occurrenceOf(const Access &Made) {
+    return {&Kernel, &Made, &Start, baseOf(Run.bind(Made.Address.Value))};
+  }
+
+  void judgeDevice(OverflowKind Kind, const WidthEvent &Use, const Access &Made) {
+    Growth Wanted{Run.bind(Use.Value), Use.Largest, Possible,
+                  Run.reaching(Made)};
+    if (Wanted.Value.highest() <= Use.Largest || Hopeless.contains(Wanted.Value))
+      return;
+    llvm::append_range(Wanted.Accepted, Exact);
+    for (Term Test : Run.bind(Use.Guard))
+      if (!llvm::is_contained(Wanted.Reached, Test))
+        Wanted.Reached.push_back(Test);
+    const WidthEvent *Cast = lateCastOf(Use, Kernel.Widths);
+    // A cast of a plain variable is how the overflow is avoided.
+    if (Cast && !isa<BinaryOperator>(Use.Expression->IgnoreParenImpCasts()))
+      Cast = nullptr;
+    chooseSizes(Wanted, /*MayChooseData=*/Cast != nullptr);
+    std::optional<Valuation> Values = search(Wanted);
+    if (!Values) {
+      Hopeless.insert(Wanted.Value);
+      return;
+    }
+    Values->allow(UINT32_MAX);
+    const int64_t Value = (*Values)(Wanted.Value).value_or(0);
+    const std::optional<int64_t> End = endOf(Made, *Values);
+    if (!End || (Kind == OverflowKind::Index && *End < Value) ||
+        !fitsMemory(*Values))
+      return;
+    std::optional<Intent> Meant;
+    if (Cast)
+      Meant = lateCast(*Cast, Value);
+    if (!Meant)
+      Meant = findWideValue(Wanted, *Values, /*OnlyOnHost=*/false);
+    if (!Meant)
+      Meant = findAllocation(Run.bind(Made.Address.Value), *Values);
+    if (!Meant)
+      Meant = findWideFactor(Use, Made, *Values);
+    if (Meant)
+      report({.Kind = Kind, .Where = occurrenceOf(Made), .Use = &Use, .Meant = *Meant},
+             {Kernel.Widths.data(), &Use + 1}, Wanted, *Values);
+  }
+
+  void judgeHost(const Access &First) {
+    llvm::DenseSet<Term> Tried;
+    for (const WidthEvent &Noted : OnHost) {
+      const bool IsCut = cutsArgument(Noted);
+      if ((!IsCut && (Noted.Role != WidthRole::Computed || !feedsLaunch(Noted))) ||
+          mentionsIndex(Noted.Value) || !Tried.insert(Noted.Value).second)
+        continue;
+      const Access *Made = IsCut ? accessBoundBy(Noted.Value) : &First;
+      if (!Made)
+        continue;
+      Growth Wanted{Noted.Value, Noted.Largest, Possible};
+      chooseSizes(Wanted, /*MayChooseData=*/false);
+      std::optional<Valuation> Values = search(Wanted);
+      if (!Values)
+        continue;
+      Values->allow(UINT32_MAX);
+      Overflow Fault{IsCut ? OverflowKind::Argument : OverflowKind::HostSize,
+                     occurrenceOf(*Made)};
+      if (std::optional<Intent> Meant = intentOnHost(Noted, Fault, Wanted, *Values)) {
+        Fault.Meant = *Meant;
+        report(std::move(Fault), {OnHost.data(), &Noted + 1}, Wanted, *Values);
+      }
+    }
+  }
+
+  /// An access whose index runs up to the parameter that is passed \p Length.
+  const Access *accessBoundBy(Term Length) {
+    for (const Parameter &Formal : Kernel.Parameters)
+      for (const Access &Made : Kernel.Accesses)
+        if (Run.bind(Formal.Symbol) == Length && isWorthJudging(Made) &&
+            llvm::any_of(Made.Guard, [&](Term Test) {
+              if (Test.kind() != TermKind::IsNegative)
+                return false;
+              const Term Index = Test.operands().front() + Formal.Symbol;
+              return mentionsIndex(Index) && !Index.mentions(Formal.Symbol) &&
+                     !mentionsIndex(Made.Address.Value - Index * Made.Bytes);
+            }))
+          return &Made;
+    return nullptr;
+  }
+
+  std::optional<Intent> intentOnHost(const WidthEvent &Cause, Overflow &Fault,
+                                     const Growth &Wanted, Valuation &Values) {
+    const int64_t Value = Values(Cause.Value).value_or(0);
+    if (Value > Kernel.Arch->LargestAllocation / std::max(Fault.Where.Made->Bytes, 1U))
+      return std::nullopt;
+    if (Fault.Kind == OverflowKind::Argument) {
+      const VarDecl &Length = *variableOf(Cause.Expression);
+      return Intent{Intent::Sign::WideValue, Length.getLocation(),
+                    Length.getNameAsString(), Value};
+    }
+    for (const WidthEvent &Use : OnHost.drop_front(&Cause - OnHost.data()))
+      if (const WidthEvent *Cast = lateCastOf(Use, OnHost);
+          Cast && findNode(Use.Expression, [&](const Stmt *Node) {
+            return Node == Cause.Expression;
+          })) {
+        Fault.Use = &Use;
+        for (const WidthEvent &Between : ArrayRef(&Cause, &Use))
+          Fault.Large.insert(Between.Expression);
+        return lateCast(*Cast, Value);
+      }
+    if (std::optional<Intent> Meant = findWideValue(Wanted, Values, /*OnlyOnHost=*/true))
+      return Meant;
+    for (const Parameter &Formal : Kernel.Parameters)
+      if (const Term Passed = Run.bind(Formal.Symbol);
+          isFedBy(allocatedBytes(Passed), Cause.Value))
+        return findAllocation(Passed, Values);
+    return std::nullopt;
+  }
+
+  LaunchContext &Run;
+  const KernelModel &Kernel;
+  const Launch &Start;
+  const ArrayRef<WidthEvent> OnHost;
+  OverflowVerdicts &Found;
+  /// What holds of every launch that takes place, and of one up to which the
+  /// host has computed right.
+  Conditions Possible, Exact;
+  /// Its grid, its integers and the sizes of its buffers.
+  Conditions Launched;
+  llvm::DenseSet<Term> Hopeless;
+};
+
+} // namespace
+
+OverflowVerdicts judgeOverflows(Analysis &Unit, const KernelModel &Kernel,
+                                View Of) {
+  OverflowVerdicts Found;
+  for (LaunchContext &Run : LaunchContext::of(Unit, Kernel, Of))
+    if (Run.launch())
+      OverflowJudge(Run, Found).run();
+  return Found;
+}
+
+} // namespace cudatidy
