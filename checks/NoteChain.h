@@ -31,9 +31,10 @@ public:
   /// Another access with the same fault.
   void mention(const Occurrence &Where, const llvm::Twine &Text);
   void note(clang::SourceLocation Place, const llvm::Twine &Text);
+  /// Unless its line has been pointed at.
+  void noteOnce(clang::SourceLocation Place, const llvm::Twine &Text);
 
 private:
-  void noteOnce(clang::SourceLocation Place, const llvm::Twine &Text);
   void noteOrigin(Term Base);
   void noteCasts(llvm::ArrayRef<const Widening *> Casts);
 

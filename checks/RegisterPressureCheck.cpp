@@ -19,9 +19,12 @@ namespace {
 class RegisterPressureCheck : public CudaCheck {
 public:
   RegisterPressureCheck(StringRef Name, tidy::ClangTidyContext *Context)
-      : CudaCheck(Name, Context), UnsafeFixes(Options.getLocalOrGlobal("UnsafeFixes", false)),
-        Ptxas(Options.get("Ptxas", false)), Divisor(std::max(2U, Options.get("Divisor", 2U))),
-        Namespace(Options.getLocalOrGlobal(HelperNamespaceOption).value_or(DefaultHelperNamespace)) {}
+      : CudaCheck(Name, Context),
+        UnsafeFixes(Options.getLocalOrGlobal("UnsafeFixes", false)),
+        Ptxas(Options.get("Ptxas", false)),
+        Divisor(std::max(2U, Options.get("Divisor", 2U))),
+        Namespace(Options.getLocalOrGlobal(HelperNamespaceOption)
+                      .value_or(DefaultHelperNamespace)) {}
 
   void storeOptions(tidy::ClangTidyOptions::OptionMap &Stored) override {
     Options.store(Stored, "UnsafeFixes", UnsafeFixes);
@@ -33,10 +36,14 @@ public:
 private:
   void checkUnit(Analysis &Unit) override;
   bool isNew(SourceLocation Place, const FunctionDecl &Kernel);
-  void reportArrays(const KernelModel &Kernel, const CompiledKernel *Use, KernelUses &Uses);
-  void reportSpill(const KernelModel &Kernel, const CompiledKernel &Use, Analysis &Unit);
-  void reportOccupancy(const FunctionDecl &Kernel, const CompiledKernel &Use, Analysis &Unit, KernelUses &Uses);
-  void report(SourceLocation Place, const Twine &Message, llvm::Expected<Edits> Fix);
+  void reportArrays(const KernelModel &Kernel, const CompiledKernel *Use,
+                    KernelUses &Uses);
+  void reportSpill(const KernelModel &Kernel, const CompiledKernel &Use,
+                   Analysis &Unit);
+  void reportOccupancy(const FunctionDecl &Kernel, const CompiledKernel &Use,
+                       Analysis &Unit, KernelUses &Uses);
+  void report(SourceLocation Place, const Twine &Message,
+              llvm::Expected<Edits> Fix);
 
   const bool UnsafeFixes;
   /// The driver reads it, and runs ptxas.
@@ -49,8 +56,10 @@ private:
 
 } // namespace
 
-bool RegisterPressureCheck::isNew(SourceLocation Place, const FunctionDecl &Kernel) {
-  return !isSilenced(Place) && !isSilenced(Kernel) && Reported.insert(Place).second;
+bool RegisterPressureCheck::isNew(SourceLocation Place,
+                                  const FunctionDecl &Kernel) {
+  return !isSilenced(Place) && !isSilenced(Kernel) &&
+         Reported.insert(Place).second;
 }
 
 void RegisterPressureCheck::checkUnit(Analysis &Unit) {
@@ -63,7 +72,8 @@ void RegisterPressureCheck::checkUnit(Analysis &Unit) {
   };
   for (const FunctionDecl *Kernel : Unit.kernels()) {
     const CompiledKernel *Use = UseOf(*Kernel);
-    if (Use ? Use->StackBytes > 0 : llvm::is_contained(Unit.sampledKernels(), Kernel))
+    if (Use ? Use->StackBytes > 0
+            : llvm::is_contained(Unit.sampledKernels(), Kernel))
       reportArrays(Unit.model(*Kernel), Use, Uses);
     if (Use && Use->SpillBytes > 0)
       reportSpill(Unit.model(*Kernel), *Use, Unit);
@@ -72,74 +82,116 @@ void RegisterPressureCheck::checkUnit(Analysis &Unit) {
   }
 }
 
-void RegisterPressureCheck::reportArrays(const KernelModel &Kernel, const CompiledKernel *Use, KernelUses &Uses) {
-  const SourceManager &Sources = Kernel.Function->getASTContext().getSourceManager();
+void RegisterPressureCheck::reportArrays(const KernelModel &Kernel,
+                                         const CompiledKernel *Use,
+                                         KernelUses &Uses) {
+  const SourceManager &Sources =
+      Kernel.Function->getASTContext().getSourceManager();
   for (const IndexedArray &Array : findIndexedArrays(Kernel)) {
-    const SourceLocation Place = Sources.getFileLoc(Array.Accesses.front()->Expression->getBeginLoc());
+    const SourceLocation Place =
+        Sources.getFileLoc(Array.Accesses.front()->Expression->getBeginLoc());
     // A large array has no other place.
-    const bool IsInMemory = Use ? Use->StackBytes >= Array.Bytes && (Array.IsInMemory || Use->SpillBytes == 0)
-                                : Array.IsInMemory && Array.Bytes <= Kernel.Arch->Costs.MostArrayBytes;
-    if (!IsInMemory || isSilenced(Array.Variable->getLocation()) || !isNew(Place, *Kernel.Function))
+    const bool IsInMemory =
+        Use ? Use->StackBytes >= Array.Bytes &&
+                  (Array.IsInMemory || Use->SpillBytes == 0)
+            : Array.IsInMemory &&
+                  Array.Bytes <= Kernel.Arch->Costs.MostArrayBytes;
+    if (!IsInMemory || isSilenced(Array.Variable->getLocation()) ||
+        !isNew(Place, *Kernel.Function))
       continue;
-    llvm::Expected<Edits> Fix = indexByConstants(Array, Kernel, Namespace, Uses, UnsafeFixes);
-    diag(Place, "this index is known only at run time, so %0 (%1 bytes per thread) is in local memory")
+    llvm::Expected<Edits> Fix =
+        indexByConstants(Array, Kernel, Namespace, Uses, UnsafeFixes);
+    diag(Place, "this index is known only at run time, so %0 (%1 bytes per "
+                "thread) is in local memory")
         << Array.Variable << Array.Bytes << hintsOf(Fix);
     NoteChain Notes(*this, Sources, Place);
     Notes.note(Array.Variable->getLocation(),
-               Use ? llvm::formatv("declared here; ptxas gives '{0}' a stack frame of {1} bytes for {2}",
-                                   Kernel.Function->getName(), Use->StackBytes, shared().Compiled.Architecture).str()
-                   : "declared here; only with constant indices is each element a register");
+               Use ? llvm::formatv("declared here; ptxas gives '{0}' a stack "
+                                   "frame of {1} bytes for {2}",
+                                   Kernel.Function->getName(), Use->StackBytes,
+                                   shared().Compiled.Architecture)
+                         .str()
+                   : "declared here; only with constant indices is each "
+                     "element a register");
     for (const Access *Other : Array.Accesses)
-      Notes.mention({&Kernel, Other}, "it is indexed at run time here too");
+      Notes.noteOnce(Other->Expression->getBeginLoc(),
+                     "it is indexed at run time here too");
     noteRefusal(*this, Fix.takeError(), Place);
   }
 }
 
-void RegisterPressureCheck::report(SourceLocation Place, const Twine &Message, llvm::Expected<Edits> Fix) {
+void RegisterPressureCheck::report(SourceLocation Place, const Twine &Message,
+                                   llvm::Expected<Edits> Fix) {
   diag(Place, "%0") << Message.str() << hintsOf(Fix);
   noteRefusal(*this, Fix.takeError(), Place);
 }
 
-void RegisterPressureCheck::reportSpill(const KernelModel &Kernel, const CompiledKernel &Use, Analysis &Unit) {
+void RegisterPressureCheck::reportSpill(const KernelModel &Kernel,
+                                        const CompiledKernel &Use,
+                                        Analysis &Unit) {
   const FunctionDecl &Function = *Kernel.Function;
   const CompiledUnit &Compiled = shared().Compiled;
   const std::optional<LaunchBounds> Bounds = launchBoundsOf(Function);
-  const bool IsBounded = Bounds && Bounds->registers() < MostRegisters && Use.Registers >= Bounds->registers();
+  const bool IsBounded = Bounds && Bounds->registers() < MostRegisters &&
+                         Use.Registers >= Bounds->registers();
   // A kernel's own bounds override the flag.
-  const bool IsCapped = !Bounds && Compiled.RegisterLimit > 0 && Use.Registers >= Compiled.RegisterLimit;
+  const bool IsCapped = !Bounds && Compiled.RegisterLimit > 0 &&
+                        Use.Registers >= Compiled.RegisterLimit;
   const std::optional<ForcedUnrolling> Forced =
-      IsCapped || (IsBounded && Bounds->Blocks > 1) ? std::nullopt : largestUnrolling(Kernel);
+      IsCapped || (IsBounded && Bounds->Blocks > 1) ? std::nullopt
+                                                    : largestUnrolling(Kernel);
   const SourceLocation Place = Unit.context().getSourceManager().getFileLoc(
-      Forced ? Forced->Pragma->getLocation()
-      : IsBounded ? Function.getAttr<CUDALaunchBoundsAttr>()->getLocation() : Function.getLocation());
+      Forced      ? Forced->Pragma->getLocation()
+      : IsBounded ? Function.getAttr<CUDALaunchBoundsAttr>()->getLocation()
+                  : Function.getLocation());
   if (!isNew(Place, Function))
     return;
-  const std::string Spills = llvm::formatv("'{0}' spills {1} bytes per thread for {2}", Function.getName(),
-                                           Use.SpillBytes, Compiled.Architecture);
+  const std::string Spills =
+      llvm::formatv("'{0}' spills {1} bytes per thread for {2}",
+                    Function.getName(), Use.SpillBytes, Compiled.Architecture);
   if (Forced)
-    report(Place, Spills + llvm::formatv(", with {0} registers; this pragma makes the most of its code, by a factor of {1}",
-                                         Use.Registers, Forced->Factor),
-           unrollLess(*Forced, Kernel, std::max<int64_t>(1, Forced->Factor / Divisor), Unit, UnsafeFixes));
+    report(Place,
+           Spills + llvm::formatv(", with {0} registers; this pragma makes the "
+                                  "most of its code, by a factor of {1}",
+                                  Use.Registers, Forced->Factor),
+           unrollLess(*Forced, Kernel,
+                      std::max<int64_t>(1, Forced->Factor / Divisor), Unit,
+                      UnsafeFixes));
   else if (IsBounded)
-    report(Place, Spills + llvm::formatv(", because __launch_bounds__({0}, {1}) leaves it {2} registers",
-                                         Bounds->Threads, Bounds->Blocks, Bounds->registers()),
-           Bounds->Blocks > 1 ? relaxBounds(Kernel, std::max(1U, Bounds->Blocks / Divisor))
-                              : refuse(Place, "only smaller blocks would leave it more"));
+    report(
+        Place,
+        Spills +
+            llvm::formatv(
+                ", because __launch_bounds__({0}, {1}) leaves it {2} registers",
+                Bounds->Threads, Bounds->Blocks, Bounds->registers()),
+        Bounds->Blocks > 1
+            ? relaxBounds(Kernel, std::max(1U, Bounds->Blocks / Divisor))
+            : refuse(Place, "only smaller blocks would leave it more"));
   else if (IsCapped)
-    report(Place, Spills + ", because -maxrregcount leaves it " + Twine(Compiled.RegisterLimit) + " registers",
-           refuse(Place, "raise the flag, or override it with __launch_bounds__"));
+    report(
+        Place,
+        Spills + ", because -maxrregcount leaves it " +
+            Twine(Compiled.RegisterLimit) + " registers",
+        refuse(Place, "raise the flag, or override it with __launch_bounds__"));
   else
-    report(Place, Spills + ", with " + Twine(Use.Registers) + " registers",
-           refuse(Place, "no bound or pragma causes it; keep fewer values alive at once"));
+    report(
+        Place, Spills + ", with " + Twine(Use.Registers) + " registers",
+        refuse(
+            Place,
+            "no bound or pragma causes it; keep fewer values alive at once"));
 }
 
-void RegisterPressureCheck::reportOccupancy(const FunctionDecl &Kernel, const CompiledKernel &Use,
+void RegisterPressureCheck::reportOccupancy(const FunctionDecl &Kernel,
+                                            const CompiledKernel &Use,
                                             Analysis &Unit, KernelUses &Uses) {
-  const std::optional<OccupancyLoss> Loss = findOccupancyLoss(Kernel, Use, Unit);
+  const std::optional<OccupancyLoss> Loss =
+      findOccupancyLoss(Kernel, Use, Unit);
   if (Loss && isNew(Kernel.getLocation(), Kernel))
     report(Kernel.getLocation(),
-           llvm::formatv("'{0}' uses {1} registers for {2}, which limits its occupancy to {3:P0}; with {4} it would be {5:P0}",
-                         Kernel.getName(), Use.Registers, shared().Compiled.Architecture, Loss->Now,
+           llvm::formatv("'{0}' uses {1} registers for {2}, which limits its "
+                         "occupancy to {3:P0}; with {4} it would be {5:P0}",
+                         Kernel.getName(), Use.Registers,
+                         shared().Compiled.Architecture, Loss->Now,
                          Loss->Wanted.registers(), Loss->Then),
            addBounds(Kernel, Loss->Wanted, Uses));
 }

@@ -18,15 +18,13 @@ namespace {
 
 constexpr unsigned LeastBytes = 4;
 
-/// What all threads read alike comes from a cache, at whatever width.
+/// What all threads of a block read alike comes from a cache, at whatever
+/// width.
 bool isWorthWidening(const Access &Made) {
   const Term Address = Made.Address.Value;
   return (Made.Kind == AccessKind::Load || Made.Kind == AccessKind::Store) &&
          baseOf(Address) && storageOf(Made) == Storage::Unknown &&
-         llvm::any_of(Address.symbols(), [](Term Symbol) {
-           return Symbol.symbol()->PerThread &&
-                  !isKind(Symbol, SymbolKind::Base);
-         });
+         dependsOnThread(Address);
 }
 
 bool mayBeAligned(const Access &Made, unsigned Bytes) {

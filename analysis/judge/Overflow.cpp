@@ -55,8 +55,10 @@ const WidthEvent *stepOf(const KernelModel &Kernel, unsigned Number) {
   const Loop &Around = Kernel.Loops[Number];
   const auto *For = dyn_cast<ForStmt>(Around.Statement);
   const auto *While = dyn_cast<WhileStmt>(Around.Statement);
-  const auto *Test = dyn_cast_if_present<BinaryOperator>(
-      For ? For->getCond() : While ? While->getCond() : nullptr);
+  const auto *Test =
+      dyn_cast_if_present<BinaryOperator>(For     ? For->getCond()
+                                          : While ? While->getCond()
+                                                  : nullptr);
   if (!Test || Around.Continues.kind() != TermKind::IsNegative)
     return nullptr;
   const Term Next = Substitution(Around.Counter, Around.Counter + 1)(
@@ -103,7 +105,8 @@ llvm::SetVector<const Stmt *> sourcesOf(const Expr &Value) {
     Nodes.insert_range(Node->children());
     if (const VarDecl *Variable = variableOf(Node))
       Nodes.insert(Variable->getInit());
-    if (const FunctionDecl *Callee = calleeOf(Node); Callee && !isLibrary(*Callee))
+    if (const FunctionDecl *Callee = calleeOf(Node);
+        Callee && !isLibrary(*Callee))
       Nodes.insert(Callee->getBody());
   }
   return Nodes;
@@ -149,7 +152,13 @@ private:
     auto IsHeld = [](const WidthEvent &Each) {
       return Each.Role == WidthRole::Held;
     };
-    return llvm::any_of(Kernel.Widths, IsHeld) || llvm::any_of(OnHost, IsHeld) ||
+    return llvm::any_of(Kernel.Widths, IsHeld) ||
+           llvm::any_of(OnHost, IsHeld) ||
+           llvm::any_of(Start.Grid,
+                        [](Term Extent) {
+                          return llvm::any_of(Extent.symbols(),
+                                              wideDeclarationOf);
+                        }) ||
            llvm::any_of(Kernel.Parameters, [&](const Parameter &Formal) {
              const Term Passed = Run.bind(Formal.Symbol);
              return isWide(Formal) || allocatedBytes(Passed) ||
@@ -199,18 +208,18 @@ private:
       if (Noted.Role == WidthRole::Held || mentionsIndex(Noted.Value))
         continue;
       // A size that the host itself cannot hold is none that it means to.
-      const bool IsBound = Noted.Role == WidthRole::Narrowed
-                               ? !cutsArgument(Noted)
-                               : Noted.Role == WidthRole::Widened &&
-                                     !lateCastOf(Noted, OnHost);
+      const bool IsBound =
+          Noted.Role == WidthRole::Narrowed
+              ? !cutsArgument(Noted)
+              : Noted.Role == WidthRole::Widened && !lateCastOf(Noted, OnHost);
       if (IsBound || feedsLaunch(Noted))
         Limit(IsBound ? Possible : Exact, Noted.Value, Noted.Largest);
     }
   }
 
   bool feedsLaunch(const WidthEvent &Noted) const {
-    return llvm::any_of(Launched,
-                        [&](Term Value) { return isFedBy(Value, Noted.Value); });
+    return llvm::any_of(
+        Launched, [&](Term Value) { return isFedBy(Value, Noted.Value); });
   }
 
   /// The first access after \p Use whose address may be made from it.
@@ -220,7 +229,8 @@ private:
         !lateCastOf(Use, Kernel.Widths))
       return nullptr;
     for (const Access &Made :
-         ArrayRef(Kernel.Accesses).drop_front(std::min(Use.Earlier, Kernel.Accesses.size())))
+         ArrayRef(Kernel.Accesses)
+             .drop_front(std::min(Use.Earlier, Kernel.Accesses.size())))
       if (isWorthJudging(Made) && mentionsAll(Made.Address.Value, Use.Value))
         return &Made;
     return nullptr;
@@ -256,16 +266,19 @@ private:
     for (Term Symbol : llvm::concat<const Term>(Wanted.Sizes.getArrayRef(),
                                                 Wanted.Value.symbols()))
       if ((isIndex(Symbol) || Wanted.Sizes.contains(Symbol)) &&
-          Run.obscures(isIndex(Symbol) ? Conditions{Wanted.Value} : Wanted.Accepted, Symbol))
+          Run.obscures(isIndex(Symbol) ? Conditions{Wanted.Value}
+                                       : Wanted.Accepted,
+                       Symbol))
         return std::nullopt;
     std::optional<Valuation> Values = growPastLimit(Run, Wanted);
     if (!Values)
       return std::nullopt;
     SymbolSet Unknowns;
     for (Term Part : All)
-      if (Part == Wanted.Value || llvm::any_of(Wanted.Sizes, [&](Term Size) {
-            return Part.mentions(Size);
-          }) || mentionsIndex(Part))
+      if (Part == Wanted.Value ||
+          llvm::any_of(Wanted.Sizes,
+                       [&](Term Size) { return Part.mentions(Size); }) ||
+          mentionsIndex(Part))
         for (Term Symbol : Part.symbols())
           if (Run.isHeld(Symbol) && Symbol.highest() >= UnknownValues.back())
             Unknowns.insert(Symbol);
@@ -283,8 +296,8 @@ private:
   std::optional<int64_t> endOf(const Access &Made, Valuation &Values) {
     const Term Own = baseOf(Made.Address.Value);
     const Term Base = baseOf(Run.bind(Own));
-    const std::optional<int64_t> Offset =
-        valueOf(Values, Run.bind(Made.Address.Value) - (Base ? Base : Run.bind(Own)));
+    const std::optional<int64_t> Offset = valueOf(
+        Values, Run.bind(Made.Address.Value) - (Base ? Base : Run.bind(Own)));
     const Term Bytes = Base ? Base.symbol()->Memory.Bytes : Term();
     const int64_t Room = Bytes ? valueOf(Values, Bytes).value_or(0)
                                : Kernel.Arch->LargestAllocation;
@@ -307,9 +320,11 @@ private:
   /// Something of 64 bits that is as large as \p Wanted's value.
   std::optional<Intent> findWideValue(const Growth &Wanted, Valuation &Values,
                                       bool OnlyOnHost) {
-    const int64_t Needed = std::min(Values(Wanted.Value).value_or(0), Wanted.Limit);
+    const int64_t Needed =
+        std::min(Values(Wanted.Value).value_or(0), Wanted.Limit);
     auto Suffices = [&](Term Value) {
       return Values(Value) >= Needed &&
+             Values(Value) <= Kernel.Arch->LargestAllocation &&
              (OnlyOnHost ? mentionsAll(Value, Wanted.Value)
                          : Value.constant() || mentionsIndex(Value) ||
                                mentionsKind(Value, SymbolKind::Input));
@@ -323,7 +338,8 @@ private:
           isWide(Formal) && Suffices(Passed))
         return Shown(*Formal.Declaration, Passed);
     for (const WidthEvent &Noted : llvm::concat<const WidthEvent>(
-             OnlyOnHost ? ArrayRef<WidthEvent>() : ArrayRef(Kernel.Widths), OnHost))
+             OnlyOnHost ? ArrayRef<WidthEvent>() : ArrayRef(Kernel.Widths),
+             OnHost))
       if (Noted.Variable && Suffices(Run.bind(Noted.Value)))
         return Shown(*Noted.Variable, Run.bind(Noted.Value));
     for (Term Size : Wanted.Sizes)
@@ -341,12 +357,14 @@ private:
                   valueOf(Values, Bytes).value_or(0)};
   }
 
-  /// A length of 64 bits that \p Use, or the range of its indices, is made from.
-  std::optional<Intent> findWideFactor(const WidthEvent &Use, const Access &Made,
-                                       Valuation &Values) {
+  /// A length of 64 bits that \p Use, or the range of its indices, is made
+  /// from.
+  std::optional<Intent> findWideFactor(const WidthEvent &Use,
+                                       const Access &Made, Valuation &Values) {
     auto Shown = [&](const ValueDecl &Named, Term Value) {
       return Intent{Intent::Sign::WideFactor, Named.getLocation(),
-                    Named.getNameAsString(), valueOf(Values, Value).value_or(0)};
+                    Named.getNameAsString(),
+                    valueOf(Values, Value).value_or(0)};
     };
     auto Bounds = [&](Term Symbol) {
       return llvm::any_of(Made.Guard, [&](Term Test) {
@@ -363,7 +381,8 @@ private:
         return Shown(*Formal.Declaration, Passed);
     }
     for (Term Index : Use.Value.symbols()) {
-      const Term Factor = isKind(Index, SymbolKind::BlockIdx) ? Run.extentOf(Index) : Term();
+      const Term Factor =
+          isKind(Index, SymbolKind::BlockIdx) ? Run.extentOf(Index) : Term();
       if (!Factor || Factor.constant())
         continue;
       if (Factor.symbol() && wideDeclarationOf(Factor))
@@ -393,7 +412,8 @@ private:
     const int64_t Final = Values(Wanted.Value).value_or(0);
     const llvm::SetVector<const Stmt *> Sources = sourcesOf(*Last.Expression);
     for (const WidthEvent &Each : Events) {
-      if ((Each.Role != WidthRole::Computed && Each.Role != WidthRole::Narrowed) ||
+      if ((Each.Role != WidthRole::Computed &&
+           Each.Role != WidthRole::Narrowed) ||
           !mentionsAll(Last.Value, Each.Value))
         continue;
       const int64_t Value = Values(Run.bind(Each.Value)).value_or(0);
@@ -409,11 +429,11 @@ private:
       Fault.Cause = &Last;
       Fault.Value = Final;
     }
-    if (isKnown(*Fault.Cause) ||
-        (hasChosenType(*Fault.Cause) &&
-         llvm::any_of(Start.Guard, [](Term Test) {
-           return mentionsKind(Test, SymbolKind::Opaque);
-         })))
+    if (isKnown(*Fault.Cause) || (hasChosenType(*Fault.Cause) &&
+                                  llvm::any_of(Start.Guard, [](Term Test) {
+                                    return mentionsKind(Test,
+                                                        SymbolKind::Opaque);
+                                  })))
       return;
     SymbolSet Chosen = Wanted.Sizes;
     for (Term Index : Wanted.Value.symbols())
@@ -427,10 +447,12 @@ private:
     return {&Kernel, &Made, &Start, baseOf(Run.bind(Made.Address.Value))};
   }
 
-  void judgeDevice(OverflowKind Kind, const WidthEvent &Use, const Access &Made) {
+  void judgeDevice(OverflowKind Kind, const WidthEvent &Use,
+                   const Access &Made) {
     Growth Wanted{Run.bind(Use.Value), Use.Largest, Possible,
                   Run.reaching(Made)};
-    if (Wanted.Value.highest() <= Use.Largest || Hopeless.contains(Wanted.Value))
+    if (Wanted.Value.highest() <= Use.Largest ||
+        Hopeless.contains(Wanted.Value))
       return;
     llvm::append_range(Wanted.Accepted, Exact);
     for (Term Test : Run.bind(Use.Guard))
@@ -456,13 +478,16 @@ private:
     if (Cast)
       Meant = lateCast(*Cast, Value);
     if (!Meant)
-      Meant = findWideValue(Wanted, *Values, /*OnlyOnHost=*/false);
-    if (!Meant)
       Meant = findAllocation(Run.bind(Made.Address.Value), *Values);
+    if (!Meant)
+      Meant = findWideValue(Wanted, *Values, /*OnlyOnHost=*/false);
     if (!Meant)
       Meant = findWideFactor(Use, Made, *Values);
     if (Meant)
-      report({.Kind = Kind, .Where = occurrenceOf(Made), .Use = &Use, .Meant = *Meant},
+      report({.Kind = Kind,
+              .Where = occurrenceOf(Made),
+              .Use = &Use,
+              .Meant = *Meant},
              {Kernel.Widths.data(), &Use + 1}, Wanted, *Values);
   }
 
@@ -470,7 +495,8 @@ private:
     llvm::DenseSet<Term> Tried;
     for (const WidthEvent &Noted : OnHost) {
       const bool IsCut = cutsArgument(Noted);
-      if ((!IsCut && (Noted.Role != WidthRole::Computed || !feedsLaunch(Noted))) ||
+      if ((!IsCut &&
+           (Noted.Role != WidthRole::Computed || !feedsLaunch(Noted))) ||
           mentionsIndex(Noted.Value) || !Tried.insert(Noted.Value).second)
         continue;
       const Access *Made = IsCut ? accessBoundBy(Noted.Value) : &First;
@@ -484,7 +510,8 @@ private:
       Values->allow(UINT32_MAX);
       Overflow Fault{IsCut ? OverflowKind::Argument : OverflowKind::HostSize,
                      occurrenceOf(*Made)};
-      if (std::optional<Intent> Meant = intentOnHost(Noted, Fault, Wanted, *Values)) {
+      if (std::optional<Intent> Meant =
+              intentOnHost(Noted, Fault, Wanted, *Values)) {
         Fault.Meant = *Meant;
         report(std::move(Fault), {OnHost.data(), &Noted + 1}, Wanted, *Values);
       }
@@ -510,7 +537,8 @@ private:
   std::optional<Intent> intentOnHost(const WidthEvent &Cause, Overflow &Fault,
                                      const Growth &Wanted, Valuation &Values) {
     const int64_t Value = Values(Cause.Value).value_or(0);
-    if (Value > Kernel.Arch->LargestAllocation / std::max(Fault.Where.Made->Bytes, 1U))
+    if (Value >
+        Kernel.Arch->LargestAllocation / std::max(Fault.Where.Made->Bytes, 1U))
       return std::nullopt;
     if (Fault.Kind == OverflowKind::Argument) {
       const VarDecl &Length = *variableOf(Cause.Expression);
@@ -527,7 +555,8 @@ private:
           Fault.Large.insert(Between.Expression);
         return lateCast(*Cast, Value);
       }
-    if (std::optional<Intent> Meant = findWideValue(Wanted, Values, /*OnlyOnHost=*/true))
+    if (std::optional<Intent> Meant =
+            findWideValue(Wanted, Values, /*OnlyOnHost=*/true))
       return Meant;
     for (const Parameter &Formal : Kernel.Parameters)
       if (const Term Passed = Run.bind(Formal.Symbol);

@@ -9,11 +9,11 @@ namespace {
 constexpr uint64_t StepsPerTrial = 400'000;
 /// The sizes that are not grown, and those that a check may call for instead.
 constexpr std::array<int64_t, 2> FirstSizes = {256, 16};
-constexpr std::array<int64_t, 11> OtherSizes = {256, 128, 64, 32, 16, 8,
+constexpr std::array<int64_t, 11> OtherSizes = {256, 128, 64, 32, 16,  8,
                                                 4,   3,   2,  1,  1024};
 /// A size is multiplied by 1, 2, ... 15, 16, 18, ..., so that it stays round.
 constexpr int64_t FactorsPerOctave = 8, FactorCount = 34 * FactorsPerOctave;
-constexpr int64_t MostIterations = int64_t{1} << 36;
+constexpr int64_t MostIterations = int64_t{1} << 48;
 
 int64_t factorNumber(int64_t Number) {
   const int64_t Octave = (Number + 1) / FactorsPerOctave - 1;
@@ -63,14 +63,13 @@ public:
       const Term Extent = Run.extentOf(Index);
       const int64_t First = Values(Index).value_or(0);
       const int64_t Before = Values(Wanted.Value).value_or(0);
-      Values.set(Index,
-                 lastHolding(First,
-                             Extent ? Values(Extent).value_or(1) - 1
-                                    : MostIterations,
-                             [&](int64_t Number) {
-                               Values.set(Index, Number);
-                               return allHold(Values, Tests);
-                             }));
+      Values.set(Index, lastHolding(First,
+                                    Extent ? Values(Extent).value_or(1) - 1
+                                           : MostIterations,
+                                    [&](int64_t Number) {
+                                      Values.set(Index, Number);
+                                      return allHold(Values, Tests);
+                                    }));
       // Nothing that is seen ends such a loop.
       if (Values(Index) == MostIterations || Values(Wanted.Value) < Before)
         Values.set(Index, First);
@@ -82,7 +81,8 @@ public:
     Conditions All = Wanted.Accepted;
     llvm::append_range(All, Wanted.Reached);
     Valuation Values(StepsPerTrial);
-    for (Term Part : llvm::concat<const Term>(All, llvm::ArrayRef(Wanted.Value)))
+    for (Term Part :
+         llvm::concat<const Term>(All, llvm::ArrayRef(Wanted.Value)))
       for (Term Symbol : Part.symbols())
         if (Run.isUnknownOnDevice(Symbol))
           Values.set(Symbol, Wanted.Sizes.contains(Symbol) ? 1 : 0);

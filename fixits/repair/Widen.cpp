@@ -1,6 +1,6 @@
 // A wider sum or product has the value of the narrow one wherever that did not
-// overflow. Unsigned arithmetic may wrap around on purpose, as `threadIdx.x - 1`
-// does, so each unsigned operand that stays narrow must be shown not to.
+// overflow. Unsigned arithmetic may wrap around on purpose, as `threadIdx.x -
+// 1` does, so each unsigned operand that stays narrow must be shown not to.
 
 #include "fixits/repair/Widen.h"
 
@@ -51,7 +51,8 @@ public:
     if (Fault.Kind == OverflowKind::Step && !Step)
       return refuse(Root, "the loop does not step with '+='");
     // As an offset, a value that has wrapped around was wrong anyway.
-    if (isa<CastExpr>(Syntax.parent(Root)) && wraps(Root->getType()) && mayGoBelowZero(Root))
+    if (isa<CastExpr>(Syntax.parent(Root)) && wraps(Root->getType()) &&
+        arithmeticOf(Root) && mayGoBelowZero(Root))
       return refuse(Root, "this may wrap around on purpose, to fail a test");
     if (Error Failure = widenValue(Step ? Step->getLHS() : Root))
       return Failure;
@@ -76,7 +77,8 @@ private:
       return isLarge(cast<Expr>(*Value->child_begin()));
     const VarDecl *Variable = variableOf(Value);
     return isPrivate(Variable) && !isa<ParmVarDecl>(Variable) &&
-           ((Variable->getInit() && !findMention(Variable->getInit(), Variable) &&
+           ((Variable->getInit() &&
+             !findMention(Variable->getInit(), Variable) &&
              isLarge(Variable->getInit())) ||
             llvm::any_of(Fault.Large, [&](const Expr *Other) {
               const auto *Step = dyn_cast<CompoundAssignOperator>(Other);
@@ -98,14 +100,16 @@ private:
       return llvm::is_contained(
                  {BO_Add, BO_Mul, BO_Div, BO_Rem, BO_Shl, BO_Shr, BO_And},
                  Binary->getOpcode()) &&
-             isNeverNegative(Binary->getLHS()) && isNeverNegative(Binary->getRHS());
+             isNeverNegative(Binary->getLHS()) &&
+             isNeverNegative(Binary->getRHS());
     const VarDecl *Variable = variableOf(Value);
     if (!Variable || isa<ParmVarDecl>(Variable))
       return Value->getType()->isUnsignedIntegerType() &&
              (!Variable || !Syntax.findChange(Syntax.body(), Variable));
     if (!Visiting.insert(Variable).second)
       return true;
-    const bool Holds = Variable->getInit() && isNeverNegative(Variable->getInit()) &&
+    const bool Holds = Variable->getInit() &&
+                       isNeverNegative(Variable->getInit()) &&
                        onlyGrows(*Variable);
     Visiting.erase(Variable);
     return Holds;
@@ -117,14 +121,16 @@ private:
     if (!Binary)
       return !IsFactor && !isNeverNegative(Value);
     IsFactor = !Binary->isAdditiveOp();
-    return Binary->getOpcode() == BO_Sub || mayGoBelowZero(Binary->getLHS(), IsFactor) ||
+    return Binary->getOpcode() == BO_Sub ||
+           mayGoBelowZero(Binary->getLHS(), IsFactor) ||
            mayGoBelowZero(Binary->getRHS(), IsFactor);
   }
 
   bool onlyGrows(const VarDecl &Variable) {
     return !findNode(Syntax.body(), [&](const Stmt *Node) {
       const auto *Name = dyn_cast<DeclRefExpr>(Node);
-      if (!Name || Name->getDecl() != &Variable || Syntax.useOf(Name) == Use::Read)
+      if (!Name || Name->getDecl() != &Variable ||
+          Syntax.useOf(Name) == Use::Read)
         return false;
       const Stmt *Change = Syntax.parent(Name);
       if (const auto *Unary = dyn_cast<UnaryOperator>(Change))
@@ -137,7 +143,8 @@ private:
 
   /// \p Operand stays as it is, and is then converted to 64 bits.
   Error checkKeepsValue(const Expr *Operand) {
-    if (!wraps(Operand->IgnoreParenImpCasts()->getType()) || isNeverNegative(Operand))
+    if (!wraps(Operand->IgnoreParenImpCasts()->getType()) ||
+        isNeverNegative(Operand))
       return Error::success();
     return refuse(Operand, "this unsigned value may stand for a negative one");
   }
@@ -145,9 +152,12 @@ private:
   /// A signed type, so that a comparison with a signed length stays signed.
   std::string typeName() const {
     const SourceManager &Sources = Context.getSourceManager();
-    const SourceLocation Here = Sources.getFileLoc(Syntax.body()->getBeginLoc());
-    const Span Before{Sources.getLocForStartOfFile(Sources.getFileID(Here)), Here};
-    return Source.namesInCode(Before).contains("int64_t") ? "int64_t" : "long long";
+    const SourceLocation Here =
+        Sources.getFileLoc(Syntax.body()->getBeginLoc());
+    const Span Before{Sources.getLocForStartOfFile(Sources.getFileID(Here)),
+                      Here};
+    return Source.namesInCode(Before).contains("int64_t") ? "int64_t"
+                                                          : "long long";
   }
 
   void add(const SourceEdit &Change) {
@@ -172,7 +182,11 @@ private:
     if (Error Failure = checkKeepsValue(Value))
       return Failure;
     const Span Old = Source.span(Value);
-    add({Old.Begin, Old.End, "(" + typeName() + ")" + Source.factor(Value)});
+    const auto *Late = dyn_cast<CastExpr>(Syntax.parent(Fault.Use->Expression));
+    const bool IsSize =
+        Retyped.empty() && Late && Late->getType()->isUnsignedIntegerType();
+    add({Old.Begin, Old.End,
+         "(" + (IsSize ? "size_t" : typeName()) + ")" + Source.factor(Value)});
     return Error::success();
   }
 
@@ -184,14 +198,16 @@ private:
       if (!isLarge(Binary->getLHS()) && !isLarge(Binary->getRHS()))
         return castOperand(Binary);
       for (const Expr *Operand : {Binary->getLHS(), Binary->getRHS()})
-        if (Error Failure =
-                isLarge(Operand) ? widenValue(Operand) : checkKeepsValue(Operand))
+        if (Error Failure = isLarge(Operand) ? widenValue(Operand)
+                                             : checkKeepsValue(Operand))
           return Failure;
       return Error::success();
     }
     const VarDecl *Variable = variableOf(Bare);
-    if (!isPrivate(Variable) || !Syntax.declaration(Variable) || !Variable->getInit())
-      return refuse(Bare, "this has 32 bits by a type that is written elsewhere");
+    if (!isPrivate(Variable) || !Syntax.declaration(Variable) ||
+        !Variable->getInit())
+      return refuse(Bare,
+                    "this has 32 bits by a type that is written elsewhere");
     if (!Retyped.insert(Variable).second)
       return Error::success();
     if (Error Failure = retype(*Variable))
@@ -206,23 +222,28 @@ private:
   Error retype(const VarDecl &Variable) {
     const DeclStmt &Declaration = *Syntax.declaration(&Variable);
     const std::string Name = "'" + Variable.getNameAsString() + "'";
-    const Span Type = Source.span(
-        Variable.getTypeSourceInfo()->getTypeLoc().getUnqualifiedLoc().getSourceRange());
+    const Span Type = Source.span(Variable.getTypeSourceInfo()
+                                      ->getTypeLoc()
+                                      .getUnqualifiedLoc()
+                                      .getSourceRange());
     const Stmt *Scope = Syntax.parent(&Declaration);
     const Span Visible{Source.span(&Declaration).Begin, Source.span(Scope).End};
     if (Error Failure = Source.takeError())
       return Failure;
     if (!Declaration.isSingleDecl() || !isPlainInteger(Variable.getType()) ||
         Source.countWord(Type, "const") > 0)
-      return refuse(Variable.getLocation(), Name + " shares its type with others");
+      return refuse(Variable.getLocation(),
+                    Name + " shares its type with others");
     if (wraps(Variable.getType()) && mayGoBelowZero(Variable.getInit()))
-      return refuse(Variable.getLocation(), Name + " may wrap around on purpose");
+      return refuse(Variable.getLocation(),
+                    Name + " may wrap around on purpose");
     llvm::DenseSet<SourceLocation> Written;
     const Stmt *Hazard = findNode(Scope, [&](const Stmt *Node) {
       const auto *Use = dyn_cast<DeclRefExpr>(Node);
       if (!Use || Use->getDecl() != &Variable)
         return false;
-      Written.insert(Context.getSourceManager().getSpellingLoc(Use->getLocation()));
+      Written.insert(
+          Context.getSourceManager().getSpellingLoc(Use->getLocation()));
       return !takesWiderValue(*Use);
     });
     if (Hazard)
@@ -243,19 +264,23 @@ private:
       const Stmt *Outer = Syntax.parent(Value);
       const auto *Binary = dyn_cast<BinaryOperator>(Outer);
       if (const auto *Cast = dyn_cast<CastExpr>(Outer)) {
-        const bool Keeps = Cast->getCastKind() == CK_LValueToRValue ||
-                           (isa<ImplicitCastExpr>(Cast) && bitsOf(Cast->getType()) == 32);
+        const bool Keeps =
+            Cast->getCastKind() == CK_LValueToRValue ||
+            (isa<ImplicitCastExpr>(Cast) && bitsOf(Cast->getType()) == 32);
         if (!Keeps)
-          return !Cast->isGLValue() && keepsOnConversion(*Value, Cast->getType(), OnlyLowBits, Name);
+          return !Cast->isGLValue() &&
+                 keepsOnConversion(*Value, Cast->getType(), OnlyLowBits, Name);
       } else if (Binary && Binary->isAssignmentOp()) {
         return Value == Binary->getLHS() ? isPlainStep(*Binary)
                : Binary->getType()->isPointerType()
                    ? true
-                   : llvm::is_contained({BO_Assign, BO_AddAssign}, Binary->getOpcode());
+                   : llvm::is_contained({BO_Assign, BO_AddAssign},
+                                        Binary->getOpcode());
       } else if (Binary && Binary->getType()->isPointerType()) {
         return true;
       } else if (Binary) {
-        const Expr *Other = Value == Binary->getLHS() ? Binary->getRHS() : Binary->getLHS();
+        const Expr *Other =
+            Value == Binary->getLHS() ? Binary->getRHS() : Binary->getLHS();
         const bool IsModular = arithmeticOf(Binary) != nullptr;
         if (Binary->isCommaOp() || bitsOf(Other->getType()) == 0)
           return false;
@@ -263,7 +288,8 @@ private:
             (OnlyLowBits || !isNeverNegative(Other) ||
              !(wraps(Name.getType()) || isNeverNegative(&Name))))
           return false;
-        if (wraps(Value->getType()) && IsModular && llvm::errorToBool(checkKeepsValue(Other)))
+        if (wraps(Value->getType()) && IsModular &&
+            llvm::errorToBool(checkKeepsValue(Other)))
           return false;
         if (Binary->isComparisonOp())
           return true;
@@ -280,28 +306,34 @@ private:
     if (To->isIntegerType() && !To->isBooleanType() && bitsOf(To) <= 32)
       return true;
     return To->isArithmeticType() && !OnlyLowBits &&
-           (!wraps(Value.getType()) || wraps(Name.getType()) || isNeverNegative(&Name));
+           (!wraps(Value.getType()) || wraps(Name.getType()) ||
+            isNeverNegative(&Name));
   }
 
   bool isPlainStep(const BinaryOperator &Step) {
-    return Step.getOpcode() == BO_AddAssign && isa<ForStmt, CompoundStmt>(Syntax.parent(&Step)) &&
+    return Step.getOpcode() == BO_AddAssign &&
+           isa<ForStmt, CompoundStmt>(Syntax.parent(&Step)) &&
            !llvm::errorToBool(checkKeepsValue(Step.getRHS()));
   }
 
   /// Whether \p Outer takes \p Value as an offset, or in a type that is fixed.
   bool isPlainEnd(const Stmt &Outer, const Expr &Value) const {
     if (const auto *Unary = dyn_cast<UnaryOperator>(&Outer))
-      return Unary->isIncrementOp() && isa<ForStmt, CompoundStmt>(Syntax.parent(Unary));
+      return Unary->isIncrementOp() &&
+             isa<ForStmt, CompoundStmt>(Syntax.parent(Unary));
     if (const auto *Declaration = dyn_cast<DeclStmt>(&Outer))
-      return Value.isPRValue() && llvm::none_of(Declaration->decls(), [](const Decl *Each) {
-        const auto *Variable = dyn_cast<VarDecl>(Each);
-        return !Variable || Variable->getType()->getContainedAutoType();
-      });
+      return Value.isPRValue() &&
+             llvm::none_of(Declaration->decls(), [](const Decl *Each) {
+               const auto *Variable = dyn_cast<VarDecl>(Each);
+               return !Variable || Variable->getType()->getContainedAutoType();
+             });
     if (const auto *Call = dyn_cast<CallExpr>(&Outer)) {
-      const auto *Callee = dyn_cast<DeclRefExpr>(Call->getCallee()->IgnoreParenImpCasts());
+      const auto *Callee =
+          dyn_cast<DeclRefExpr>(Call->getCallee()->IgnoreParenImpCasts());
       const FunctionDecl *Function = Call->getDirectCallee();
-      return Value.isPRValue() && Callee && Function && !Callee->hadMultipleCandidates() &&
-             !Function->isVariadic() && !Function->getPrimaryTemplate();
+      return Value.isPRValue() && Callee && Function &&
+             !Callee->hadMultipleCandidates() && !Function->isVariadic() &&
+             !Function->getPrimaryTemplate();
     }
     return isa<ArraySubscriptExpr>(Outer);
   }

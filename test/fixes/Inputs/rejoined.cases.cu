@@ -1,0 +1,1 @@
+CASE(all) { runAll(fractions<float>(4 * n), n); }

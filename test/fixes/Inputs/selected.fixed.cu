@@ -1,0 +1,25 @@
+// Arrays that a run-time index keeps in local memory.
+
+__global__ void histogram(const int *x, int *totals, int n) {
+  int counts[16] = {};
+  for (int i = threadIdx.x; i < n; i += blockDim.x)
+    wide::add_to(counts, x[i] & 15, 1);
+#pragma unroll
+  for (int k = 0; k < 16; ++k)
+    totals[k * blockDim.x + threadIdx.x] = counts[k];
+}
+
+__global__ void lookUp(const int *x, double *y, double scale, int n) {
+  double levels[4] = {0, scale, 2 + scale, 7};
+  if (threadIdx.x < n)
+    y[threadIdx.x] = wide::pick(levels, x[threadIdx.x] & 3) - wide::pick(levels, x[threadIdx.x] >> 2 & 3);
+}
+
+__global__ void keepPositive(const double *x, double *y, int n) {
+  double kept[4] = {};
+  int count = 0;
+  for (int i = threadIdx.x; i < n && count < 4; i += blockDim.x)
+    if (x[i] > 0)
+      wide::put(kept, count++, x[i]);
+  y[threadIdx.x] = kept[0] + kept[1] + kept[2] + kept[3];
+}

@@ -1,0 +1,37 @@
+// Indices that are widened to 64 bits. Small inputs give what they gave.
+// RUN: %check_fix %s %t --checks=-*,cuda-index-overflow
+
+#include <cstdint>
+
+// CHECK-LABEL: .entry {{.*}}lateCast
+// CHECK: mul.wide.u32
+__global__ void lateCast(float *x, size_t n) {
+  size_t i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    x[i] += 1;
+}
+void runLateCast(float *x, size_t n) { lateCast<<<(n + 255) / 256, 256>>>(x, n); }
+
+// The first thread's index is -1, by way of an unsigned sum.
+__global__ void shifted(const float *x, float *y, int64_t n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x - 1;
+  if (i >= 0 && i < n)
+    y[i] = x[i] + i % 3;
+}
+void runShifted(const float *x, float *y, int64_t n) { shifted<<<n / 256 + 1, 256>>>(x, y, n); }
+
+__global__ void planes(float *x, int height, int width) {
+  const int plane = blockIdx.x, row = blockIdx.y;
+  const int start = (plane * height + row) * width;
+  for (int column = threadIdx.x; column < width; column += blockDim.x)
+    x[start + column] *= 2;
+}
+void runPlanes(float *x, size_t count, int height, int width) {
+  planes<<<dim3(count, height), 32>>>(x, height, width);
+}
+
+__global__ void strided(float *x, size_t n) {
+  for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+    x[i] = -x[i];
+}
+void runStrided(float *x, size_t n) { strided<<<4, 64>>>(x, n); }
