@@ -52,6 +52,8 @@ struct CheckInfo {
   bool FixNeedsEveryUse = false;
   /// The other forms of its fix that `validate` tries.
   llvm::ArrayRef<FixVariant> Variants;
+  /// Its fix is proved only for the pointers that the program passes.
+  bool FixRestsOnLaunches = false;
   /// It also runs on a file that is read only because it leads to a launch.
   bool IsOfHostCode = false;
 };

@@ -101,6 +101,12 @@ void RegisterPressureCheck::reportArrays(const KernelModel &Kernel,
       continue;
     llvm::Expected<Edits> Fix =
         indexByConstants(Array, Kernel, Namespace, Uses, UnsafeFixes);
+    // Without the copy that each thread makes, a table needs no registers.
+    if (std::optional<Edits> Shared =
+            Fix ? std::nullopt : shareTable(*Array.Variable)) {
+      llvm::consumeError(Fix.takeError());
+      Fix = std::move(*Shared);
+    }
     diag(Place, "this index is known only at run time, so %0 (%1 bytes per "
                 "thread) is in local memory")
         << Array.Variable << Array.Bytes << hintsOf(Fix);

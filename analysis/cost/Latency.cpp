@@ -3,6 +3,7 @@
 #include "analysis/cost/Instructions.h"
 #include "analysis/cost/Payoff.h"
 #include "analysis/idiom/Effects.h"
+#include "analysis/judge/GridCoverage.h"
 #include "analysis/unit/Analysis.h"
 #include "clang/AST/ASTContext.h"
 
@@ -46,17 +47,6 @@ static bool isShortAndStraight(const KernelModel &Kernel, const Stmt *Body) {
              Kernel.Arch->Costs.LongestStalledBody;
 }
 
-/// Whether nvcc knows that later loads need not wait for \p Store.
-static bool storesApart(const KernelModel &Kernel, const Access &Store) {
-  const Term Base = baseOf(Store.Address.Value);
-  return Base && llvm::all_of(Kernel.Accesses, [&](const Access &Load) {
-    const Term Other = baseOf(Load.Address.Value);
-    return Load.Kind != AccessKind::Load || Load.Loops != Store.Loops || !isInGlobalMemory(Load) ||
-           (Other && Other != Base &&
-            (!isInGlobalMemory(Store) || isRestrictedBase(Base) || isRestrictedBase(Other)));
-  });
-}
-
 /// A narrow load that every iteration makes, if the loop stores nothing that
 /// later loads would have to wait for.
 static const Access *findIndependentLoad(const KernelModel &Kernel,
@@ -66,10 +56,12 @@ static const Access *findIndependentLoad(const KernelModel &Kernel,
   for (const Access &Place : Kernel.Accesses) {
     if (!llvm::is_contained(Place.Loops, Number))
       continue;
-    if (Place.Kind == AccessKind::Promise || (Place.Kind == AccessKind::Store && storesApart(Kernel, Place)))
+    // No load from global memory has to wait for a store to shared memory.
+    if (Place.Kind == AccessKind::Store && !isInGlobalMemory(Place) &&
+        storageOf(Place) != Storage::Local)
       continue;
     if (Place.Kind != AccessKind::Load ||
-        Place.Bytes > Kernel.Arch->MaxVectorBytes ||
+        Place.Bytes >= Kernel.Arch->MaxVectorBytes ||
         mentionsKind(Place.Address.Value, SymbolKind::Opaque))
       return nullptr;
     if (!isInGlobalMemory(Place) ||
@@ -116,17 +108,60 @@ static bool isScattered(const KernelModel &Kernel, unsigned Number,
   });
 }
 
-static bool isKnownToBeShort(const KernelModel &Kernel, const Loop &Iteration,
-                             Analysis &Unit) {
-  ArrayRef<const Launch *> Starts = Unit.launches(*Kernel.Function);
-  Substitution Late(
-      Iteration.Counter,
-      Unit.terms().constant(Kernel.Arch->Costs.FewestStalledTrips - 1));
-  Term GoesOn = Late(Iteration.Continues);
-  return GoesOn.is(0) ||
-         (!Starts.empty() && llvm::all_of(Starts, [&](const Launch *Start) {
-           return bindLaunch(Kernel, *Start)(GoesOn).is(0);
-         }));
+/// Whether, under \p Start, each thread may well go round often enough to earn
+/// back the division that counts its rounds.
+static bool mayBeLong(const KernelModel &Kernel, const Loop &Iteration,
+                      const Launch &Start) {
+  Substitution Bound = bindLaunch(Kernel, Start);
+  const Term Goes = Bound(Iteration.Continues);
+  TermPool &Pool = Goes.pool();
+  if (Substitution(Iteration.Counter,
+                   Pool.constant(Kernel.Arch->Costs.FewestStalledTrips - 1))(
+          Goes)
+          .is(0))
+    return false;
+  if (Iteration.Continues.kind() != TermKind::IsNegative)
+    return true;
+  Substitution First(Iteration.Counter, Pool.constant(0));
+  for (const SymbolKind Kind : {SymbolKind::ThreadIdx, SymbolKind::BlockIdx})
+    First.bind(Pool.builtin(Kind, 0), Pool.constant(0));
+  const Term Length = -Bound(First(Iteration.Continues.operands().front()));
+  return !Goes.mentions(Pool.builtin(SymbolKind::BlockIdx, 0)) ||
+         !coversLength(Start.Grid[0], Start.Block[0], Length, Start.Guard);
+}
+
+static bool isLikelyLong(const KernelModel &Kernel, const Loop &Iteration,
+                         Analysis &Unit) {
+  // Lists whose lengths are data are mostly short.
+  if (mentionsKind(Iteration.Continues, SymbolKind::Data) ||
+      Substitution(Iteration.Counter,
+                   Unit.terms().constant(Kernel.Arch->Costs.FewestStalledTrips -
+                                         1))(Iteration.Continues)
+          .is(0))
+    return false;
+  const ArrayRef<const Launch *> Starts = Unit.launches(*Kernel.Function);
+  return Starts.empty() || llvm::any_of(Starts, [&](const Launch *Start) {
+           return mayBeLong(Kernel, Iteration, *Start);
+         });
+}
+
+/// Whether the kernel goes over its row in other loops too. The row then fits
+/// a cache, and is seldom long.
+static bool isOneOfSeveralPasses(const KernelModel &Kernel,
+                                 const Access &Load) {
+  return llvm::any_of(Kernel.Accesses, [&](const Access &Other) {
+    return !Other.Loops.empty() && Other.Loops != Load.Loops &&
+           baseOf(Other.Address.Value) == baseOf(Load.Address.Value);
+  });
+}
+
+/// Vectors would add up in another order, which an unrolled loop does not.
+static bool addsUpFractions(const Stmt *Body) {
+  return findNode(Body, [](const Stmt *Node) {
+    const auto *Sum = dyn_cast<CompoundAssignOperator>(Node);
+    return Sum && Sum->getOpcode() == BO_AddAssign &&
+           Sum->getType()->isRealFloatingType();
+  });
 }
 
 std::vector<StalledLoop> findStalledLoops(const KernelModel &Kernel,
@@ -142,9 +177,13 @@ std::vector<StalledLoop> findStalledLoops(const KernelModel &Kernel,
         readUnsignedStep(Iteration.Statement, FunctionSyntax(*Holder));
     if (!Stalled || revisits(Kernel, *Load) ||
         isScattered(Kernel, Number, Unit) ||
-        isKnownToBeShort(Kernel, Iteration, Unit) ||
+        !isLikelyLong(Kernel, Iteration, Unit) ||
         llvm::any_of(findSweeps(Kernel), [&](const Sweep &Work) {
-          return Work.Iteration == &Iteration && isTooShort(Work);
+          return Work.Iteration == &Iteration &&
+                 (complementsWideCode(Work, Unit) || isTooShort(Work) ||
+                  (!isBoundByOtherWork(Work) &&
+                   (!addsUpFractions(Work.code()) ||
+                    isOneOfSeveralPasses(Kernel, *Load))));
         }))
       continue;
     Stalled->Load = siteAt(*Load, Iteration.Calls.size());

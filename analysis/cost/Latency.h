@@ -31,7 +31,7 @@ struct StalledLoop {
   const clang::Expr *Load = nullptr;
 };
 
-/// Leaves out the loops that wider accesses serve better.
+/// Leaves out the loops that wider accesses serve better, with the same result.
 std::vector<StalledLoop> findStalledLoops(const KernelModel &Kernel,
                                           Analysis &Unit);
 

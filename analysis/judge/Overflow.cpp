@@ -312,8 +312,11 @@ private:
         return true;
       const Term Offset =
           Run.bind(Made.Address.Value - baseOf(Made.Address.Value));
+      const Conditions Reached = Run.reaching(Made);
+      fillIn(Values, Offset, 0);
+      fillIn(Values, Reached, 0);
       return Values(Offset) <= Kernel.Arch->LargestAllocation ||
-             !allHold(Values, Run.reaching(Made));
+             !allHold(Values, Reached);
     });
   }
 

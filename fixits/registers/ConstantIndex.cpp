@@ -47,6 +47,20 @@ Error checkNoOtherCause(SelectPlan &Planned) {
   if (Planned.Array.HasOtherCause || !Planned.Kernel.Incomplete.empty())
     return refuse(Planned.Array.Variable->getLocation(),
                   "a rolled loop or a pointer to it keeps it in memory too");
+  llvm::DenseSet<const ValueDecl *> Locals;
+  int64_t Bytes = 0;
+  for (const Access &Made : Planned.Kernel.Accesses)
+    if (storageOf(Made) == Storage::Local)
+      if (const ValueDecl *Named =
+              baseOf(Made.Address.Value).symbol()->Declaration;
+          Named && Named->getType()->isConstantSizeType() &&
+          Locals.insert(Named).second)
+        Bytes += Named->getASTContext()
+                     .getTypeSizeInChars(Named->getType())
+                     .getQuantity();
+  if (Bytes > Planned.Kernel.Arch->Costs.MostArrayBytes)
+    return refuse(Planned.Array.Variable->getLocation(),
+                  "the thread's arrays leave no registers for it");
   return Error::success();
 }
 
@@ -54,7 +68,8 @@ Error checkNoOtherCause(SelectPlan &Planned) {
 bool standsAlone(const Expr &Node, const FunctionSyntax &Syntax) {
   const Stmt *Outer = Syntax.parent(&Node);
   const auto *If = dyn_cast<IfStmt>(Outer);
-  return (isa<CompoundStmt>(Outer) && !isa_and_present<StmtExpr>(Syntax.parent(Outer))) ||
+  return (isa<CompoundStmt>(Outer) &&
+          !isa_and_present<StmtExpr>(Syntax.parent(Outer))) ||
          loopBody(Outer) == &Node || (If && If->getCond() != &Node);
 }
 
@@ -64,7 +79,8 @@ Error readUse(Subscript &Found) {
   const Stmt *Outer = Syntax.parent(Found.Element);
   const auto *Binary = dyn_cast_if_present<BinaryOperator>(Outer);
   const auto *Unary = dyn_cast_if_present<UnaryOperator>(Outer);
-  if (const auto *Cast = dyn_cast_if_present<CastExpr>(Outer); Cast && Cast->getCastKind() == CK_LValueToRValue) {
+  if (const auto *Cast = dyn_cast_if_present<CastExpr>(Outer);
+      Cast && Cast->getCastKind() == CK_LValueToRValue) {
     Found.Whole = Found.Element;
     Found.Helper = "pick";
     return Error::success();
@@ -79,18 +95,27 @@ Error readUse(Subscript &Found) {
     Found.Helper = "add_to";
   }
   if (!Found.Whole || !standsAlone(*Found.Whole, Syntax))
-    return refuse(Found.Element, "only a read, and '=', '+=' and '++' as statements, are rewritten");
+    return refuse(
+        Found.Element,
+        "only a read, and '=', '+=' and '++' as statements, are rewritten");
   // The arguments of a call are evaluated in no set order.
   const Expr *Index = Found.Element->getIdx();
-  if (Found.Value && ((Index->HasSideEffects(Context, false) && findNode(Index, [&](const Stmt *Node) {
-                         return variableOf(Node) && findMention(Found.Value, variableOf(Node));
-                       })) ||
-                      (Found.Value->HasSideEffects(Context, true) && findCalledNode(Found.Value, [](const Stmt *Node) {
+  if (Found.Value && ((Index->HasSideEffects(Context, false) &&
+                       findNode(Index,
+                                [&](const Stmt *Node) {
+                                  return variableOf(Node) &&
+                                         findMention(Found.Value,
+                                                     variableOf(Node));
+                                })) ||
+                      (Found.Value->HasSideEffects(Context, true) &&
+                       findCalledNode(Found.Value, [](const Stmt *Node) {
                          const auto *Step = dyn_cast<UnaryOperator>(Node);
                          const auto *Set = dyn_cast<BinaryOperator>(Node);
-                         return (Step && Step->isIncrementDecrementOp()) || (Set && Set->isAssignmentOp());
+                         return (Step && Step->isIncrementDecrementOp()) ||
+                                (Set && Set->isAssignmentOp());
                        }))))
-    return refuse(Found.Whole, "the index and the value may depend on each other");
+    return refuse(Found.Whole,
+                  "the index and the value may depend on each other");
   return Error::success();
 }
 
@@ -99,19 +124,29 @@ Error readSubscripts(SelectPlan &Planned) {
   for (const Access *Made : Planned.Array.Accesses) {
     if (!Seen.insert(Made->Expression->getExprLoc()).second)
       continue;
-    Subscript Found{dyn_cast<ArraySubscriptExpr>(Made->Expression), holderOf(*Made, Planned.Kernel)};
+    Subscript Found{dyn_cast<ArraySubscriptExpr>(Made->Expression),
+                    holderOf(*Made, Planned.Kernel)};
     const ASTContext &Context = Planned.Kernel.Function->getASTContext();
-    const Expr *Array = Found.Element ? Found.Element->getBase()->IgnoreParenImpCasts() : nullptr;
-    const ConstantArrayType *Type = Array ? Context.getAsConstantArrayType(Array->getType()) : nullptr;
-    if (!Type || !Found.Function || Found.Element->getBase() != Found.Element->getLHS() ||
+    const Expr *Array = Found.Element
+                            ? Found.Element->getBase()->IgnoreParenImpCasts()
+                            : nullptr;
+    const ConstantArrayType *Type =
+        Array ? Context.getAsConstantArrayType(Array->getType()) : nullptr;
+    if (!Type || !Found.Function ||
+        Found.Element->getBase() != Found.Element->getLHS() ||
         findNode(Array, llvm::IsaPred<ArraySubscriptExpr, CallExpr>) ||
-        !Type->getElementType()->isArithmeticType() || Type->getElementType().isVolatileQualified())
-      return refuse(Made->Expression, "this is no subscript of a plain array of numbers");
+        !Type->getElementType()->isArithmeticType() ||
+        Type->getElementType().isVolatileQualified())
+      return refuse(Made->Expression,
+                    "this is no subscript of a plain array of numbers");
     if (Type->getZExtSize() > MostElements)
-      return refuse(Made->Expression, "comparing the index with so many constants would cost more");
+      return refuse(
+          Made->Expression,
+          "comparing the index with so many constants would cost more");
     // Its other callers may pass an array in memory, of any length.
     const VarDecl *Named = variableOf(Array);
-    if (Found.Function->hasAttr<CUDAHostAttr>() || (Named && Named->getType()->isReferenceType()))
+    if (Found.Function->hasAttr<CUDAHostAttr>() ||
+        (Named && Named->getType()->isReferenceType()))
       return refuse(Made->Expression, "this code serves other arrays too");
     if (Error Failure = readUse(Found))
       return Failure;
@@ -123,13 +158,17 @@ Error readSubscripts(SelectPlan &Planned) {
 /// In a register, a product may be fused with the sum that it is later part of.
 Error checkSelectRounding(SelectPlan &Planned) {
   for (const Subscript &Each : Planned.Subscripts)
-    if (Each.Helper == "add_to" && Each.Value && Each.Element->getType()->isFloatingType() &&
+    if (Each.Helper == "add_to" && Each.Value &&
+        Each.Element->getType()->isFloatingType() &&
         findCalledNode(Each.Function->getBody(), [](const Stmt *Node) {
           const auto *Binary = dyn_cast<BinaryOperator>(Node);
           return Binary && Binary->getType()->isFloatingType() &&
-                 llvm::is_contained({BO_Mul, BO_MulAssign, BO_Div, BO_DivAssign}, Binary->getOpcode());
+                 llvm::is_contained(
+                     {BO_Mul, BO_MulAssign, BO_Div, BO_DivAssign},
+                     Binary->getOpcode());
         }))
-      return refuse(Each.Whole, "nvcc might fuse a product with this sum in another way");
+      return refuse(Each.Whole,
+                    "nvcc might fuse a product with this sum in another way");
   return Error::success();
 }
 
@@ -137,23 +176,33 @@ llvm::Expected<Edits> printSelects(SelectPlan &Planned) {
   SourceText Source(Planned.Kernel.Function->getASTContext());
   Edits Changes, Definitions;
   // A subscript inside another is shorter, and is printed into it.
-  llvm::sort(Planned.Subscripts, [&](const Subscript &Left, const Subscript &Right) {
-    return Source.text(Left.Whole).size() < Source.text(Right.Whole).size();
-  });
+  llvm::sort(
+      Planned.Subscripts, [&](const Subscript &Left, const Subscript &Right) {
+        return Source.text(Left.Whole).size() < Source.text(Right.Whole).size();
+      });
   for (const Subscript &Each : Planned.Subscripts) {
     Helper Shared(*Each.Function, Planned.Namespace, Planned.Uses.text());
-    llvm::Expected<Edits> Needed = Shared.define(SelectPart, {"pick", "put", "add_to"});
+    llvm::Expected<Edits> Needed =
+        Shared.define(SelectPart, {"pick", "put", "add_to"});
     if (!Needed)
       return Needed.takeError();
     for (const SourceEdit &Change : *Needed)
       if (!llvm::is_contained(Definitions, Change))
         Definitions.push_back(Change);
-    auto TextOf = [&](const Expr *Part) { return Source.text(Source.span(Part), Changes); };
-    const std::string Call = Shared.qualified(Each.Helper) + "(" + TextOf(Each.Element->getBase()) + ", " +
+    auto TextOf = [&](const Expr *Part) {
+      return Source.text(Source.span(Part), Changes);
+    };
+    const std::string Call = Shared.qualified(Each.Helper) + "(" +
+                             TextOf(Each.Element->getBase()) + ", " +
                              TextOf(Each.Element->getIdx()) +
-                             (Each.Value ? ", " + TextOf(Each.Value) : Each.Helper == "pick" ? "" : ", 1") + ")";
+                             (Each.Value ? ", " + TextOf(Each.Value)
+                              : Each.Helper == "pick" ? ""
+                                                      : ", 1") +
+                             ")";
     const Span Old = Source.span(Each.Whole);
-    llvm::erase_if(Changes, [&](const SourceEdit &Inner) { return Old.contains(Inner.Begin); });
+    llvm::erase_if(Changes, [&](const SourceEdit &Inner) {
+      return Old.contains(Inner.Begin);
+    });
     Changes.push_back({Old.Begin, Old.End, Call});
   }
   if (Error Failure = Source.takeError())
@@ -163,12 +212,16 @@ llvm::Expected<Edits> printSelects(SelectPlan &Planned) {
 }
 
 constexpr Obligation<SelectPlan> SelectObligations[] = {
-    {checkNoOtherCause}, {readSubscripts}, {checkSelectRounding, /*IsWaivable=*/true}};
+    {checkNoOtherCause},
+    {readSubscripts},
+    {checkSelectRounding, /*IsWaivable=*/true}};
 
 } // namespace
 
-llvm::Expected<Edits> indexByConstants(const IndexedArray &Array, const KernelModel &Kernel,
-                                       StringRef Namespace, KernelUses &Uses, bool IsUnsafe) {
+llvm::Expected<Edits> indexByConstants(const IndexedArray &Array,
+                                       const KernelModel &Kernel,
+                                       StringRef Namespace, KernelUses &Uses,
+                                       bool IsUnsafe) {
   SelectPlan Planned{Array, Kernel, Namespace, Uses};
   return rewrite(Planned, SelectObligations, printSelects, IsUnsafe);
 }

@@ -34,6 +34,14 @@ uint64_t footprintOf(const Case &Input) {
   return sum_of(map_range(Input.Buffers, std::mem_fn(&runtime::Buffer::Bytes)));
 }
 
+/// The key of the variable that the user calls \p Name, or an empty one.
+std::string keyNamed(const LaunchModel &Model, StringRef Name) {
+  for (const Parameter &Formal : Model.kernel().Parameters)
+    if (parameterName(Formal) == Name && Model.argument(Formal).symbol())
+      return Model.symbols().lookup(Model.argument(Formal));
+  return Model.symbolFor(Name) ? Name.str() : "";
+}
+
 /// Makes the cases of one launch.
 class CaseMaker {
 public:
@@ -50,8 +58,13 @@ public:
   bool hasWork() const { return HasWork; }
 
   void addWitnesses() {
-    for (const Assignment &Wanted : Options.Faults.Witnesses)
+    for (Assignment Wanted : Options.Faults.Witnesses) {
+      // The launch may pass a parameter a variable of another name.
+      for (const auto &[Name, Value] : Assignment(Wanted))
+        if (const std::string Key = keyNamed(Original, Name); !Key.empty())
+          Wanted.try_emplace(Key, Value);
       add(Space.near(Wanted), CaseRole::Witness);
+    }
   }
 
   void addCompared() {
@@ -134,7 +147,7 @@ private:
 
   void addShifted(const std::optional<Assignment> &Aligned, bool Singly) {
     // A warning is confirmed only by the kind of input that it names.
-    if (!Aligned || Options.Goal == Purpose::Warning)
+    if (!Aligned || Options.Goal == Purpose::Warning || Options.KeepsAlignment)
       return;
     Assignment All = *Aligned;
     size_t Count = 0;
@@ -391,14 +404,6 @@ private:
   std::string Obstacle;
   bool HasWork = false;
 };
-
-/// The key of the variable that the user calls \p Name, or an empty one.
-std::string keyNamed(const LaunchModel &Model, StringRef Name) {
-  for (const Parameter &Formal : Model.kernel().Parameters)
-    if (parameterName(Formal) == Name && Model.argument(Formal).symbol())
-      return Model.symbols().lookup(Model.argument(Formal));
-  return Model.symbolFor(Name) ? Name.str() : "";
-}
 
 Error checkNames(const KernelHints &Hints, const LaunchModel &Model) {
   auto IsParameter = [&](StringRef Name) {

@@ -16,6 +16,8 @@ struct CaseOptions {
   bool StillFaulty = false;
   /// The user made the new version, whose host code may pass other pointers.
   bool IsGiven = false;
+  /// The fix holds only for pointers as aligned as the program's.
+  bool KeepsAlignment = false;
 };
 
 /// The made-up cases for all \p Launches of one kernel: those to compare, then

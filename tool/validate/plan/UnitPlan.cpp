@@ -261,6 +261,9 @@ private:
       return;
     CaseOptions Wanted{*Goal, Options.Largest, hintsFor(Name, Options.Hints)};
     Wanted.IsGiven = Tree.IsGiven;
+    Wanted.KeepsAlignment = llvm::any_of(Findings, [](const Finding *Found) {
+      return !Found->Fix.empty() && checkNamed(Found->Check).FixRestsOnLaunches;
+    });
     for (const Finding *Found : Findings) {
       if (checkNamed(Found->Check).Kind == CheckKind::Optimisation ||
           *Goal == Purpose::Resources)
@@ -275,9 +278,11 @@ private:
     }
     if (Wanted.Goal == Purpose::Repair || Wanted.Goal == Purpose::Warning)
       Wanted.Faults = KnownFaults(*Units.front(), Original.model());
-    // A repair answers for no warning that it leaves standing.
-    if (*Goal == Purpose::Repair && Wanted.StillFaulty) {
+    // A repair answers for no fault that it leaves standing, also where that
+    // check is off.
+    if (*Goal == Purpose::Repair) {
       const KnownFaults Left(*Versions.back().Unit, Versions.back().model());
+      Wanted.StillFaulty |= !Left.Witnesses.empty();
       llvm::erase_if(Wanted.Faults.Witnesses, [&](const Assignment &Named) {
         return llvm::is_contained(Left.Witnesses, Named);
       });
