@@ -28,7 +28,7 @@ void runPlanes(float *x, size_t count, int height, int width) {
 }
 
 __global__ void strided(float *x, size_t n) {
-  for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+  for (int64_t i = (int64_t)blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
     x[i] = -x[i];
 }
 void runStrided(float *x, size_t n) { strided<<<4, 64>>>(x, n); }
