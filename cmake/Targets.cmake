@@ -6,7 +6,10 @@ target_include_directories(CudaTidySettings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS
 target_compile_options(CudaTidySettings INTERFACE
   -fPIC -fno-exceptions -Wall -Wextra -Wno-missing-field-initializers
   $<$<BOOL:${CUDA_TIDY_WERROR}>:-Werror>)
-target_link_libraries(CudaTidySettings INTERFACE clang-cpp LLVM)
+# Before glibc 2.34 threads take a flag, which the precompiled header needs too.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+target_link_libraries(CudaTidySettings INTERFACE clang-cpp LLVM Threads::Threads)
 
 if(CUDA_TIDY_PCH)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
