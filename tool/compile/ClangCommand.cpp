@@ -1,6 +1,7 @@
 #include "tool/compile/ClangCommand.h"
 
 #include "tool/compile/NvccIdentity.h"
+#include "tool/compile/Prefixes.h"
 #include "tool/support/Embedded.h"
 #include "clang/Basic/OffloadArch.h"
 #include "clang/Basic/Version.h"
@@ -71,10 +72,8 @@ void addMacros(const CompileFlags &Flags, ClangCommand &Command) {
 }
 
 Words platformArguments(const CompileFlags &Flags, const Toolkit &Cuda) {
-  std::string Resources = resourceDirectory();
   Words Arguments = {
-      absolutePath("../../../bin/clang++", Resources),
-      "-resource-dir=" + Resources, "-xcuda",
+      clangProgram(), "-resource-dir=" + resourceDirectory(), "-xcuda",
       Flags.ReadIn == Pass::Host ? "--cuda-host-only" : "--cuda-device-only",
       // Later versions mangle some templates otherwise than nvcc does.
       "-fclang-abi-compat=17", "--cuda-gpu-arch=" + architectureOf(Flags),
@@ -89,11 +88,12 @@ Words platformArguments(const CompileFlags &Flags, const Toolkit &Cuda) {
       "-Wno-everything", "-w", "-ferror-limit=0", "-fno-spell-checking",
       "-fbracket-depth=256", "-isystem", joinPath(ShimRoot, "before"),
       "-idirafter", joinPath(ShimRoot, "after")};
-  for (const std::string &Folder : toolkitIncludes(Cuda))
+  for (const std::string &Folder : Cuda.includes())
     if (Folder != "/usr/include")
       append_range(Arguments, Words{"-isystem", Folder});
   append_range(Arguments, Words{"-include", "__clang_cuda_runtime_wrapper.h",
                                 "-include", "__cuda_tidy_nvcc.h"});
+  append_range(Arguments, Cuda.Host.arguments());
   append_range(Arguments, Flags.HostSwitches);
   return Arguments;
 }
@@ -160,11 +160,10 @@ std::string standInFor(StringRef Name) {
   return IsTorch ? joinPath(ShimRoot, "missing/torch.h") : "";
 }
 
-Words toolkitIncludes(const Toolkit &Cuda) {
-  return {Cuda.Include, joinPath(Cuda.Include, "cccl")};
-}
-
 std::string resourceDirectory() {
+  // A self-contained build brings them along.
+  if (sys::path::is_relative(CUDA_TIDY_RESOURCE_DIR))
+    return realPath(joinPath(ownPrefix(), CUDA_TIDY_RESOURCE_DIR));
   // Beside the library that is loaded, wherever this program is installed.
   Dl_info Library{};
   ::dladdr(reinterpret_cast<void *>(&clang::getClangFullVersion), &Library);
@@ -173,6 +172,10 @@ std::string resourceDirectory() {
                    realPath(Library.dli_fname ? Library.dli_fname : "")),
                "clang/" CLANG_VERSION_MAJOR_STRING);
   return sys::fs::is_directory(Beside) ? Beside : CUDA_TIDY_RESOURCE_DIR;
+}
+
+std::string clangProgram() {
+  return absolutePath("../../../bin/clang++", resourceDirectory());
 }
 
 ClangCommand translate(const CompileFlags &Flags, const Toolkit &Cuda) {

@@ -42,11 +42,11 @@ std::string architectureOf(const CompileFlags &Flags);
 /// 90 for `sm_90a`.
 unsigned capabilityOf(llvm::StringRef Architecture);
 
-/// The folders in which a command finds the toolkit's headers.
-std::vector<std::string> toolkitIncludes(const Toolkit &Cuda);
-
 /// The folder of Clang's own headers.
 std::string resourceDirectory();
+
+/// The compiler that a command names. It need not exist.
+std::string clangProgram();
 
 } // namespace cudatidy
 

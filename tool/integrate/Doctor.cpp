@@ -1,5 +1,6 @@
 #include "tool/compile/ClangCommand.h"
 #include "tool/compile/Database.h"
+#include "tool/compile/HeaderCommand.h"
 #include "tool/integrate/Commands.h"
 #include "tool/lint/Linter.h"
 #include "tool/project/Config.h"
@@ -49,17 +50,24 @@ StringRef firstLine(StringRef Text) { return Text.split('\n').first; }
 
 class Doctor {
 public:
-  explicit Doctor(Settings Given) : Given(std::move(Given)) {}
+  Doctor(Settings Given, bool Installs)
+      : Given(std::move(Given)), Installs(Installs) {}
 
   ExitStatus examine(StringRef Folder) {
     examineClang();
     examineConfiguration(Folder);
     examineDatabase(Folder);
-    if (std::optional<Toolkit> Cuda = examineToolkit())
+    if (Installs)
+      installHeaders();
+    std::optional<Toolkit> Cuda = examineToolkit();
+    if (examineHostHeaders(Cuda) && Cuda)
       tryToolkit(*Cuda);
     examineGpu();
-    examineCompanion("server", "cuda-tidy-clangd");
-    examineCompanion("plugin", "../lib/libCudaTidy.so");
+    examineCompanion("server", "cuda-tidy-clangd",
+                     "Build all targets, and install again.");
+    examineCompanion("plugin", "../lib/libCudaTidy.so",
+                     "Only stock clang-tidy needs it. It comes with the .deb, "
+                     "and with a build from source.");
     outs() << (CanLint ? "\nReady to lint.\n" : "\nNot ready to lint.\n");
     return CanLint ? ExitStatus::Clean : ExitStatus::Trouble;
   }
@@ -87,8 +95,10 @@ private:
     std::string Headers = joinPath(resourceDirectory(), "include");
     if (sys::fs::exists(joinPath(Headers, "__clang_cuda_runtime_wrapper.h")))
       return found("clang", CLANG_VERSION_STRING ", headers in " + Headers);
-    broken("clang", "its headers are not in " + Headers,
-           "Install libclang-common-" CLANG_VERSION_MAJOR_STRING "-dev.");
+    broken(
+        "clang", "its headers are not in " + Headers,
+        "Install cuda-tidy again, with its 'lib' folder. A build on Debian's "
+        "LLVM needs libclang-common-" CLANG_VERSION_MAJOR_STRING "-dev.");
   }
 
   void examineConfiguration(StringRef Folder) {
@@ -128,12 +138,50 @@ private:
     found("architecture", join(Analysed, ", "));
   }
 
+  /// A toolkit that is named but is none calls for another name.
+  MissingHeaders missingHeaders() const {
+    std::optional<Toolkit> Cuda =
+        expectedToOptional(findToolkit(Given, Commands.compiler()));
+    return {.Cuda = !Cuda && Given.CudaPath.empty(),
+            .Host = !(Cuda ? Cuda->Host : HostHeaders::find()).Found};
+  }
+
+  std::string headerRemedy() const {
+    return "Run 'cuda-tidy doctor --install', which runs: " +
+           headerCommand(missingHeaders());
+  }
+
+  void installHeaders() {
+    const MissingHeaders Missing = missingHeaders();
+    if (!Missing.Cuda && !Missing.Host)
+      return;
+    const std::string Command = headerCommand(Missing);
+    print("run", "install", Command);
+    if (sys::ExecuteAndWait("/bin/sh", {"sh", "-c", Command + " >&2"}) != 0)
+      broken("install", "that command failed",
+             "Mend what it says, or install the headers in another way.");
+  }
+
+  bool examineHostHeaders(const std::optional<Toolkit> &Cuda) {
+    const HostHeaders Host = Cuda ? Cuda->Host : HostHeaders::find();
+    if (!Host.Found)
+      broken("c++", "cannot find the headers of the C++ library",
+             headerRemedy());
+    else
+      found("c++", Host.Gcc.empty() ? "the system's headers"
+                                    : "headers in " + Host.Gcc);
+    return Host.Found;
+  }
+
   std::optional<Toolkit> examineToolkit() {
     Expected<Toolkit> Cuda = findToolkit(Given, Commands.compiler());
     if (!Cuda) {
-      broken("toolkit", toString(Cuda.takeError()),
-             "Without root: micromamba create -p DIR -c conda-forge "
-             "cuda-nvcc-impl cuda-cudart-dev cuda-cccl; export CUDA_PATH=DIR");
+      const std::string Cause = toString(Cuda.takeError());
+      if (Given.CudaPath.empty())
+        broken("toolkit", "none is found, and CUDA_PATH names none",
+               headerRemedy());
+      else
+        broken("toolkit", Cause, "Name another folder, or none.");
       return std::nullopt;
     }
     std::string Text =
@@ -169,8 +217,8 @@ private:
     if (Causes.empty())
       return found("parse", "Clang reads a trial kernel with this toolkit");
     broken("parse", Causes.front(),
-           "Install g++ for the C++ headers, and the toolkit's cudart and CCCL "
-           "headers.");
+           "Install the toolkit's cudart and CCCL headers, and a g++ that it "
+           "supports.");
   }
 
   static void tryNvcc(const Toolkit &Cuda, StringRef File) {
@@ -206,16 +254,18 @@ private:
     }
   }
 
-  static void examineCompanion(StringRef Topic, StringRef FromProgram) {
+  static void examineCompanion(StringRef Topic, StringRef FromProgram,
+                               StringRef Remedy) {
     std::string Path = absolutePath(
         FromProgram,
         sys::path::parent_path(sys::fs::getMainExecutable(nullptr, nullptr)));
     if (sys::fs::exists(Path))
       return found(Topic, Path);
-    lacking(Topic, "not at " + Path, "Build all targets, and install again.");
+    lacking(Topic, "not at " + Path, Remedy);
   }
 
   Settings Given;
+  bool Installs;
   Database Commands;
   bool CanLint = true;
 };
@@ -229,6 +279,8 @@ ExitStatus runDoctor(CommandArguments Arguments) {
       cl::desc("compile_commands.json or its folder (default: searched for)"));
   cl::opt<std::string> CudaPath("cuda-path", cl::value_desc("DIR"),
                                 cl::desc("The CUDA Toolkit's folder"));
+  cl::opt<bool> Install(
+      "install", cl::desc("Get the CUDA and C++ headers that are missing"));
   if (Error Failure =
           parseOptions(Arguments, "Says what cuda-tidy finds on this machine "
                                   "and in the project at PATH, and\nhow to "
@@ -240,7 +292,7 @@ ExitStatus runDoctor(CommandArguments Arguments) {
     return fail(
         createStringError("cannot read '" + Path + "': " + Failure.message()));
   std::string Real = realPath(Path);
-  return Doctor({.BuildPath = BuildPath, .CudaPath = CudaPath})
+  return Doctor({.BuildPath = BuildPath, .CudaPath = CudaPath}, Install)
       .examine(sys::fs::is_directory(Status) ? StringRef(Real)
                                              : sys::path::parent_path(Real));
 }

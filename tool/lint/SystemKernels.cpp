@@ -58,7 +58,7 @@ std::vector<SystemKernel> findSystemKernels(ASTContext &Context,
     if (!IsKernel && (!Known->second || Defined->hasAttr<CUDADeviceAttr>()))
       continue;
     if (std::string File = realPath(Sources.getFilename(Place));
-        !isWithin(File, realPath(Cuda.Include)))
+        !Cuda.holds(File))
       Found.insert({Defined->getNameAsString(), std::move(File), !IsKernel});
   }
   return {Found.begin(), Found.end()};

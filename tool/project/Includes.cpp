@@ -15,9 +15,9 @@ namespace path = llvm::sys::path;
 namespace cudatidy {
 
 IncludeScanner::IncludeScanner(const Toolkit &Cuda)
-    : ToolkitFolders(toolkitIncludes(Cuda)),
+    : ToolkitFolders(Cuda.includes()),
       SystemFolders{joinPath(resourceDirectory(), "include"),
-                    "/usr/local/include", "/usr/include",
+                    "/usr/local/include", Cuda.Host.Sysroot + "/usr/include",
                     joinPath("/usr/include",
                              Triple(sys::getProcessTriple()).getArchName() +
                                  "-linux-gnu")} {}
@@ -150,7 +150,8 @@ Reach IncludeScanner::follow(const std::string &File, CompileFlags &Flags) {
       Reached.MissingNames.insert(path::filename(Include.Name).str());
     if (Found.empty() || Found == File)
       return;
-    if (isWithin(Found, ToolkitFolders.front()))
+    if (any_of(ToolkitFolders,
+               [&](StringRef Folder) { return isWithin(Found, Folder); }))
       Reached.ToolkitHeaders.insert(Include.Name);
     else if (Reached.Files.insert(Found).second)
       Queue.push_back(Found);

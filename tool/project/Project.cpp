@@ -1,6 +1,7 @@
 #include "tool/project/Project.h"
 
 #include "tool/compile/Database.h"
+#include "tool/compile/HeaderCommand.h"
 #include "tool/project/Changes.h"
 #include "tool/project/Config.h"
 #include "tool/project/FileKind.h"
@@ -70,10 +71,26 @@ public:
       if (Error Failure = addUnits(File, Scanner, ByFile[File]))
         return Failure;
     select(std::move(ByFile));
+    if (lacksHostHeaders())
+      return createStringError(
+          "cannot find the headers of the C++ library; get them with:\n  " +
+          headerCommand({.Host = true}));
     return std::move(Found);
   }
 
 private:
+  bool lacksHostHeaders() const {
+    auto BringsItsOwn = [](const Unit &Each) {
+      std::vector<std::string> Arguments;
+      for (const std::string &Folder : concat<const std::string>(
+               Each.Flags.Includes, Each.Flags.SystemIncludes))
+        Arguments.push_back("-I" + Folder);
+      return findsHostHeaders(Arguments);
+    };
+    return !Found.Cuda.Host.Found && !Found.Units.empty() &&
+           none_of(Found.Units, BringsItsOwn);
+  }
+
   void select(std::map<std::string, std::vector<Unit>> ByFile) {
     const bool TakesAll = !Given.followsChanges() ||
                           (!Given.Baseline.empty() &&

@@ -93,7 +93,7 @@ public:
 private:
   bool isSystemFolder(StringRef Path) const {
     return Path == "/usr/include" || Path == "/usr/local/include" ||
-           isWithin(Path, realPath(Source.toolkit().Include));
+           Source.toolkit().holds(Path);
   }
 
   /// The parse saw one architecture, so all that is named anywhere is taken.
