@@ -17,6 +17,7 @@ option(CUDA_TIDY_PCH "Precompile Clang's headers" ON)
 option(CMAKE_UNITY_BUILD "Compile the sources of each folder together" ON)
 option(CUDA_TIDY_SANITIZE "Build with assertions, ASan and UBSan" OFF)
 option(CUDA_TIDY_COVERAGE "Count the lines that run, for llvm-cov" OFF)
+option(CUDA_TIDY_SELF_CONTAINED "Link LLVM into the programs, and leave out the plugin" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -42,6 +43,7 @@ endif()
 
 include(cmake/Embed.cmake)
 include(cmake/Instrument.cmake)
+include(cmake/SelfContained.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(analysis)

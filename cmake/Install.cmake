@@ -7,13 +7,15 @@ set(Programs cuda-tidy)
 if(TARGET cuda-tidy-clangd)
   list(APPEND Programs cuda-tidy-clangd)
 endif()
-set_target_properties(${Programs} CudaTidy PROPERTIES
-  INSTALL_RPATH ${LLVM_LIBRARY_DIR} BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ${Programs} EXPORT CudaTidyTargets)
-install(TARGETS CudaTidy EXPORT CudaTidyTargets DESTINATION lib)
+if(NOT CUDA_TIDY_SELF_CONTAINED)
+  set_target_properties(${Programs} CudaTidy PROPERTIES
+    INSTALL_RPATH ${LLVM_LIBRARY_DIR} BUILD_WITH_INSTALL_RPATH ON)
+  set_target_properties(CudaTidy PROPERTIES EXPORT_NAME plugin)
+  install(TARGETS CudaTidy EXPORT CudaTidyTargets DESTINATION lib)
+endif()
 
 set(Package lib/cmake/CudaTidy)
-set_target_properties(CudaTidy PROPERTIES EXPORT_NAME plugin)
 write_basic_package_version_file(CudaTidyConfigVersion.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(EXPORT CudaTidyTargets NAMESPACE CudaTidy:: DESTINATION ${Package})
@@ -32,7 +34,7 @@ install(FILES packaging/completion/cuda-tidy.bash
 install(FILES packaging/completion/cuda-tidy.zsh
   DESTINATION share/zsh/vendor-completions RENAME _cuda-tidy)
 install(FILES README.md DESTINATION share/doc/cuda-tidy)
-install(DIRECTORY docs examples DESTINATION share/doc/cuda-tidy )
+install(DIRECTORY docs examples DESTINATION share/doc/cuda-tidy)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_NAME cuda-tidy)

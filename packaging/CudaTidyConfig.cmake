@@ -1,5 +1,6 @@
 # find_package(CudaTidy) gives the programs, as CudaTidy::cuda-tidy and
-# CudaTidy::cuda-tidy-clangd, the plugin as CudaTidy::plugin, and
+# CudaTidy::cuda-tidy-clangd, the plugin, if it is installed, as
+# CudaTidy::plugin, and
 #
 #   cuda_tidy(TARGET [EXCLUDE_FROM_ALL] [FAIL_ON GLOB...] [OPTIONS OPTION...])
 #

@@ -8,7 +8,7 @@ target_link_libraries(CudaTidyDriver
   PUBLIC CudaTidyChecks $<TARGET_OBJECTS:CudaTidyChecks> clangTidy
   PRIVATE CudaTidyRuntime)
 set_property(SOURCE compile/ClangCommand.cpp PROPERTY COMPILE_DEFINITIONS
-  CUDA_TIDY_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+  CUDA_TIDY_RESOURCE_DIR="${CUDA_TIDY_RESOURCE_DIR}")
 set_property(SOURCE support/Version.cpp PROPERTY COMPILE_DEFINITIONS
   CUDA_TIDY_VERSION="${PROJECT_VERSION}")
 cuda_tidy_embed(CudaTidyDriver shimHeaders ${CMAKE_CURRENT_SOURCE_DIR}/compile/shims *.h *.cuh)

@@ -15,6 +15,9 @@ target_link_libraries(cuda-tidy-clangd PRIVATE
   CudaTidyNvccReading CudaTidyDriver clangdMain
   -Wl,--whole-archive $<TARGET_FILE:clangDaemonTweaks> -Wl,--no-whole-archive
   clangDaemon)
+if(CUDA_TIDY_SELF_CONTAINED)
+  target_link_libraries(cuda-tidy-clangd PRIVATE CudaTidyServerResources)
+endif()
 
 file(READ Hooks.cpp Hooks)
 string(REGEX MATCHALL "_ZN[A-Za-z0-9_]+" Symbols "${Hooks}")
