@@ -1,8 +1,8 @@
 - id: cuda-tidy
   name: cuda-tidy
   description: Lint the CUDA files that a commit affects
-  entry: cuda-tidy --changed
-  language: system
+  entry: scripts/hook --changed
+  language: script
   files: '(\.(cu|cuh|h|hh|hpp|hxx|inl)|(^|/)\.clang-tidy)$'
   # One run sees a kernel with all of its launches, and uses every core itself.
   require_serial: true

@@ -11,28 +11,18 @@ inputs:
   sarif:
     description: A file to write a SARIF report to, beside the annotations
     default: ''
+  package:
+    description: The path or URL of a tarball of cuda-tidy; by default that of the Action's release
+    default: ''
 
 runs:
   using: composite
   steps:
-    - id: source
-      shell: bash
-      run: '"$GITHUB_ACTION_PATH/scripts/action" identify'
-    - id: built
-      if: steps.source.outputs.key != ''
-      uses: actions/cache/restore@v4
-      with:
-        path: ${{ steps.source.outputs.program }}
-        key: ${{ steps.source.outputs.key }}
-    - if: steps.source.outputs.key != ''
-      shell: bash
+    - shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" install'
-    # Saved here, since a job that findings fail would save nothing at its end.
-    - if: steps.source.outputs.key != '' && steps.built.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
-      with:
-        path: ${{ steps.source.outputs.program }}
-        key: ${{ steps.source.outputs.key }}
+      env:
+        INPUT_PACKAGE: ${{ inputs.package }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
     - if: inputs.paths != ''
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action" lint'
