@@ -200,7 +200,7 @@ private:
         if (const Term Bytes = allocatedBytes(Passed))
           Launched.push_back(Bytes);
       } else if (isKind(Formal.Symbol, SymbolKind::Input)) {
-        Limit(Exact, Passed, Formal.Symbol.highest());
+        Limit(Passable, Passed, Formal.Symbol.highest());
         Launched.push_back(Passed);
       }
     }
@@ -212,7 +212,7 @@ private:
           Noted.Role == WidthRole::Narrowed
               ? !cutsArgument(Noted)
               : Noted.Role == WidthRole::Widened && !lateCastOf(Noted, OnHost);
-      if (IsBound || feedsLaunch(Noted))
+      if (IsBound || (Noted.Role != WidthRole::Narrowed && feedsLaunch(Noted)))
         Limit(IsBound ? Possible : Exact, Noted.Value, Noted.Largest);
     }
   }
@@ -439,6 +439,12 @@ private:
                                   })))
       return;
     SymbolSet Chosen = Wanted.Sizes;
+    Chosen.remove_if([&](Term Size) {
+      Valuation Least = Values;
+      Least.set(Size, 1);
+      return Values(Size) > 1 && Least(Wanted.Value) == Final &&
+             allHold(Least, Wanted.Accepted) && allHold(Least, Wanted.Reached);
+    });
     for (Term Index : Wanted.Value.symbols())
       if (isKind(Index, SymbolKind::BlockIdx))
         Chosen.insert(Index);
@@ -457,7 +463,7 @@ private:
     if (Wanted.Value.highest() <= Use.Largest ||
         Hopeless.contains(Wanted.Value))
       return;
-    llvm::append_range(Wanted.Accepted, Exact);
+    llvm::append_range(Wanted.Accepted, llvm::concat<Term>(Exact, Passable));
     for (Term Test : Run.bind(Use.Guard))
       if (!llvm::is_contained(Wanted.Reached, Test))
         Wanted.Reached.push_back(Test);
@@ -506,6 +512,10 @@ private:
       if (!Made)
         continue;
       Growth Wanted{Noted.Value, Noted.Largest, Possible};
+      // A 64-bit variable between 32-bit arithmetic and a 32-bit parameter is
+      // only a habit.
+      if (IsCut || lateUseOf(Noted))
+        llvm::append_range(Wanted.Accepted, IsCut ? Exact : Passable);
       chooseSizes(Wanted, /*MayChooseData=*/false);
       std::optional<Valuation> Values = search(Wanted);
       if (!Values)
@@ -537,6 +547,16 @@ private:
     return nullptr;
   }
 
+  /// Where the host widens the result of \p Cause for a cast, or null.
+  const WidthEvent *lateUseOf(const WidthEvent &Cause) const {
+    for (const WidthEvent &Use : OnHost.drop_front(&Cause - OnHost.data()))
+      if (lateCastOf(Use, OnHost) &&
+          findNode(Use.Expression,
+                   [&](const Stmt *Node) { return Node == Cause.Expression; }))
+        return &Use;
+    return nullptr;
+  }
+
   std::optional<Intent> intentOnHost(const WidthEvent &Cause, Overflow &Fault,
                                      const Growth &Wanted, Valuation &Values) {
     const int64_t Value = Values(Cause.Value).value_or(0);
@@ -548,16 +568,12 @@ private:
       return Intent{Intent::Sign::WideValue, Length.getLocation(),
                     Length.getNameAsString(), Value};
     }
-    for (const WidthEvent &Use : OnHost.drop_front(&Cause - OnHost.data()))
-      if (const WidthEvent *Cast = lateCastOf(Use, OnHost);
-          Cast && findNode(Use.Expression, [&](const Stmt *Node) {
-            return Node == Cause.Expression;
-          })) {
-        Fault.Use = &Use;
-        for (const WidthEvent &Between : ArrayRef(&Cause, &Use))
-          Fault.Large.insert(Between.Expression);
-        return lateCast(*Cast, Value);
-      }
+    if (const WidthEvent *Use = lateUseOf(Cause)) {
+      Fault.Use = Use;
+      for (const WidthEvent &Between : ArrayRef(&Cause, Use))
+        Fault.Large.insert(Between.Expression);
+      return lateCast(*lateCastOf(*Use, OnHost), Value);
+    }
     if (std::optional<Intent> Meant =
             findWideValue(Wanted, Values, /*OnlyOnHost=*/true))
       return Meant;
@@ -573,9 +589,9 @@ private:
   const Launch &Start;
   const ArrayRef<WidthEvent> OnHost;
   OverflowVerdicts &Found;
-  /// What holds of every launch that takes place, and of one up to which the
-  /// host has computed right.
-  Conditions Possible, Exact;
+  /// What holds of every launch that takes place; of one up to which the host
+  /// has computed right; and of one whose arguments fit their parameters.
+  Conditions Possible, Exact, Passable;
   /// Its grid, its integers and the sizes of its buffers.
   Conditions Launched;
   llvm::DenseSet<Term> Hopeless;

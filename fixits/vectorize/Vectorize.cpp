@@ -65,8 +65,9 @@ static Error checkLocalArrays(Draft &Rewrite) {
   for (const Access *Operand : Work.Operands)
     if (storageOf(*Operand) == Storage::Local &&
         dependsOn(Operand->Address.Value, Work.Iteration->Counter))
-      return refuse(Work.siteOf(*Operand), "this array would move from "
-                                           "registers to local memory");
+      return refuse(
+          Work.siteOf(*Operand),
+          "with vectors, this array could not stay out of local memory");
   return Error::success();
 }
 

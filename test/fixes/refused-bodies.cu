@@ -130,7 +130,7 @@ __global__ void intoRegisters(const float *x, float *y, int count) {
   float kept[16];
   int first = THREAD * 16;
   for (int k = 0; k < count; ++k)
-    // CHECK: :[[@LINE+1]]:5: note: no fix: this array would move from registers to local memory
+    // CHECK: :[[@LINE+1]]:5: note: no fix: with vectors, this array could not stay out of local memory
     kept[k] = x[first + k];
   y[THREAD] = kept[0] + kept[15];
 }

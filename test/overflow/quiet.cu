@@ -65,6 +65,10 @@ __global__ void intLength(float *x, int n) {
     x[i] = 0;
 }
 void runIntLength(float *x, int n) { intLength<<<(n + 255) / 256, 256>>>(x, n); }
+void runOutOfHabit(float *x, int rows, int cols) {
+  size_t n = rows * cols;
+  intLength<<<(n + 255) / 256, 256>>>(x, n);
+}
 // The cast says that the author knows.
 void runCastLength(float *x, size_t n) { intLength<<<(n + 255) / 256, 256>>>(x, (int)n); }
 
