@@ -37,6 +37,16 @@ static StringRef bytesOf(const PrecompiledHeader *Start) {
   return Start ? Start->Entry.value() : StringRef();
 }
 
+/// The cache holds only what follows from the files on disk.
+static bool isFromDisk(const Dependencies &Inputs, const FileTexts &Replaced) {
+  return Replaced.empty() ||
+         none_of(make_first_range(Inputs), [&](const std::string &Input) {
+           const std::string Path = futurePath(Input);
+           return any_of(make_first_range(Replaced),
+                         [&](StringRef File) { return isWithin(File, Path); });
+         });
+}
+
 Expected<std::unique_ptr<Linter>> Linter::create(const Settings &Given) {
   Expected<Project> Files = discoverProject(Given);
   if (!Files)
@@ -44,9 +54,10 @@ Expected<std::unique_ptr<Linter>> Linter::create(const Settings &Given) {
   return std::make_unique<Linter>(Given, std::move(*Files));
 }
 
-Linter::Linter(Settings GivenSettings, Project GivenFiles)
+Linter::Linter(Settings GivenSettings, Project GivenFiles, FileTexts Unsaved)
     : Given(std::move(GivenSettings)), Files(std::move(GivenFiles)),
-      Store(Given.CacheDirectory), Precompiled(Files.Cuda, Store) {}
+      Unsaved(std::move(Unsaved)), Store(Given.CacheDirectory),
+      Precompiled(Files.Cuda, Store) {}
 
 Linter::~Linter() { Store.prune(); }
 
@@ -88,8 +99,8 @@ std::string Linter::lintInWorker(const Job &Work,
                Leaked.resumedFromPrefix() ? ", after shared headers" : "",
                OnHost ? ", with the host pass" : "")
                .str();
-  if (Replaced.empty()) {
-    Dependencies Inputs = Leaked.files().inputs();
+  if (Dependencies Inputs = Leaked.files().inputs();
+      isFromDisk(Inputs, Replaced)) {
     if (Start)
       Inputs.insert(Start->Input);
     Store.store(keyOf(Work), CacheEntry::pack(Inputs, Text));
@@ -172,9 +183,11 @@ std::vector<UnitResult> Linter::lintEach(ArrayRef<Job> Jobs) {
   std::vector<Job> Stale;
   std::vector<UnitResult *> Missing;
   for (auto [Work, Result] : zip_equal(Jobs, Found)) {
-    std::optional<CacheEntry> Entry =
-        Work.Replaced.empty() ? Store.find(keyOf(Work)) : std::nullopt;
-    if (Entry && decodeText(Entry->value(), Result))
+    std::optional<CacheEntry> Entry = Work.Replaced.contains(Work.Source.File)
+                                          ? std::nullopt
+                                          : Store.find(keyOf(Work));
+    if (Entry && isFromDisk(Entry->inputs(), Work.Replaced) &&
+        decodeText(Entry->value(), Result))
       continue;
     Stale.push_back(Work);
     Missing.push_back(&Result);
@@ -186,10 +199,9 @@ std::vector<UnitResult> Linter::lintEach(ArrayRef<Job> Jobs) {
 
 std::vector<UnitResult> Linter::lintAlone(ArrayRef<const Unit *> Chosen) {
   const Links NoLinks;
-  const FileTexts OnDisk;
   std::vector<Job> Jobs;
   for (const Unit *Source : Chosen)
-    Jobs.push_back({*Source, NoLinks, OnDisk});
+    Jobs.push_back({*Source, NoLinks, Unsaved});
   return lintEach(Jobs);
 }
 
@@ -305,7 +317,7 @@ const Report &Linter::link(std::vector<UnitResult> Alone) {
   Linked.emplace(Files);
   for (const auto [Index, Result] : enumerate(Results))
     Linked->record(Index, Result);
-  settle(*Linked, {}, Results, {});
+  settle(*Linked, {}, Results, Unsaved);
   Beside.assign(Results.begin() + std::ssize(units()), Results.end());
   Results.resize(units().size());
 
@@ -356,7 +368,7 @@ Error Linter::analyse(const Unit &Source, const FileTexts &Replaced,
   TidyHost Host(Source.Config);
   SharedAnalysis Shared(Host.context());
   if (Linked)
-    Shared.Linked = Linked->linksOf(indexOf(Source));
+    Shared.Linked = linksOf(Source);
   Use(Shared.get((*Parsed)->context()));
   return Error::success();
 }

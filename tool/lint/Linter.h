@@ -18,7 +18,8 @@ class Linter {
 public:
   /// Finds the files, their flags and configurations, and the toolkit.
   static llvm::Expected<std::unique_ptr<Linter>> create(const Settings &Given);
-  Linter(Settings Given, Project Files);
+  /// \p Unsaved stands in for the files on disk in lint() and its two halves.
+  Linter(Settings Given, Project Files, FileTexts Unsaved = {});
   ~Linter();
 
   const Settings &settings() const { return Given; }
@@ -33,6 +34,10 @@ public:
   /// What lint() found in each of units().
   llvm::ArrayRef<UnitResult> results() const { return Results; }
   const UnitResult &resultOf(const Unit &Source) const;
+  /// What lint() told \p Source of the other files.
+  const Links &linksOf(const Unit &Source) const {
+    return Linked->linksOf(indexOf(Source));
+  }
 
   /// The units that read \p File, which may be a header. Call lint() first.
   std::vector<const Unit *> unitsReading(llvm::StringRef File) const;
@@ -94,6 +99,7 @@ private:
 
   Settings Given;
   Project Files;
+  FileTexts Unsaved;
   Cache Store;
   PrecompiledHeaders Precompiled;
   std::optional<Linker> Linked;
