@@ -1,21 +1,23 @@
-"""Times an edit until its diagnostics arrive, in cuda-tidy-clangd and in stock clangd.
+"""Times an edit until its findings arrive, beside stock clangd's own diagnostics.
 
 Stock clangd gets the working flags of `cuda-tidy export`. Both servers hold the
 file open at once and take turns at a burst of edits, so that they meet the same
-load. Each edit changes a statement in the file's first kernel. Where the checks
-run in the background, the time until their findings arrive is given as well.
+load. Each edit gives a kernel a wide store to a new array that is not aligned.
+Stock clangd is timed until it publishes for that text, and cuda-tidy-clangd
+until it publishes the finding that names this array.
+
+The last figure is from the last edit of a burst until the background has linted
+the whole file and those that it needs, which is when fixes are offered again.
 """
 
 import argparse
-import os
-import queue
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Optional
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "test" / "clangd"))
@@ -23,60 +25,48 @@ sys.path.insert(0, str(ROOT / "test" / "clangd"))
 from lsp import Document, Server  # noqa: E402
 
 BURST = 4
-LONGEST_CHECK_SECONDS = 20
+# Its finding has a fix, which only a run on the whole file offers.
+STORE = " __shared__ float {0}[8]; *reinterpret_cast<float4 *>({0}) = float4();"
 
 
-def edited(text: str, number: int) -> str:
-    body = text.index("{", text.index("__global__")) + 1
-    return f"{text[:body]} (void){number};{text[body:]}"
+def edited(text: str, kernel: str, array: str) -> str:
+    head = re.search(rf"__global__[^;{{]*{kernel}[^;{{]*{{", text)
+    if not head:
+        sys.exit(f"no kernel has '{kernel}' in its head")
+    return text[:head.end()] + STORE.format(array) + text[head.end():]
 
 
-def time_edit(document: Document, text: str, debounce: bool) -> float:
-    start = time.perf_counter()
-    document.change(text, debounce)
-    return time.perf_counter() - start
+def says(document: Document, *words: str) -> bool:
+    return any(all(word in each["message"] for word in words) for each in document.diagnostics)
 
 
-def cpu_seconds(document: Document) -> float:
-    """Of the server's own process, without the checks in the background."""
-    fields = Path(f"/proc/{document.server.process.pid}/stat").read_text().rsplit(")")[-1].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-def time_findings(document: Document) -> Optional[float]:
-    start = time.perf_counter()
-    try:
-        document.await_more(LONGEST_CHECK_SECONDS)
-    except queue.Empty:
-        return None
-    return time.perf_counter() - start
-
-
-def compare(stock: Document, ours: Document, bursts: int, debounce: bool) -> str:
+def compare(stock: Document, ours: Document, options: argparse.Namespace, debounce: bool) -> str:
     original = stock.path.read_text()
-    pairs: list[tuple[float, float]] = []
-    findings = []
-    in_background = True
-    cpu = [0.0, 0.0]
+    rows: list[tuple[float, float, float]] = []
+    fixes = []
     # The first burst warms up.
-    for burst in range(bursts + 1):
-        texts = [edited(original, burst * BURST + number) for number in range(BURST)]
-        times = []
-        for side, each in enumerate((stock, ours)):
-            start = cpu_seconds(each)
-            times.append([time_edit(each, text, debounce) for text in texts])
-            cpu[side] += cpu_seconds(each) - start
-        later = time_findings(ours) if in_background else None
-        in_background = later is not None
+    for burst in range(options.bursts + 1):
+        arrays = [f"planted{burst}x{number}" for number in range(BURST)]
+        theirs, first, fresh = [], [], []
+        for array in arrays:
+            start = time.perf_counter()
+            stock.change(edited(original, options.kernel, array), debounce)
+            theirs.append(time.perf_counter() - start)
+        for array in arrays:
+            start = time.perf_counter()
+            ours.change(edited(original, options.kernel, array), debounce)
+            first.append(time.perf_counter() - start)
+            ours.wait_until(lambda: says(ours, f"'{array}'"))
+            fresh.append(time.perf_counter() - start)
+        ours.wait_until(lambda: says(ours, f"'{array}'", "(fix available)"))
         if burst > 0:
-            pairs += zip(times[0], times[1])
-            findings.append(times[1][-1] + (later or 0))
-    low, middle, high = statistics.quantiles([after / before for before, after in pairs])
-    before, after = (1000 * statistics.median(times) for times in zip(*pairs))
-    return (f"clangd {before:.0f} ms, cuda-tidy-clangd {after:.0f} ms, "
+            fixes.append(time.perf_counter() - start)
+            rows += zip(theirs, first, fresh)
+    low, middle, high = statistics.quantiles([row[2] / row[0] for row in rows])
+    medians = [1000 * statistics.median(times) for times in (*zip(*rows), fixes)]
+    return ("clangd {:.0f} ms; cuda-tidy-clangd: diagnostics {:.0f} ms, fresh findings {:.0f} ms, "
             f"ratio {middle:.2f} (quartiles {low:.2f} to {high:.2f}); "
-            f"ratio of CPU time {cpu[1] / cpu[0]:.2f}; "
-            f"fresh findings {1000 * statistics.median(findings):.0f} ms")
+            "fixes {:.0f} ms").format(*medians)
 
 
 def measure(file: Path, options: argparse.Namespace) -> None:
@@ -92,8 +82,8 @@ def measure(file: Path, options: argparse.Namespace) -> None:
                 sys.exit(f"{file} does not parse: {errors[0]['message']}")
         findings = sum(str(each.get("code")).startswith("cuda-") for each in ours.diagnostics)
         print(f"{file.name}, {findings} findings")
-        print("  as editors send it:", compare(stock, ours, options.bursts, debounce=True))
-        print("  without debounce:  ", compare(stock, ours, options.bursts, debounce=False))
+        print("  as editors send it:", compare(stock, ours, options, debounce=True))
+        print("  without debounce:  ", compare(stock, ours, options, debounce=False))
         stock.server.close()
         ours.server.close()
 
@@ -102,6 +92,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--bursts", type=int, default=8)
+    parser.add_argument("--kernel", default="", help="the one to edit (default: the first)")
     parser.add_argument("--clangd", default="clangd-22")
     parser.add_argument("--bin", type=lambda name: Path(name).resolve(), default=ROOT / "build/bin")
     options = parser.parse_args()

@@ -1,21 +1,30 @@
-"""session.py [SERVER_OPTION...] <SCRIPT: drives cuda-tidy-clangd, and prints what it answers.
+"""session.py [--other-client] <SCRIPT: drives cuda-tidy-clangd, and prints what it answers.
 
 Each line of the script is one of these, with the shell's quoting:
 
     open FILE           replace OLD NEW     fix CHECK       save
-    complete TEXT       define TEXT         type TEXT       wait
+    complete TEXT       define TEXT         type TEXT       close
+    hover TEXT          offers CHECK        wait REGEX      run COMMAND
+    offered CHECK
 
-
-`complete` and `define` ask at the end of TEXT. `type` removes TEXT and types it
-again, and prints each finding that was not there before. `wait` is for
-the diagnostics that come from the background.
+`open` also returns to a file that is open. `complete` and `define` ask at the
+end of TEXT, and `hover` at its start. `type` removes TEXT and types it again,
+and prints each finding that was not there before. `offers` prints the titles
+of a finding's fixes, and `offered` first waits until there is one. `fix`
+applies the first: a file that is not open is saved at once. `save` saves those
+that are. `wait` is for diagnostics from the background, whose printed form
+matches REGEX.
 """
 
+import re
 import shlex
+import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
-from lsp import Document, Json, Server, apply_edits, path_of, position_of
+from lsp import (CAPABILITIES, OTHER_CAPABILITIES, Document, Json, Server, path_of, position_of,
+                 write)
 
 SEVERITIES = {1: "error", 2: "warning", 3: "information", 4: "hint"}
 
@@ -25,23 +34,35 @@ def place(uri: str, where: Json) -> str:
     return f"{path_of(uri).name}:{start['line'] + 1}:{start['character'] + 1}"
 
 
-def show(document: Document) -> None:
+def printed(document: Document) -> str:
+    lines = []
     for each in document.diagnostics:
-        print(f"{place(document.uri, each['range'])}: {SEVERITIES[each['severity']]}: "
-              f"{each['message']} [{each.get('code')}]")
+        lines.append(f"{place(document.uri, each['range'])}: {SEVERITIES[each['severity']]}: "
+                     f"{each['message']} [{each.get('code')}]")
         for note in each.get("relatedInformation", []):
             where = note["location"]
-            print(f"{place(where['uri'], where['range'])}: note: {note['message']}")
-    print(f"{len(document.diagnostics)} diagnostics")
+            lines.append(f"{place(where['uri'], where['range'])}: note: {note['message']}")
+    return "\n".join([*lines, f"{len(document.diagnostics)} diagnostics"])
 
 
-def position_after(document: Document, text: str) -> Json:
-    return position_of(document.text, document.text.index(text) + len(text))
+def ask_at(document: Document, method: str, text: str, skipped: int) -> Any:
+    offset = document.text.index(text) + skipped
+    return document.ask(
+        method, position=position_of(document.text, offset, document.server.encoding))
+
+
+def fixes_of(document: Document, check: str) -> list[Json]:
+    return document.fixes(next(each for each in document.diagnostics if each["code"] == check))
 
 
 def fix(document: Document, check: str) -> None:
-    finding = next(each for each in document.diagnostics if each["code"] == check)
-    document.change(apply_edits(document.text, document.first_fix(finding)))
+    server = document.server
+    texts = server.texts_after(fixes_of(document, check)[0])
+    for path in sorted(texts, key=lambda each: each == document.path):
+        if path.as_uri() in server.documents:
+            server.documents[path.as_uri()].change(texts[path])
+        else:
+            write(path, texts[path])
 
 
 def retype(document: Document, text: str) -> None:
@@ -62,36 +83,57 @@ def perform(document: Document, verb: str, arguments: list[str]) -> None:
     match verb, arguments:
         case "replace", [old, new] if old in document.text:
             document.change(document.text.replace(old, new.replace("\\n", "\n"), 1))
-            show(document)
+            print(printed(document))
         case "fix", [check]:
             fix(document, check)
-            show(document)
+            print(printed(document))
         case "type", [text]:
             retype(document, text)
-            show(document)
-        case "wait", []:
-            document.await_more()
-            show(document)
+            print(printed(document))
+        case "offers", [check]:
+            print([each["title"] for each in fixes_of(document, check)])
+        case "offered", [check]:
+            while True:
+                seen = document.diagnostics
+                if fixes := fixes_of(document, check):
+                    break
+                document.wait_until(lambda: document.diagnostics is not seen)
+            print([each["title"] for each in fixes])
+        case "wait", [pattern]:
+            try:
+                document.wait_until(lambda: bool(re.search(pattern, printed(document))))
+            finally:
+                print(printed(document))
         case "save", []:
-            document.path.write_bytes(document.text.encode())
+            for each in document.server.documents.values():
+                each.save()
+        case "close", []:
+            document.close()
+        case "run", [*command]:
+            subprocess.run(command, check=True)
         case "complete", [text]:
-            answer = document.ask("completion", position=position_after(document, text))
+            answer = ask_at(document, "completion", text, len(text))
             print(*sorted(item["filterText"] for item in answer["items"]))
         case "define", [text]:
-            for where in document.ask("definition", position=position_after(document, text)):
+            for where in ask_at(document, "definition", text, len(text)):
                 print(place(where["uri"], where["range"]))
+        case "hover", [text]:
+            answer = ask_at(document, "hover", text, 0)
+            print("{kind}: {value}".format(**answer["contents"]) if answer else "nothing")
         case _:
             raise ValueError(f"cannot {verb} {arguments}")
 
 
 def main() -> None:
-    server = Server(["cuda-tidy-clangd", "--background-index=false", *sys.argv[1:]], Path.cwd())
+    server = Server(["cuda-tidy-clangd", "--background-index=false"], Path.cwd(),
+                    OTHER_CAPABILITIES if sys.argv[1:] == ["--other-client"] else CAPABILITIES)
     for line in filter(str.strip, sys.stdin):
         print(">", line.strip())
         verb, *arguments = shlex.split(line)
         if verb == "open":
-            document = Document(server, Path(arguments[0]).absolute())
-            show(document)
+            path = Path(arguments[0]).absolute()
+            document = server.documents.get(path.as_uri()) or Document(server, path)
+            print(printed(document))
         else:
             perform(document, verb, arguments)
     server.close()

@@ -1,51 +1,78 @@
 #include "tool/clangd/Background.h"
 
-#include "tool/clangd/OpenFile.h"
-#include "tool/clangd/ReparseTrigger.h"
-#include "tool/cli/CommandLine.h"
-#include "tool/lint/Linter.h"
-#include "tool/lint/Stored.h"
-#include "llvm/ADT/StringExtras.h"
+#include "tool/clangd/Transport.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Program.h"
 #include <condition_variable>
 #include <csignal>
+#include <deque>
 #include <mutex>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <thread>
 
 using namespace llvm;
 using namespace std::chrono_literals;
+using std::chrono::steady_clock;
 
 namespace cudatidy {
-
-template <> struct Fields<LintRequest> {
-  static void visit(auto &Record, auto Field) {
-    Field("unit", Record.Source);
-    Field("toolkit", Record.ToolkitRoot);
-    Field("text", Record.Text);
-  }
-};
-
 namespace {
 
 constexpr auto PollInterval = 10ms;
-/// Where cores are few, the parse of the next edit comes first.
-constexpr int Niceness = 10;
+/// clangd is still at work on an edit when it is checked, and the next may
+/// follow.
+constexpr auto PauseAfterEdit = 300ms;
 
+struct BackgroundRun {
+  LintRequest Request;
+  unsigned Ticket = 0;
+  steady_clock::time_point Start = steady_clock::now() + PauseAfterEdit;
+};
+
+std::string failureText(std::string Cause) {
+  return toText(encode(LintReply{.Failure = std::move(Cause)}));
+}
+
+/// Returns whether there is anything new to show.
+bool deliver(const BackgroundRun &Ended, StringRef Text) {
+  LintReply Reply;
+  if (!decodeText(Text, Reply))
+    Reply = {.Failure = "its process gave no result"};
+  bool IsNews = false;
+  OpenFile::with(Ended.Request.Source.File, [&](OpenFile &Open) {
+    IsNews = Open.Ticket == Ended.Ticket &&
+             Open.take(std::move(Reply), digest(Text));
+  });
+  return IsNews;
+}
+
+/// Its lock is taken under that of the open files, never the other way round.
 class RequestQueue {
 public:
+  static RequestQueue &get() {
+    static RequestQueue Queue;
+    return Queue;
+  }
+
   ~RequestQueue() {
     change([&] { Stopping = true; });
     Server.join();
   }
 
-  void add(LintRequest Request) {
+  /// Returns the ticket of its run.
+  unsigned add(const LintRequest &Request) {
+    withdraw(Request.Source.File);
+    unsigned Ticket = 0;
+    change([&] { Waiting.push_back({Request, Ticket = ++LastTicket}); });
+    return Ticket;
+  }
+
+  void withdraw(StringRef File) {
     change([&] {
-      std::string File = Request.Source.File;
-      Waiting[File] = std::move(Request);
+      std::erase_if(Waiting, [&](const BackgroundRun &Each) {
+        return Each.Request.Source.File == File;
+      });
+      if (Running == File)
+        Running.clear();
     });
   }
 
@@ -56,26 +83,27 @@ private:
     Changed.notify_one();
   }
 
-  std::optional<LintRequest> next() {
+  std::optional<BackgroundRun> next() {
     std::unique_lock Held(Lock);
     Changed.wait(Held, [&] { return Stopping || !Waiting.empty(); });
     if (Stopping)
       return std::nullopt;
-    return std::move(Waiting.extract(Waiting.begin()).mapped());
+    BackgroundRun First = std::move(Waiting.front());
+    Waiting.pop_front();
+    Running = First.Request.Source.File;
+    return First;
   }
 
-  /// Waits a moment for that.
-  bool becomesStale(const LintRequest &Request) {
+  bool isWithdrawnBy(steady_clock::time_point Deadline) {
     std::unique_lock Held(Lock);
-    return Changed.wait_for(Held, PollInterval, [&] {
-      return Stopping || Waiting.contains(Request.Source.File);
-    });
+    return Changed.wait_until(Held, Deadline,
+                              [&] { return Stopping || Running.empty(); });
   }
 
-  /// False if it was ended because \p Request is stale.
-  bool await(const sys::ProcessInfo &Child, const LintRequest &Request) {
+  /// False if it was ended because its request is withdrawn.
+  bool await(const sys::ProcessInfo &Child) {
     while (sys::Wait(Child, /*SecondsToWait=*/0).Pid == 0) {
-      if (becomesStale(Request)) {
+      if (isWithdrawnBy(steady_clock::now() + PollInterval)) {
         ::kill(Child.Pid, SIGKILL);
         sys::Wait(Child, /*SecondsToWait=*/std::nullopt);
         return false;
@@ -84,15 +112,17 @@ private:
     return true;
   }
 
-  std::optional<UnitResult> run(const LintRequest &Request) {
+  /// The text of the reply.
+  std::optional<std::string> run(LintRequest Request) {
+    Request.Texts.merge(wholeTexts());
     SmallString<128> Path;
     if (std::error_code Failure =
             sys::fs::createTemporaryFile("cuda-tidy-request", "json", Path))
-      return UnitResult::skipped("cannot create a temporary file: " +
-                                 Failure.message());
+      return failureText("cannot create a temporary file: " +
+                         Failure.message());
     FileRemover Remover(Path);
     if (Error Failure = writeFile(Path, toText(encode(Request))))
-      return UnitResult::skipped(toString(std::move(Failure)));
+      return failureText(toString(std::move(Failure)));
 
     // That name holds even if the program is upgraded while it runs.
     std::string Cause;
@@ -100,71 +130,67 @@ private:
         "/proc/self/exe", {"cuda-tidy-clangd", ServeRequestFlag, Path},
         /*Env=*/std::nullopt, {"", "", ""}, /*MemoryLimit=*/0, &Cause);
     if (Child.Pid == sys::ProcessInfo::InvalidPid)
-      return UnitResult::skipped(Cause);
-    if (!await(Child, Request))
+      return failureText(Cause);
+    if (!await(Child))
       return std::nullopt;
-    UnitResult Result;
-    if (!decodeText(expectedToOptional(readFile(Path)).value_or(""), Result))
-      return UnitResult::skipped("its process gave no result");
-    return Result;
-  }
-
-  static void deliver(const LintRequest &Request, UnitResult Result) {
-    OpenFile::with(Request.Source.File, [&](OpenFile &Open) {
-      if (Open.Text != Request.Text)
-        return;
-      Open.IsLinked = Result.IsLinked;
-      Open.Probed = Request.Probed.value_or("");
-      if (Request.Probed && !Result.IsLinked)
-        return;
-      Open.Findings = atEntryPoints(std::move(Result.Findings));
-      Open.Failure =
-          Result.Covered == Coverage::Skipped ? join(Result.Causes, "; ") : "";
-      Open.HasNews = true;
-      ++Open.Revision;
-      triggerReparse();
-    });
+    return expectedToOptional(readFile(Path)).value_or("");
   }
 
   void serve() {
-    while (std::optional<LintRequest> Request = next())
-      if (std::optional<UnitResult> Result = run(*Request))
-        deliver(*Request, std::move(*Result));
+    while (const std::optional<BackgroundRun> Next = next()) {
+      if (isWithdrawnBy(Next->Start))
+        continue;
+      if (const std::optional<std::string> Text = run(Next->Request);
+          Text && deliver(*Next, *Text))
+        triggerReparse();
+    }
   }
 
   std::mutex Lock;
   std::condition_variable Changed;
-  std::map<std::string, LintRequest> Waiting;
+  std::deque<BackgroundRun> Waiting;
+  /// The file of the run that was begun last, unless that is withdrawn.
+  std::string Running;
+  unsigned LastTicket = 0;
   bool Stopping = false;
   std::thread Server{[this] { serve(); }};
 };
 
-UnitResult lintText(const LintRequest &Request) {
-  Expected<Toolkit> Cuda = Toolkit::at(Request.ToolkitRoot);
-  if (!Cuda)
-    return UnitResult::skipped(toString(Cuda.takeError()));
-  Linter Alone({.CacheDirectory = defaultCacheDirectory()},
-               {.Cuda = *Cuda, .Units = {Request.Source}});
-  return Alone
-      .relint({UnitResult()}, &Alone.units().front(),
-              {{Request.Source.File, Request.Text}})
-      .front();
+void lintAgainIf(function_ref<bool(StringRef, const OpenFile &)> IsStale) {
+  OpenFile::forEach([&](StringRef File, OpenFile &Open) {
+    if (Open.Request && IsStale(File, Open) && bufferAt(File))
+      lintInBackground(Open);
+  });
 }
 
 } // namespace
 
-void lintInBackground(LintRequest Request) {
-  static RequestQueue Queue;
-  Queue.add(std::move(Request));
+void lintInBackground(OpenFile &Open) {
+  Open.Ticket = RequestQueue::get().add(*Open.Request);
 }
 
-int serveRequest(StringRef Path) {
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  ::setpriority(PRIO_PROCESS, /*who=*/0, Niceness);
-  LintRequest Request;
-  if (!decodeText(expectedToOptional(readFile(Path)).value_or(""), Request))
-    return 1;
-  return errorToBool(writeFile(Path, toText(encode(lintText(Request)))));
+void stopLinting(StringRef File) {
+  OpenFile::with(File, [&](OpenFile &Open) {
+    if (!Open.Request)
+      return;
+    RequestQueue::get().withdraw(File);
+    Open.Request.reset();
+    Open.Ticket = 0;
+    // If the edit is undone before clangd gets to it, it must still parse.
+    ++Open.Revision;
+  });
+}
+
+void lintReadersAgain(StringRef File) {
+  lintAgainIf([&](StringRef Reader, const OpenFile &Open) {
+    // What a run that has not ended reads is not known.
+    return Reader != File &&
+           (Open.Ticket != 0 || Open.Read.contains(File.str()));
+  });
+}
+
+void lintOthersAgain(StringRef Saved) {
+  lintAgainIf([&](StringRef File, const OpenFile &) { return File != Saved; });
 }
 
 } // namespace cudatidy

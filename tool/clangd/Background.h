@@ -1,32 +1,27 @@
 // The checks of a large file take many times as long as clangd's parse of an
-// edit. They then run in another process, which the next edit ends.
+// edit, and some findings need other files. Both are left to another process,
+// which the next edit ends.
 
 #ifndef CUDA_TIDY_TOOL_CLANGD_BACKGROUND_H
 #define CUDA_TIDY_TOOL_CLANGD_BACKGROUND_H
 
-#include "tool/project/Unit.h"
+#include "tool/clangd/OpenFile.h"
 
 namespace cudatidy {
 
-struct LintRequest {
-  Unit Source;
-  std::string ToolkitRoot;
-  /// Stands in for the file on disk.
-  std::string Text;
-  /// If the checks have run already: the names that other files may use. The
-  /// outcome then counts only if one does.
-  std::optional<std::string> Probed;
-};
+/// Starts a run for the Request of \p Open, in place of any earlier one. The
+/// outcome goes to \p Open, and clangd is made to parse again.
+void lintInBackground(OpenFile &Open);
 
-/// Replaces any earlier request for the file. The outcome goes to its OpenFile,
-/// and clangd is made to parse again.
-void lintInBackground(LintRequest Request);
+/// Ends the run for \p File, whose text has changed or is closed. Its next
+/// parse asks anew.
+void stopLinting(llvm::StringRef File);
 
-/// The first argument of the process that serves a request.
-inline constexpr llvm::StringLiteral ServeRequestFlag = "--cuda-tidy-request";
+/// Repeats the runs that have read \p File, which has changed.
+void lintReadersAgain(llvm::StringRef File);
 
-/// That process's main(). It writes its reply over the request in \p Path.
-int serveRequest(llvm::StringRef Path);
+/// Repeats all runs but that for \p Saved, which may have begun to matter.
+void lintOthersAgain(llvm::StringRef Saved);
 
 } // namespace cudatidy
 

@@ -1,7 +1,7 @@
 #ifndef CUDA_TIDY_TOOL_CLANGD_COMPILECOMMANDS_H
 #define CUDA_TIDY_TOOL_CLANGD_COMPILECOMMANDS_H
 
-#include "tool/clangd/Background.h"
+#include "tool/clangd/Request.h"
 #include "clang/Tooling/CompilationDatabase.h"
 
 namespace cudatidy {

@@ -8,7 +8,7 @@
 #include "tool/clangd/Findings.h"
 #include "tool/clangd/OpenFile.h"
 #include "tool/clangd/ParseWatch.h"
-#include "tool/clangd/ReparseTrigger.h"
+#include "tool/clangd/Transport.h"
 #include "tool/support/Files.h"
 #include "clang/ASTMatchers/ASTMatchFinder.h"
 #include "llvm/Support/Process.h"
@@ -39,11 +39,74 @@ std::chrono::nanoseconds timeOfThread() {
          std::chrono::nanoseconds(Used.tv_nsec);
 }
 
-bool isHalfTyped(const ParseWatch &Parse, const OpenFile &Open,
-                 StringRef File) {
-  return Open.SettledErrors &&
-         !std::ranges::includes(*Open.SettledErrors, Parse.errors()) &&
-         expectedToOptional(readFile(File)) != Parse.text();
+/// An edit may wait this many times as long for the kernels that it bears on.
+constexpr int FocusPatience = 8;
+
+/// Runs all checks on the parse.
+void checkWhole(StringRef File, const CheckConfig &Config,
+                const ParseWatch &Parse) {
+  const std::chrono::nanoseconds Start = timeOfThread();
+  ParseFindings Found = findInParse(File, Config, Parse);
+  OpenFile::with(File, [&](OpenFile &Open) {
+    Open.IsSlow = timeOfThread() - Start > patience();
+    Open.SlowKernels = std::move(Found.SlowKernels);
+    Open.Linkable = std::move(Found.Linkable);
+    // The background may have found that out during this parse.
+    if (Open.IsLinked && !Open.Answer.empty())
+      return;
+    Open.Findings = std::move(Found.Findings);
+    Open.Failure.clear();
+    Open.Answer.clear();
+    Open.Unchecked.reset();
+  });
+}
+
+/// Brings up to date the findings of the kernels that the last edits bear on.
+void checkEdited(StringRef File, const OpenFile &Before,
+                 const ParseWatch &Parse) {
+  if (!Before.Unchecked || !Before.Told)
+    return;
+  const std::chrono::nanoseconds Start = timeOfThread();
+  const KernelFocus Focus(Parse.sema(), *Before.Unchecked, Before.SlowKernels);
+  std::optional<std::vector<Finding>> Found;
+  if (!Focus.empty() && !Before.SlowEdits.contains(Focus.name()))
+    Found = findInFocus(File, Before.Config, Parse, Focus, *Before.Told);
+  OpenFile::with(File, [&](OpenFile &Open) {
+    Open.Unchecked.reset();
+    if (timeOfThread() - Start > FocusPatience * patience())
+      Open.SlowEdits.insert(Focus.name());
+    if (!Found || !Open.Answer.empty())
+      return;
+    std::erase_if(Open.Findings,
+                  [&](const Finding &Old) { return Focus.covers(Old, File); });
+    std::erase_if(*Found, [&](const Finding &New) {
+      return llvm::any_of(Open.Findings, [&](const Finding &Old) {
+        return Old.placeAndCheck() == New.placeAndCheck();
+      });
+    });
+    llvm::append_range(Open.Findings, *Found);
+  });
+}
+
+/// Leaves the rest to the background, unless that has this very request.
+void checkLater(OpenFile &Open, LintRequest Request, bool IsDeferred) {
+  Request.Source.Config = Open.Config;
+  Request.Texts[Request.Source.File] = Open.Text;
+  if (!IsDeferred && !Open.IsSlow && Open.Linkable.empty())
+    return;
+  const bool IsNew = !Open.Request || encode(*Open.Request) != encode(Request);
+  Open.Request = std::move(Request);
+  if (IsDeferred ? IsNew
+                 : Open.Linkable != Open.Probed && (IsNew || Open.Ticket == 0))
+    lintInBackground(Open);
+}
+
+/// Nothing if no background run can lint \p File.
+std::optional<LintRequest> backgroundRequestFor(StringRef File) {
+  if (!canTriggerReparse() || !llvm::sys::fs::exists(File) ||
+      !commandProblem(File).empty())
+    return std::nullopt;
+  return lintRequestFor(File);
 }
 
 class EditorCheck : public tidy::ClangTidyCheck {
@@ -64,23 +127,31 @@ private:
     const ParseWatch *Parse = ParseWatch::current();
     std::string File = realPath(Tidy.getCurrentFile());
     CheckConfig Config = checkConfigFor(File, Tidy.getOptions());
-    if (!Parse || Config.Enabled.empty())
+    if (!Parse)
       return;
 
-    bool NeedsRun = false;
     OpenFile Shown;
     OpenFile::with(File, [&](OpenFile &Open) {
       Open.follow(File, Parse->text());
-      if (!isHalfTyped(*Parse, Open, File)) {
-        Open.SettledErrors = Parse->errors();
-        NeedsRun = !std::exchange(Open.HasNews, false);
-      }
+      Open.Config = Config;
+      Open.IsHalfTyped = !Open.Typing.isWhole(File, Open.Text, Parse->errors());
       Shown = Open;
     });
-    if (NeedsRun && Parse->defersChecks())
-      runLater(Config, Shown.Text);
-    else if (NeedsRun)
-      Shown.Findings = runNow(File, Config, *Result.Context, *Parse);
+    if (Config.Enabled.empty())
+      return;
+    if (!Shown.IsHalfTyped) {
+      if (Parse->defersChecks())
+        checkEdited(File, Shown, *Parse);
+      else
+        checkWhole(File, Config, *Parse);
+      std::optional<LintRequest> Request =
+          backgroundRequestFor(Tidy.getCurrentFile());
+      OpenFile::with(File, [&](OpenFile &Open) {
+        if (Request)
+          checkLater(Open, std::move(*Request), Parse->defersChecks());
+        Shown = Open;
+      });
+    }
 
     if (!Shown.Failure.empty())
       Tidy.diag("cuda-tidy",
@@ -89,34 +160,6 @@ private:
                 "this file was not analysed: %0")
           << Shown.Failure;
     showFindings(Shown.Findings, File, *Result.SourceManager, Tidy);
-  }
-
-  void runLater(const CheckConfig &Config, StringRef Text,
-                std::optional<std::string> Probed = {}) {
-    std::optional<LintRequest> Request = lintRequestFor(Tidy.getCurrentFile());
-    if (!Request)
-      return;
-    Request->Source.Config = Config;
-    Request->Text = Text;
-    Request->Probed = std::move(Probed);
-    lintInBackground(std::move(*Request));
-  }
-
-  std::vector<Finding> runNow(StringRef File, const CheckConfig &Config,
-                              ASTContext &Context, const ParseWatch &Parse) {
-    std::chrono::nanoseconds Start = timeOfThread();
-    std::string Linkable;
-    std::vector<Finding> Found =
-        findInParse(File, Config, Context, Parse, Linkable);
-    bool IsProbed = true;
-    OpenFile::with(File, [&](OpenFile &Open) {
-      Open.Findings = Found;
-      Open.IsSlow = timeOfThread() - Start > patience();
-      IsProbed = Linkable.empty() || Linkable == Open.Probed;
-    });
-    if (!IsProbed && canTriggerReparse() && llvm::sys::fs::exists(File))
-      runLater(Config, Parse.text(), Linkable);
-    return Found;
   }
 
   tidy::ClangTidyContext &Tidy;
@@ -138,8 +181,7 @@ bool checksRunLater(StringRef File) {
   OpenFile::with(realPath(File), [&](OpenFile &Open) {
     IsSlow = Open.IsSlow || Open.IsLinked;
   });
-  return IsSlow && canTriggerReparse() && llvm::sys::fs::exists(File) &&
-         commandProblem(File).empty() && lintRequestFor(File);
+  return IsSlow && backgroundRequestFor(File);
 }
 
 } // namespace cudatidy

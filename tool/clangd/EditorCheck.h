@@ -1,9 +1,12 @@
-// To clangd, all of cuda-tidy is one check. At each parse it runs the real
-// checks, or else shows the findings that it had:
+// To clangd, all of cuda-tidy is one check. At each parse it does one of these:
 //
-// - while the file has errors that its saved text did not have, since what
-//   Clang drops around an error may be the guard that makes a kernel right;
-// - until a slow file's findings arrive from the background.
+// - It runs the real checks.
+// - If those are slow or need other files, it runs them on the kernels that
+// were
+//   edited, and shows the other findings that it had until the background has
+//   new ones.
+// - While the file is half-typed it only shows what it had, since what Clang
+//   drops around an error may be the guard that makes a kernel right.
 
 #ifndef CUDA_TIDY_TOOL_CLANGD_EDITORCHECK_H
 #define CUDA_TIDY_TOOL_CLANGD_EDITORCHECK_H

@@ -1,13 +1,17 @@
 #include "tool/clangd/Findings.h"
 
 #include "analysis/judge/Stakes.h"
+#include "analysis/syntax/Syntax.h"
 #include "checks/CudaCheck.h"
+#include "tool/clangd/WorkspaceFix.h"
 #include "tool/project/Config.h"
+#include "tool/project/FileKind.h"
 #include "tool/project/NameIndex.h"
 #include "tool/project/TidyHost.h"
 #include "tool/support/Files.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Basic/SourceManager.h"
+#include "clang/Sema/Sema.h"
 
 using namespace clang;
 
@@ -33,7 +37,17 @@ public:
       return {};
     return Sources.getComposedLoc(Known->second, Offset);
   }
-  SourceLocation at(const Place &Where) { return at(Where.File, Where.Offset); }
+
+  /// Another file is read here as saved, and in the background as it is edited.
+  /// A line is then nearer to the truth than an offset.
+  SourceLocation at(const Place &Where) {
+    if (Where.Line == 0 || Files.lookup(Where.File) == Sources.getMainFileID())
+      return at(Where.File, Where.Offset);
+    const SourceLocation Start = at(Where.File, 0);
+    return Start.isValid() ? Sources.translateLineCol(Sources.getFileID(Start),
+                                                      Where.Line, Where.Column)
+                           : Start;
+  }
 
 private:
   SourceManager &Sources;
@@ -60,14 +74,16 @@ Finding withOffsets(const tidy::ClangTidyError &Warning) {
 /// finding itself, the edits would widen what is underlined.
 void offerFix(const Finding &Found, StringRef File, Locations &Places,
               tidy::ClangTidyContext &Tidy) {
-  if (Found.Fix.empty() || llvm::any_of(Found.Fix, [&](const Edit &Change) {
-        return Change.File != File;
-      }))
+  if (Found.Fix.empty())
     return;
+  const SourceLocation Anchor = Places.at(*anchorOf(Found, File));
   DiagnosticBuilder Offer =
-      Tidy.diag(Found.Check, Places.at(File, Found.Fix.front().Offset),
-                "apply the fix of %0", DiagnosticIDs::Note);
-  Offer << Found.Check;
+      Tidy.diag(Found.Check, Anchor, "%0", DiagnosticIDs::Note);
+  Offer << titleOfFix(Found, File);
+  if (editsOtherFiles(Found, File)) {
+    Offer << FixItHint::CreateInsertion(Anchor, "");
+    return;
+  }
   for (const Edit &Change : Found.Fix)
     Offer << FixItHint::CreateReplacement(
         CharSourceRange::getCharRange(
@@ -76,25 +92,10 @@ void offerFix(const Finding &Found, StringRef File, Locations &Places,
         Change.Text);
 }
 
-} // namespace
-
-std::vector<Finding> findInParse(StringRef File, const CheckConfig &Config,
-                                 ASTContext &Context, const ParseWatch &Parse,
-                                 std::string &Linkable) {
-  TidyHost Host(Config);
-  Host.begin(Context, File);
-  const std::shared_ptr<SharedAnalysis> Shared =
-      SharedAnalysis::of(Host.context());
-  Shared->get(Context);
-  runChecks(Host, Context);
-  const Interface Offered = interfaceOf(Shared->judge());
-  for (const LinkedName &Each :
-       llvm::concat<const LinkedName>(Offered.Entries, Offered.Wanted))
-    if (Each.Header.empty() || isTestOf(Each.User, Each.Header))
-      Linkable += Each.Symbol + " ";
+std::vector<Finding> takeFindings(TidyHost &Host, StringRef File,
+                                  const ParseWatch &Parse) {
   Host.consumer().EndSourceFile();
-
-  Locations Places(Context.getSourceManager(), File);
+  Locations Places(Parse.sema().getSourceManager(), File);
   std::vector<Finding> Found;
   for (const tidy::ClangTidyError &Warning : Host.take()) {
     Finding Each = withOffsets(Warning);
@@ -103,6 +104,66 @@ std::vector<Finding> findInParse(StringRef File, const CheckConfig &Config,
         !(Where.File == File && Parse.isInBrokenFunction(Places.at(Where))))
       Found.push_back(std::move(Each));
   }
+  return Found;
+}
+
+std::string linkableNames(Judge &Verdicts) {
+  Analysis &Unit = Verdicts.unit();
+  std::vector<std::string> Names = linkableKernels(Unit);
+  for (const FunctionDecl *Kernel : Unit.foreignKernels())
+    Names.push_back(mangledName(*Kernel));
+  const Interface Offered = interfaceOf(Verdicts);
+  for (const LinkedName &Each :
+       llvm::concat<const LinkedName>(Offered.Entries, Offered.Wanted))
+    if (Each.Header.empty() || isTestOf(Each.User, Each.Header))
+      Names.push_back("call " + Each.Symbol);
+  return llvm::join(Names, " ");
+}
+
+} // namespace
+
+ParseFindings findInParse(StringRef File, const CheckConfig &Config,
+                          const ParseWatch &Parse) {
+  ASTContext &Context = Parse.sema().getASTContext();
+  TidyHost Host(Config);
+  Host.begin(Context, File);
+  const std::shared_ptr<SharedAnalysis> Shared =
+      SharedAnalysis::of(Host.context());
+  Analysis &Unit = Shared->get(Context);
+  runChecks(Host, Context);
+
+  ParseFindings Found{.Linkable = linkableNames(Shared->judge())};
+  if (isHeader(File))
+    Found.Linkable += File;
+  for (const FunctionDecl *Kernel : Unit.kernels())
+    if (const auto *Verdicts = Shared->judge().knownRemainders(*Kernel);
+        Verdicts && Verdicts->WereCostly)
+      Found.SlowKernels.insert(scopedName(*Kernel));
+  Found.Findings = takeFindings(Host, File, Parse);
+  for (Finding &Each : Found.Findings) {
+    // Only the background sees the other users of such a file.
+    if (anchorOf(Each, File) && editsOtherFiles(Each, File))
+      Found.Linkable += " " + titleOfFix(Each, File);
+    if (editsOtherFiles(Each, File))
+      Each.Fix.clear();
+  }
+  return Found;
+}
+
+std::vector<Finding> findInFocus(StringRef File, const CheckConfig &Config,
+                                 const ParseWatch &Parse,
+                                 const KernelFocus &Focus, const Links &Told) {
+  ASTContext &Context = Parse.sema().getASTContext();
+  TidyHost Host(Config);
+  Host.begin(Context, File);
+  const std::shared_ptr<SharedAnalysis> Shared =
+      SharedAnalysis::of(Host.context());
+  Shared->Linked = Told;
+  Focus.confine(*Shared);
+  runChecks(Host, Context);
+  std::vector<Finding> Found = takeFindings(Host, File, Parse);
+  for (Finding &Each : Found)
+    Each.Fix.clear();
   return Found;
 }
 
@@ -117,9 +178,7 @@ void showFindings(ArrayRef<Finding> Findings, StringRef File,
       return Where.isValid();
     };
     // clangd shows a header's finding at its first note in the open file.
-    auto IsHere = [&](const Remark &Said) { return Said.Where.File == File; };
-    if (!(IsHere(Found.Message) || llvm::any_of(Found.Notes, IsHere)) ||
-        !Show(Found.Message, DiagnosticIDs::Warning))
+    if (!anchorOf(Found, File) || !Show(Found.Message, DiagnosticIDs::Warning))
       continue;
     for (const Remark &Note : Found.Notes)
       Show(Note, DiagnosticIDs::Note);

@@ -5,13 +5,22 @@
 #define CUDA_TIDY_TOOL_CLANGD_HEADERBODIES_H
 
 #include "clang/AST/ASTConsumer.h"
+#include "llvm/ADT/ArrayRef.h"
 #include <memory>
+
+namespace clang {
+class Sema;
+} // namespace clang
 
 namespace cudatidy {
 
-/// Makes a parse pass over them after all, for a file whose checks run in the
-/// background. No check can run on the result.
+/// Makes a parse pass over those of device functions after all, for a file
+/// whose checks run in the background.
 std::unique_ptr<clang::ASTConsumer> skipHeaderBodies();
+
+/// Instantiates what was passed over of the code that \p Kernels run.
+void restoreHeaderBodies(clang::Sema &Semantics,
+                         llvm::ArrayRef<const clang::FunctionDecl *> Kernels);
 
 } // namespace cudatidy
 

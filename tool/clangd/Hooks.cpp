@@ -5,11 +5,13 @@
 // They are private to LLVM 22, and a change there can leave a hook uncalled
 // with no link error. test/clangd has a test for each.
 
+#include "tool/clangd/Background.h"
 #include "tool/clangd/CheckOptions.h"
 #include "tool/clangd/CompileCommands.h"
 #include "tool/clangd/EditorCheck.h"
+#include "tool/clangd/Hover.h"
 #include "tool/clangd/OpenFile.h"
-#include "tool/clangd/ReparseTrigger.h"
+#include "tool/clangd/Transport.h"
 #include "tool/compile/NvccCompatibility.h"
 #include "tool/support/Files.h"
 #include "clang/Basic/Version.h"
@@ -28,6 +30,9 @@ using llvm::ErrorOr;
 #define MANGLE_COMMAND "_ZNK5clang6clangd14CommandManglerclERNS_7tooling14CompileCommandEN4llvm9StringRefE"
 #define BUILD_PREAMBLE "_ZN5clang19PrecompiledPreamble5BuildERKNS_18CompilerInvocationEPKN4llvm12MemoryBufferENS_14PreambleBoundsENS4_18IntrusiveRefCntPtrINS_17DiagnosticsEngineEEENS9_INS4_3vfs10FileSystemEEESt10shared_ptrINS_22PCHContainerOperationsEEbNS4_9StringRefERNS_17PreambleCallbacksE"
 #define NEW_TRANSPORT "_ZN5clang6clangd16newJSONTransportEP8_IO_FILERN4llvm11raw_ostreamEPS4_bNS0_15JSONStreamStyleE"
+#define ADD_DRAFT "_ZN5clang6clangd10DraftStore8addDraftB5cxx11EN4llvm9StringRefES3_S3_"
+#define REMOVE_DRAFT "_ZN5clang6clangd10DraftStore11removeDraftEN4llvm9StringRefE"
+#define GET_HOVER "_ZN5clang6clangd8getHoverERNS0_9ParsedASTENS0_8PositionERKNS_6format11FormatStyleEPKNS0_11SymbolIndexE"
 // clang-format on
 
 namespace cudatidy {
@@ -129,24 +134,59 @@ buildPreamble(const CompilerInvocation &Invocation,
                             Invocation.getLangOpts().CUDA ? Keeper : Callbacks);
 }
 
-/// These stand for clangd's own types.
-struct Transport {
-  virtual ~Transport() = default;
-};
-enum class StreamStyle : int { Standard, Delimited };
-
-using NewTransport = std::unique_ptr<Transport>(std::FILE *, raw_ostream &,
-                                                raw_ostream *, bool,
-                                                StreamStyle);
+using NewTransport = std::unique_ptr<clangd::Transport>(std::FILE *,
+                                                        raw_ostream &,
+                                                        raw_ostream *, bool,
+                                                        int);
 WRAP(NewTransport, newTransport, stockNewTransport, NEW_TRANSPORT);
 
-/// Only clangd's own tests use another style than the standard one.
-std::unique_ptr<Transport> newTransport(std::FILE *In, raw_ostream &Out,
-                                        raw_ostream *Mirror, bool Pretty,
-                                        StreamStyle Style) {
-  return stockNewTransport(
-      Style == StreamStyle::Standard ? withReparseTriggers(In) : In, Out,
-      Mirror, Pretty, Style);
+std::unique_ptr<clangd::Transport> newTransport(std::FILE *In, raw_ostream &Out,
+                                                raw_ostream *Mirror,
+                                                bool Pretty, int Style) {
+  return relayTo(stockNewTransport(In, Out, Mirror, Pretty, Style));
+}
+
+using AddDraft = std::string(void *, StringRef, StringRef, StringRef);
+WRAP(AddDraft, addDraft, stockAddDraft, ADD_DRAFT);
+
+/// The whole text passes here after each edit, before it is parsed.
+std::string addDraft(void *Store, StringRef Path, StringRef Version,
+                     StringRef Text) {
+  EditorBuffer Current{.Path = Path.str(), .Text = Text.str()};
+  if (int64_t Number = 0; llvm::to_integer(Version, Number, /*Base=*/10))
+    Current.Version = Number;
+  if (const std::string File = realPath(Path);
+      noteBuffer(File, std::move(Current)))
+    stopLinting(File);
+  return stockAddDraft(Store, Path, Version, Text);
+}
+
+using RemoveDraft = void(void *, StringRef);
+WRAP(RemoveDraft, removeDraft, stockRemoveDraft, REMOVE_DRAFT);
+
+void removeDraft(void *Store, StringRef Path) {
+  const std::string File = realPath(Path);
+  forgetBuffer(File);
+  stopLinting(File);
+  OpenFile::forget(File);
+  lintReadersAgain(File);
+  stockRemoveDraft(Store, Path);
+}
+
+/// Like clangd's result it is made in the caller's memory, so its size does not
+/// matter.
+struct StockHover {
+  std::string First;
+};
+
+using GetHover = StockHover(clangd::ParsedAST &, clangd::Position, const void *,
+                            const void *);
+WRAP(GetHover, getHover, stockGetHover, GET_HOVER);
+
+StockHover getHover(clangd::ParsedAST &Parse, clangd::Position Cursor,
+                    const void *Style, const void *Index) {
+  addToHover(describeAccessesAt(Parse.getSema(), Cursor));
+  return stockGetHover(Parse, Cursor, Style, Index);
 }
 
 } // namespace cudatidy

@@ -1,11 +1,12 @@
 // cuda-tidy-clangd: clangd itself, with the checks linked in.
 
-#include "tool/clangd/Background.h"
 #include "tool/clangd/CheckOptions.h"
+#include "tool/clangd/Clangd.h"
 #include "tool/clangd/CompileCommands.h"
 #include "tool/clangd/EditorCheck.h"
 #include "tool/clangd/HeaderBodies.h"
 #include "tool/clangd/ParseWatch.h"
+#include "tool/clangd/Request.h"
 #include "tool/compile/EndOfFileChecks.h"
 #include "tool/plugin/NvccReading.h"
 #include "clang/Basic/DiagnosticLex.h"
@@ -17,8 +18,6 @@
 using namespace clang;
 
 namespace clang::clangd {
-
-int clangdMain(int Count, char **Arguments);
 
 class SymbolIndex {};
 

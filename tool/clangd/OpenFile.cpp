@@ -15,6 +15,17 @@ void OpenFile::with(StringRef File, function_ref<void(OpenFile &)> Use) {
   Use(OpenFiles[File]);
 }
 
+void OpenFile::forEach(function_ref<void(StringRef, OpenFile &)> Use) {
+  std::scoped_lock Held(OpenFilesLock);
+  for (auto &[File, Open] : OpenFiles)
+    Use(File, Open);
+}
+
+void OpenFile::forget(StringRef File) {
+  std::scoped_lock Held(OpenFilesLock);
+  OpenFiles.erase(File);
+}
+
 void OpenFile::follow(StringRef File, StringRef Edited) {
   if (Text == Edited)
     return;
@@ -39,8 +50,34 @@ void OpenFile::follow(StringRef File, StringRef Edited) {
     Shift(Each.Message);
     for_each(Each.Notes, Shift);
   }
+
+  if (Unchecked) {
+    Head = std::min<size_t>(Head, Unchecked->Begin);
+    Tail = std::min(Tail, Text.size() - Unchecked->End);
+  }
+  Unchecked = {static_cast<unsigned>(Head),
+               static_cast<unsigned>(Edited.size() - Tail)};
   Text = Edited;
-  HasNews = false;
+  Request.reset();
+  Ticket = 0;
+  Answer.clear();
+}
+
+bool OpenFile::take(LintReply Reply, std::string Digest) {
+  Ticket = 0;
+  Probed = Linkable;
+  Read = std::move(Reply.Read);
+  Told = Reply.Told ? std::make_shared<Links>(std::move(*Reply.Told)) : nullptr;
+  const bool WasLinked = std::exchange(IsLinked, Reply.IsLinked);
+  // The parse itself has then found all that there is.
+  if ((!IsSlow && !IsLinked && !WasLinked) || Digest == Answer)
+    return false;
+  Findings = std::move(Reply.Findings);
+  Failure = std::move(Reply.Failure);
+  Answer = std::move(Digest);
+  Unchecked.reset();
+  ++Revision;
+  return true;
 }
 
 } // namespace cudatidy

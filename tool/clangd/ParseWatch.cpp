@@ -59,6 +59,8 @@ ParseWatch::~ParseWatch() {
 
 const ParseWatch *ParseWatch::current() { return CurrentWatch; }
 
+Sema &ParseWatch::sema() const { return Compiler.getSema(); }
+
 bool ParseWatch::isInBrokenFunction(SourceLocation Where) const {
   if (ErrorPlaces.empty())
     return false;

@@ -6,6 +6,7 @@
 
 namespace clang {
 class CompilerInstance;
+class Sema;
 } // namespace clang
 
 namespace cudatidy {
@@ -21,6 +22,7 @@ public:
 
   /// Whether the checks must run in the background, not on this parse.
   bool defersChecks() const { return Deferred; }
+  clang::Sema &sema() const;
   /// As the editor has it.
   const std::string &text() const { return Text; }
   /// Their messages, without those of code that nvcc accepts.

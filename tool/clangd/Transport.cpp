@@ -1,96 +1,147 @@
-#include "tool/clangd/ReparseTrigger.h"
+#include "tool/clangd/Transport.h"
 
-#include "llvm/ADT/StringRef.h"
-#include "llvm/Support/FormatVariadic.h"
-#include <array>
+#include "tool/clangd/Background.h"
+#include "tool/clangd/Buffers.h"
+#include "tool/clangd/WorkspaceFix.h"
+#include "llvm/ADT/STLExtras.h"
 #include <atomic>
-#include <poll.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
+#include <mutex>
 
 using namespace llvm;
+using clang::clangd::Transport;
 
 namespace cudatidy {
 namespace {
 
-/// Whichever file is saved, clangd looks at all.
-constexpr llvm::StringLiteral SaveNotice =
-    R"({"jsonrpc":"2.0","method":"textDocument/didSave",)"
-    R"("params":{"textDocument":{"uri":"file:///"}}})";
+/// Held while clangd handles a message, since it expects one at a time.
+std::mutex HandlerLock;
+std::atomic<Transport::MessageHandler *> Handler = nullptr;
 
-std::atomic<int> Bell = -1;
+thread_local std::string HoverAddition;
 
-/// The size of the message that \p Bytes begin with, or 0 if it is not whole.
-size_t wholeMessageSize(StringRef Bytes) {
-  size_t Body = 0;
-  for (StringRef Rest = Bytes; Rest.contains('\n');) {
-    StringRef Line;
-    std::tie(Line, Rest) = Rest.split('\n');
-    if (Line.trim().empty())
-      return Body <= Rest.size() ? Bytes.size() - Rest.size() + Body : 0;
-    // clangd reports a length that is no number.
-    if (Line.consume_front("Content-Length: ") &&
-        Line.trim().getAsInteger(10, Body))
-      Body = 0;
-  }
-  return 0;
+/// What is found by following \p Keys down from \p Outer, or null.
+const json::Value &memberAt(const json::Value &Outer,
+                            ArrayRef<StringRef> Keys) {
+  static const json::Value Nothing = nullptr;
+  if (Keys.empty())
+    return Outer;
+  const json::Object *Members = Outer.getAsObject();
+  const json::Value *Inner = Members ? Members->get(Keys.front()) : nullptr;
+  return Inner ? memberAt(*Inner, Keys.drop_front()) : Nothing;
 }
 
-/// Hands on whole messages only, so that a trigger never lands inside one.
-class MessageStream {
-public:
-  explicit MessageStream(int Client) : Client(Client) {}
+std::string fileAt(const json::Value &Parameters, ArrayRef<StringRef> Keys) {
+  return fileOfUri(memberAt(Parameters, Keys).getAsString().value_or(""));
+}
 
-  ssize_t read(char *To, size_t Room) {
-    while (Ready == 0 && (Ready = wholeMessageSize(Waiting)) == 0)
-      if (ssize_t Count = receive(); Count <= 0)
-        return Count;
-    size_t Count = Waiting.copy(To, std::min(Room, Ready));
-    Waiting.erase(0, Count);
-    Ready -= Count;
-    return static_cast<ssize_t>(Count);
+void notePublished(json::Value &Parameters) {
+  constexpr int64_t ErrorSeverity = 1;
+  std::set<std::string> Errors;
+  for (json::Value &Each : *Parameters.getAsObject()->getArray("diagnostics")) {
+    json::Object &Said = *Each.getAsObject();
+    // Under WarningsAsErrors a finding is one too.
+    if (Said.getInteger("severity") == ErrorSeverity &&
+        Said.getString("source") != "clang-tidy")
+      Errors.emplace(Said.getString("message").value_or(""));
+    // The client would keep these for longer than the other files stay as is.
+    if (json::Array *Inlined = Said.getArray("codeActions"))
+      dropWorkspaceFixes(*Inlined);
   }
+  const std::string File = fileAt(Parameters, {"uri"});
+  if (noteErrors(File, memberAt(Parameters, {"version"}).getAsInteger(),
+                 Errors))
+    lintReadersAgain(File);
+}
+
+class Relay : public Transport, Transport::MessageHandler {
+public:
+  explicit Relay(std::unique_ptr<Transport> Client)
+      : Client(std::move(Client)) {}
 
 private:
-  /// Adds to Waiting. Its result is that of the system's `read`.
-  ssize_t receive() {
-    std::array<pollfd, 2> Sources{{{Client, POLLIN}, {Bell, POLLIN}}};
-    if (::poll(Sources.data(), Sources.size(), /*timeout=*/-1) < 0)
-      return -1;
-    if (eventfd_t Rings = 0;
-        Sources[1].revents != 0 && ::eventfd_read(Bell, &Rings) == 0) {
-      Waiting.insert(0, formatv("Content-Length: {0}\r\n\r\n{1}",
-                                SaveNotice.size(), SaveNotice));
-      return 1;
-    }
-    std::array<char, 1 << 16> Bytes;
-    ssize_t Count = ::read(Client, Bytes.data(), Bytes.size());
-    Waiting.append(Bytes.data(), std::max<ssize_t>(Count, 0));
-    return Count;
+  void notify(StringRef Method, Value Parameters) override {
+    if (Method == "textDocument/publishDiagnostics")
+      notePublished(Parameters);
+    Client->notify(Method, std::move(Parameters));
   }
 
-  int Client;
-  std::string Waiting;
-  /// How much of Waiting is the rest of a whole message.
-  size_t Ready = 0;
+  void call(StringRef Method, Value Parameters, Value Id) override {
+    Client->call(Method, std::move(Parameters), std::move(Id));
+  }
+
+  void reply(Value Id, Expected<Value> Result) override {
+    const std::string Addition = std::exchange(HoverAddition, "");
+    if (Result && !Addition.empty())
+      extendHover(*Result, Addition);
+    else if (json::Array *Actions = Result ? Result->getAsArray() : nullptr)
+      completeWorkspaceFixes(*Actions);
+    Client->reply(std::move(Id), std::move(Result));
+  }
+
+  Error loop(MessageHandler &Clangd) override {
+    Handler = &Clangd;
+    Error Outcome = Client->loop(*this);
+    std::scoped_lock Held(HandlerLock);
+    Handler = nullptr;
+    return Outcome;
+  }
+
+  bool onNotify(StringRef Method, Value Parameters) override {
+    if (Method == "textDocument/didSave" ||
+        Method == "workspace/didChangeWatchedFiles")
+      lintOthersAgain(fileAt(Parameters, {"textDocument", "uri"}));
+    std::scoped_lock Held(HandlerLock);
+    return Handler.load()->onNotify(Method, std::move(Parameters));
+  }
+
+  bool onCall(StringRef Method, Value Parameters, Value Id) override {
+    if (Method == "initialize")
+      if (const json::Array *Formats =
+              memberAt(Parameters, {"capabilities", "textDocument", "hover",
+                                    "contentFormat"})
+                  .getAsArray())
+        ShowsMarkdown = !Formats->empty() && Formats->front() == "markdown";
+    std::scoped_lock Held(HandlerLock);
+    return Handler.load()->onCall(Method, std::move(Parameters), std::move(Id));
+  }
+
+  bool onReply(Value Id, Expected<Value> Result) override {
+    std::scoped_lock Held(HandlerLock);
+    return Handler.load()->onReply(std::move(Id), std::move(Result));
+  }
+
+  /// The addition comes first, since an editor cuts a long hover short.
+  void extendHover(Value &Hover, std::string Text) const {
+    if (const auto Stock = memberAt(Hover, {"contents", "value"}).getAsString())
+      Text += ((ShowsMarkdown ? "\n---\n" : "\n") + *Stock).str();
+    else
+      Hover = json::Object();
+    (*Hover.getAsObject())["contents"] =
+        json::Object{{"kind", ShowsMarkdown ? "markdown" : "plaintext"},
+                     {"value", json::fixUTF8(Text)}};
+  }
+
+  std::unique_ptr<Transport> Client;
+  bool ShowsMarkdown = false;
 };
 
 } // namespace
 
-std::FILE *withReparseTriggers(std::FILE *Client) {
-  static MessageStream Messages(::fileno(Client));
-  std::FILE *Stream =
-      ::fopencookie(nullptr, "r", {.read = [](void *, char *To, size_t Room) {
-                      return Messages.read(To, Room);
-                    }});
-  if (!Stream)
-    return Client;
-  Bell = ::eventfd(0, EFD_CLOEXEC);
-  return Stream;
+std::unique_ptr<Transport> relayTo(std::unique_ptr<Transport> Client) {
+  return std::make_unique<Relay>(std::move(Client));
 }
 
-bool canTriggerReparse() { return Bell >= 0; }
+bool canTriggerReparse() { return Handler != nullptr; }
 
-void triggerReparse() { ::eventfd_write(Bell, 1); }
+void triggerReparse() {
+  std::scoped_lock Held(HandlerLock);
+  // Whichever file is saved, clangd looks at all.
+  if (Transport::MessageHandler *Clangd = Handler)
+    Clangd->onNotify(
+        "textDocument/didSave",
+        json::Object{{"textDocument", json::Object{{"uri", "file:///"}}}});
+}
+
+void addToHover(std::string Text) { HoverAddition = std::move(Text); }
 
 } // namespace cudatidy

@@ -1,22 +1,27 @@
-// clangd publishes diagnostics only in answer to its client. So when findings
-// arrive from the background, a message is slipped in among the client's.
+// Stands between clangd and its client, for what clangd cannot be made to say
+// or to hear in another way.
 
-#ifndef CUDA_TIDY_TOOL_CLANGD_REPARSETRIGGER_H
-#define CUDA_TIDY_TOOL_CLANGD_REPARSETRIGGER_H
+#ifndef CUDA_TIDY_TOOL_CLANGD_TRANSPORT_H
+#define CUDA_TIDY_TOOL_CLANGD_TRANSPORT_H
 
-#include <cstdio>
+#include "tool/clangd/Clangd.h"
+#include <memory>
 
 namespace cudatidy {
 
-/// A stream of the messages of \p Client and those of triggerReparse(). Call it
-/// once.
-std::FILE *withReparseTriggers(std::FILE *Client);
+/// Call it once.
+std::unique_ptr<clang::clangd::Transport>
+relayTo(std::unique_ptr<clang::clangd::Transport> Client);
 
-/// Whether clangd reads such a stream.
+/// Whether clangd is serving a client.
 bool canTriggerReparse();
 
-/// Makes clangd parse again each open file whose command has changed.
+/// Makes clangd parse again each open file whose command has changed: it
+/// publishes diagnostics only in answer to a message. Hold no lock.
 void triggerReparse();
+
+/// Adds \p Text to the answer that this thread is about to give to a hover.
+void addToHover(std::string Text);
 
 } // namespace cudatidy
 
