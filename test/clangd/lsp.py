@@ -166,6 +166,10 @@ class Document:
             self.server.receive()
 
     def change(self, text: str, debounce: bool = False) -> None:
+        self.send(text, debounce)
+        self.wait_until(lambda: True)
+
+    def send(self, text: str, debounce: bool) -> None:
         """With `debounce`, the server waits for more typing, as under most editors."""
         self.text = text
         self.version += 1
@@ -175,7 +179,6 @@ class Document:
             "contentChanges": [{"text": text}],
             **({} if debounce else {"wantDiagnostics": True}),
         })
-        self.wait_until(lambda: True)
 
     def save(self) -> None:
         write(self.path, self.text)

@@ -5,7 +5,7 @@ Each line of the script is one of these, with the shell's quoting:
     open FILE           replace OLD NEW     fix CHECK       save
     complete TEXT       define TEXT         type TEXT       close
     hover TEXT          offers CHECK        wait REGEX      run COMMAND
-    offered CHECK
+    offered CHECK       blink
 
 `open` also returns to a file that is open. `complete` and `define` ask at the
 end of TEXT, and `hover` at its start. `type` removes TEXT and types it again,
@@ -13,7 +13,7 @@ and prints each finding that was not there before. `offers` prints the titles
 of a finding's fixes, and `offered` first waits until there is one. `fix`
 applies the first: a file that is not open is saved at once. `save` saves those
 that are. `wait` is for diagnostics from the background, whose printed form
-matches REGEX.
+matches REGEX. `blink` makes an edit and undoes it before clangd looks.
 """
 
 import re
@@ -39,6 +39,8 @@ def printed(document: Document) -> str:
     for each in document.diagnostics:
         lines.append(f"{place(document.uri, each['range'])}: {SEVERITIES[each['severity']]}: "
                      f"{each['message']} [{each.get('code')}]")
+        if "codeDescription" in each and each["code"].startswith("cuda-"):
+            lines.append(f"with a link to {each['codeDescription']['href']}")
         for note in each.get("relatedInformation", []):
             where = note["location"]
             lines.append(f"{place(where['uri'], where['range'])}: note: {note['message']}")
@@ -104,6 +106,9 @@ def perform(document: Document, verb: str, arguments: list[str]) -> None:
                 document.wait_until(lambda: bool(re.search(pattern, printed(document))))
             finally:
                 print(printed(document))
+        case "blink", []:
+            document.send(document.text + " ", debounce=True)
+            document.change(document.text[:-1], debounce=True)
         case "save", []:
             for each in document.server.documents.values():
                 each.save()

@@ -134,6 +134,7 @@ private:
     OpenFile::with(File, [&](OpenFile &Open) {
       Open.follow(File, Parse->text());
       Open.Config = Config;
+      Open.Errors = Parse->errorSpans();
       Open.IsHalfTyped = !Open.Typing.isWhole(File, Open.Text, Parse->errors());
       Shown = Open;
     });

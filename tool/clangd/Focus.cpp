@@ -94,6 +94,14 @@ bool KernelFocus::hasDeviceCode() const {
   });
 }
 
+bool KernelFocus::meets(TextSpan Stretch) const {
+  return llvm::any_of(Written, [&](const FunctionDecl *Function) {
+    return TextSpan::of(Function->getSourceRange(),
+                        Semantics.getSourceManager())
+        ->meets(Stretch);
+  });
+}
+
 std::string KernelFocus::name() const {
   std::string Names;
   for (const FunctionDecl *Function : Written)

@@ -40,6 +40,8 @@ public:
   bool empty() const { return Inside.empty(); }
   /// Whether a kernel runs one of those functions.
   bool hasDeviceCode() const;
+  /// Whether one of those functions has a part of \p Stretch.
+  bool meets(TextSpan Stretch) const;
   /// The names of those functions.
   std::string name() const;
 

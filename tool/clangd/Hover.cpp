@@ -48,7 +48,8 @@ std::vector<HoveredAccess> accessesAt(unsigned Offset, Analysis &Unit) {
     for (const Access &Made : Kernel.Accesses)
       if (const auto Closeness =
               closenessOf(Made, Offset, Unit.context().getSourceManager());
-          Closeness && Made.Kind != AccessKind::Promise)
+          Closeness && Made.Kind != AccessKind::Promise &&
+          !Made.Expression->containsErrors())
         ByCloseness[*Closeness].push_back({&Kernel, &Made});
   }
   return ByCloseness.empty() ? std::vector<HoveredAccess>()
@@ -62,13 +63,14 @@ std::string nameOfBuffer(Term Base) {
                                               : "the buffer";
 }
 
-std::string describeWidth(const Access &Made) {
+std::string describeWidth(const Access &Made, const PrintingPolicy &Policy) {
   constexpr std::array Kinds = {"Load", "Store", "Atomic"};
   std::string Text = Kinds[llvm::to_underlying(Made.Kind)];
   if (Made.Bytes != 0)
     Text += " of " + counted(Made.Bytes, "byte");
   if (!Made.Type.isNull())
-    Text += " (" + asCode(Made.Type.getUnqualifiedType().getAsString()) + ")";
+    Text +=
+        " (" + asCode(Made.Type.getUnqualifiedType().getAsString(Policy)) + ")";
   return Text;
 }
 
@@ -173,7 +175,8 @@ std::string describeAll(ArrayRef<HoveredAccess> All, Analysis &Unit) {
       Widths;
   for (const auto &[Kernel, Made] : All.take_front(MaxAccessesJudged)) {
     auto &Alike = Widths[describeShape(*Made, shapeOf(Unit, *Kernel, *Made))];
-    if (std::string Width = describeWidth(*Made);
+    if (std::string Width =
+            describeWidth(*Made, Unit.context().getPrintingPolicy());
         !llvm::is_contained(Alike, Width))
       Alike.push_back(std::move(Width));
   }
@@ -199,12 +202,14 @@ std::string describeAccessesAt(Sema &Semantics, clangd::Position Cursor) {
     return {};
   CheckConfig Config;
   std::shared_ptr<const Links> Told;
+  std::vector<TextSpan> Errors;
   std::optional<size_t> Offset;
   OpenFile::with(realPath(Main->getName()), [&](OpenFile &Open) {
     if (Open.IsHalfTyped || Open.Config.Enabled.empty())
       return;
     Config = Open.Config;
     Told = Open.Told;
+    Errors = Open.Errors;
     Offset = llvm::expectedToOptional(clangd::positionToOffset(
         Open.Text, Cursor, /*AllowPastEndOfLine=*/false));
   });
@@ -212,7 +217,8 @@ std::string describeAccessesAt(Sema &Semantics, clangd::Position Cursor) {
     return {};
   const auto Point = static_cast<unsigned>(*Offset);
   const KernelFocus Focus(Semantics, {Point, Point});
-  if (!Focus.hasDeviceCode())
+  if (!Focus.hasDeviceCode() ||
+      llvm::any_of(Errors, [&](TextSpan Error) { return Focus.meets(Error); }))
     return {};
   TidyHost Host(Config);
   SharedAnalysis Shared(Host.context());

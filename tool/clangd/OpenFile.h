@@ -20,6 +20,7 @@ struct OpenFile {
   std::string Failure;
   TypingWatch Typing;
   bool IsHalfTyped = false;
+  std::vector<TextSpan> Errors;
   /// The part of Text that has changed since any check has looked.
   std::optional<TextSpan> Unchecked;
 

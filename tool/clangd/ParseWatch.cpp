@@ -61,6 +61,14 @@ const ParseWatch *ParseWatch::current() { return CurrentWatch; }
 
 Sema &ParseWatch::sema() const { return Compiler.getSema(); }
 
+std::vector<TextSpan> ParseWatch::errorSpans() const {
+  std::vector<TextSpan> Spans;
+  for (const SourceLocation Where : ErrorPlaces)
+    if (const auto Text = TextSpan::of(Where, Compiler.getSourceManager()))
+      Spans.push_back(*Text);
+  return Spans;
+}
+
 bool ParseWatch::isInBrokenFunction(SourceLocation Where) const {
   if (ErrorPlaces.empty())
     return false;

@@ -1,6 +1,7 @@
 #ifndef CUDA_TIDY_TOOL_CLANGD_PARSEWATCH_H
 #define CUDA_TIDY_TOOL_CLANGD_PARSEWATCH_H
 
+#include "tool/clangd/Focus.h"
 #include "tool/plugin/DiagnosticFilter.h"
 #include <set>
 
@@ -27,6 +28,8 @@ public:
   const std::string &text() const { return Text; }
   /// Their messages, without those of code that nvcc accepts.
   const std::set<std::string> &errors() const { return Errors; }
+  /// Those of them that are in the open file.
+  std::vector<TextSpan> errorSpans() const;
   /// Whether the function around \p Where has an error.
   bool isInBrokenFunction(clang::SourceLocation Where) const;
 

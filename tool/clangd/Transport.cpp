@@ -3,6 +3,7 @@
 #include "tool/clangd/Background.h"
 #include "tool/clangd/Buffers.h"
 #include "tool/clangd/WorkspaceFix.h"
+#include "tool/project/Config.h"
 #include "llvm/ADT/STLExtras.h"
 #include <atomic>
 #include <mutex>
@@ -34,7 +35,7 @@ std::string fileAt(const json::Value &Parameters, ArrayRef<StringRef> Keys) {
   return fileOfUri(memberAt(Parameters, Keys).getAsString().value_or(""));
 }
 
-void notePublished(json::Value &Parameters) {
+void reviewDiagnostics(json::Value &Parameters) {
   constexpr int64_t ErrorSeverity = 1;
   std::set<std::string> Errors;
   for (json::Value &Each : *Parameters.getAsObject()->getArray("diagnostics")) {
@@ -43,6 +44,9 @@ void notePublished(json::Value &Parameters) {
     if (Said.getInteger("severity") == ErrorSeverity &&
         Said.getString("source") != "clang-tidy")
       Errors.emplace(Said.getString("message").value_or(""));
+    // clangd makes up a link to clang-tidy's manual, which lacks these checks.
+    if (is_contained(checkNames(), Said.getString("code").value_or("")))
+      Said.erase("codeDescription");
     // The client would keep these for longer than the other files stay as is.
     if (json::Array *Inlined = Said.getArray("codeActions"))
       dropWorkspaceFixes(*Inlined);
@@ -61,7 +65,7 @@ public:
 private:
   void notify(StringRef Method, Value Parameters) override {
     if (Method == "textDocument/publishDiagnostics")
-      notePublished(Parameters);
+      reviewDiagnostics(Parameters);
     Client->notify(Method, std::move(Parameters));
   }
 
