@@ -126,7 +126,7 @@ class Server:
         changes = dict(edit.get("changes", {}))
         for each in edit.get("documentChanges", []):
             uri, version = each["textDocument"]["uri"], each["textDocument"]["version"]
-            if version not in (None, self.documents[uri].version if uri in self.documents else None):
+            if version != (self.documents[uri].version if uri in self.documents else None):
                 raise ValueError(f"the edit is for another version: {each}")
             changes[uri] = each["edits"]
         return {path_of(uri): apply_edits(

@@ -159,9 +159,18 @@ std::vector<Finding> findInFocus(StringRef File, const CheckConfig &Config,
   const std::shared_ptr<SharedAnalysis> Shared =
       SharedAnalysis::of(Host.context());
   Shared->Linked = Told;
-  Focus.confine(*Shared);
+  Analysis &Unit = Focus.confine(*Shared);
   runChecks(Host, Context);
   std::vector<Finding> Found = takeFindings(Host, File, Parse);
+  auto LeavesRemainder = [&](const FunctionDecl *Kernel) {
+    const RemainderVerdicts *Verdicts =
+        Shared->judge().knownRemainders(*Kernel);
+    return Verdicts && !Verdicts->Refuted.empty();
+  };
+  // Another launch may take it.
+  if (llvm::any_of(Unit.kernels(), LeavesRemainder) &&
+      Focus.revealOtherLaunches())
+    return findInFocus(File, Config, Parse, Focus, Told);
   for (Finding &Each : Found)
     Each.Fix.clear();
   return Found;

@@ -65,14 +65,17 @@ KernelFocus::KernelFocus(Sema &Semantics, TextSpan Stretch,
   const bool HasHost = !llvm::all_of(Written, [](const FunctionDecl *Function) {
     return isKernel(*Function);
   });
+  // An edited launch may be of a header's template.
+  if (HasHost)
+    restoreHeaderBodies(Semantics, Written);
   Analysis Whole(Semantics.getASTContext());
+  const CallIndex &Index = Whole.tracing().Index;
   auto IsAffected = [&](const FunctionDecl *Kernel) {
     CallIndex::Functions Seed;
     Seed.insert(Kernel->getCanonicalDecl());
     if (IsWritten(Kernel) || Slow.contains(scopedName(*Kernel)))
       return IsWritten(Kernel);
-    return (HasHost &&
-            llvm::any_of(Whole.tracing().Index.leadingTo(Seed), IsWritten)) ||
+    return (HasHost && llvm::any_of(Index.leadingTo(Seed), IsWritten)) ||
            (HasHelper &&
             findCalledNode(Kernel->getBody(), [&](const Stmt *Node) {
               return IsWritten(calleeOf(Node));
@@ -86,6 +89,13 @@ KernelFocus::KernelFocus(Sema &Semantics, TextSpan Stretch,
   for (const FunctionDecl *Kernel : Whole.kernels())
     (Patterns.contains(patternOf(*Kernel)) ? Inside : Outside)
         .push_back(Kernel);
+
+  CallIndex::Functions Leading;
+  for (const FunctionDecl *Kernel : Inside)
+    Leading.insert(Kernel->getCanonicalDecl());
+  Leading = Index.leadingTo(std::move(Leading));
+  for (const FunctionDecl *Host : Index.leadingToTargets())
+    (Leading.contains(Host) ? Launchers : OtherLaunchers).push_back(Host);
 }
 
 bool KernelFocus::hasDeviceCode() const {
@@ -111,6 +121,9 @@ std::string KernelFocus::name() const {
 
 Analysis &KernelFocus::confine(SharedAnalysis &Shared) const {
   restoreHeaderBodies(Semantics, Inside);
+  restoreHeaderBodies(Semantics, Launchers,
+                      llvm::to_vector(llvm::concat<const FunctionDecl *const>(
+                          OtherLaunchers, Outside, Inside)));
   // An analysis lists the kernels that have a body when it is made.
   std::vector<std::pair<FunctionDecl *, Stmt *>> Hidden;
   for (const FunctionDecl *Kernel : Outside) {
@@ -127,6 +140,12 @@ Analysis &KernelFocus::confine(SharedAnalysis &Shared) const {
     Kernel->setHasSkippedBody(false);
   }
   return Confined;
+}
+
+bool KernelFocus::revealOtherLaunches() const {
+  return restoreHeaderBodies(
+      Semantics, llvm::to_vector(llvm::concat<const FunctionDecl *const>(
+                     OtherLaunchers, Outside)));
 }
 
 bool KernelFocus::covers(const Finding &Found, StringRef File) const {

@@ -49,12 +49,20 @@ public:
   /// launched on the same buffer.
   Analysis &confine(SharedAnalysis &Shared) const;
 
+  /// Launches that are made apart from those of these kernels may be hidden in
+  /// a header's template. Brings them to light, and returns whether there was
+  /// any such code.
+  bool revealOtherLaunches() const;
+
   /// Whether \p Found, as \p File shows it, is about these kernels alone.
   bool covers(const Finding &Found, llvm::StringRef File) const;
 
 private:
   clang::Sema &Semantics;
   std::vector<const clang::FunctionDecl *> Written, Inside, Outside;
+  /// The host functions that lead to Inside, and those that lead only
+  /// elsewhere.
+  std::vector<const clang::FunctionDecl *> Launchers, OtherLaunchers;
 };
 
 } // namespace cudatidy

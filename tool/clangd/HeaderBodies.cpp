@@ -1,7 +1,6 @@
 #include "tool/clangd/HeaderBodies.h"
 
 #include "tool/compile/NvccCompatibility.h"
-#include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Sema/Scope.h"
 #include "clang/Sema/Sema.h"
@@ -16,8 +15,6 @@ namespace {
 FunctionDecl *skippablePatternOf(const FunctionDecl &Instance) {
   FunctionDecl *Pattern = Instance.getTemplateInstantiationPattern();
   return Pattern && Pattern->isFromASTFile() &&
-                 Pattern->hasAttr<CUDADeviceAttr>() &&
-                 !Pattern->hasAttr<CUDAHostAttr>() &&
                  Pattern->doesThisDeclarationHaveABody() &&
                  !Pattern->isConstexpr() &&
                  !Pattern->getReturnType()->getContainedDeducedType() &&
@@ -49,9 +46,9 @@ struct CalleeCollector : DynamicRecursiveASTVisitor {
     add(Made->getConstructor()->getParent()->getDestructor());
     return add(Made->getConstructor());
   }
-  bool add(Decl *Named) {
-    if (auto *Function = dyn_cast_if_present<FunctionDecl>(Named))
-      Found.insert(Function);
+  bool add(const Decl *Named) {
+    if (const auto *Function = dyn_cast_if_present<FunctionDecl>(Named))
+      Found.insert(const_cast<FunctionDecl *>(Function->getCanonicalDecl()));
     return true;
   }
 };
@@ -62,8 +59,8 @@ std::unique_ptr<ASTConsumer> skipHeaderBodies() {
   return std::make_unique<HeaderBodySkipper>();
 }
 
-void restoreHeaderBodies(Sema &Semantics,
-                         ArrayRef<const FunctionDecl *> Kernels) {
+bool restoreHeaderBodies(Sema &Semantics, ArrayRef<const FunctionDecl *> Roots,
+                         ArrayRef<const FunctionDecl *> Avoided) {
   // The parser has taken its scope away, in which builtins are declared.
   DiagnosticsEngine &Engine = Semantics.getDiagnostics();
   Scope Outermost(nullptr, Scope::DeclScope, Engine);
@@ -73,13 +70,18 @@ void restoreHeaderBodies(Sema &Semantics,
   Engine.setSuppressAllDiagnostics(true);
 
   CalleeCollector Callees;
-  for (const FunctionDecl *Kernel : Kernels)
-    Callees.add(const_cast<FunctionDecl *>(Kernel));
+  for (const FunctionDecl *Function : Avoided)
+    Callees.add(Function);
+  size_t Next = Callees.Found.size();
+  for (const FunctionDecl *Function : Roots)
+    Callees.add(Function);
+  bool HasRestored = false;
   // The list grows as it is read.
-  for (size_t Next = 0; Next < Callees.Found.size(); ++Next) {
+  for (; Next < Callees.Found.size(); ++Next) {
     FunctionDecl *Function = Callees.Found[Next];
     if (FunctionDecl *Pattern = skippablePatternOf(*Function);
         Pattern && Function->hasSkippedBody()) {
+      HasRestored = true;
       Pattern->setHasSkippedBody(false);
       Function->setHasSkippedBody(false);
       Function->setWillHaveBody(false);
@@ -91,6 +93,7 @@ void restoreHeaderBodies(Sema &Semantics,
       Callees.TraverseDecl(Definition);
   }
   Engine.setSuppressAllDiagnostics(Suppressed);
+  return HasRestored;
 }
 
 } // namespace cudatidy

@@ -14,13 +14,15 @@ class Sema;
 
 namespace cudatidy {
 
-/// Makes a parse pass over those of device functions after all, for a file
-/// whose checks run in the background.
+/// Makes a parse pass over them after all, for a file whose checks run in the
+/// background.
 std::unique_ptr<clang::ASTConsumer> skipHeaderBodies();
 
-/// Instantiates what was passed over of the code that \p Kernels run.
-void restoreHeaderBodies(clang::Sema &Semantics,
-                         llvm::ArrayRef<const clang::FunctionDecl *> Kernels);
+/// Instantiates what was passed over of the code that \p Roots name, however
+/// indirectly, except by way of \p Avoided. Returns whether there was any.
+bool restoreHeaderBodies(
+    clang::Sema &Semantics, llvm::ArrayRef<const clang::FunctionDecl *> Roots,
+    llvm::ArrayRef<const clang::FunctionDecl *> Avoided = {});
 
 } // namespace cudatidy
 

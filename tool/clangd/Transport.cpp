@@ -24,11 +24,14 @@ thread_local std::string HoverAddition;
 const json::Value &memberAt(const json::Value &Outer,
                             ArrayRef<StringRef> Keys) {
   static const json::Value Nothing = nullptr;
-  if (Keys.empty())
-    return Outer;
-  const json::Object *Members = Outer.getAsObject();
-  const json::Value *Inner = Members ? Members->get(Keys.front()) : nullptr;
-  return Inner ? memberAt(*Inner, Keys.drop_front()) : Nothing;
+  const json::Value *Inner = &Outer;
+  for (const StringRef Key : Keys) {
+    const json::Object *Members = Inner->getAsObject();
+    Inner = Members ? Members->get(Key) : nullptr;
+    if (!Inner)
+      return Nothing;
+  }
+  return *Inner;
 }
 
 std::string fileAt(const json::Value &Parameters, ArrayRef<StringRef> Keys) {

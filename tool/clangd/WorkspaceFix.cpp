@@ -135,7 +135,8 @@ bool complete(const StandIn &Blank, StringRef Title) {
 
   std::map<std::string, EditorBuffer> Texts;
   for (const auto &[File, Digest] : Read) {
-    if (digest((Texts[File] = currentText(File)).Text) != Digest) {
+    Texts[File] = currentText(File);
+    if (digest(Texts[File].Text) != Digest) {
       lintReadersAgain(File);
       return false;
     }
