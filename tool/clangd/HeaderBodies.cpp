@@ -1,9 +1,11 @@
 #include "tool/clangd/HeaderBodies.h"
 
 #include "tool/compile/NvccCompatibility.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Sema/Scope.h"
 #include "clang/Sema/Sema.h"
+#include "clang/Sema/SemaConsumer.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -23,11 +25,61 @@ FunctionDecl *skippablePatternOf(const FunctionDecl &Instance) {
              : nullptr;
 }
 
-class HeaderBodySkipper : public ASTConsumer {
-  void HandleCXXImplicitFunctionInstantiation(FunctionDecl *Instance) override {
-    if (FunctionDecl *Pattern = skippablePatternOf(*Instance))
-      Pattern->setHasSkippedBody();
+/// Stops at a class or a function that the preamble does not have.
+struct OwnArgumentFinder : DynamicRecursiveASTVisitor {
+  bool VisitTagType(TagType *Type) override {
+    return Type->getDecl()->isFromASTFile();
   }
+  bool TraverseTemplateArgument(const TemplateArgument &Argument) override {
+    if (Argument.getKind() == TemplateArgument::Declaration)
+      return Argument.getAsDecl()->isFromASTFile();
+    if (Argument.getKind() == TemplateArgument::Template)
+      return false;
+    return DynamicRecursiveASTVisitor::TraverseTemplateArgument(Argument);
+  }
+};
+
+/// Whether \p Instance may call host code of the open file, or launch one of
+/// its kernels, that its caller does not name.
+bool mayLeadBack(const FunctionDecl &Instance) {
+  if (Instance.hasAttr<CUDAGlobalAttr>() ||
+      (Instance.hasAttr<CUDADeviceAttr>() && !Instance.hasAttr<CUDAHostAttr>()))
+    return false;
+  for (const DeclContext *Around = &Instance; Around;
+       Around = Around->getParent()) {
+    const TemplateArgumentList *Arguments = nullptr;
+    if (const auto *Function = dyn_cast<FunctionDecl>(Around))
+      Arguments = Function->getTemplateSpecializationArgs();
+    else if (const auto *Class =
+                 dyn_cast<ClassTemplateSpecializationDecl>(Around))
+      Arguments = &Class->getTemplateArgs();
+    if (Arguments &&
+        !OwnArgumentFinder().TraverseTemplateArguments(Arguments->asArray()))
+      return true;
+  }
+  return false;
+}
+
+/// The calls between the functions of the open file must all stay in sight.
+class HeaderBodySkipper : public SemaConsumer {
+  void InitializeSema(Sema &Given) override { Semantics = &Given; }
+
+  void HandleCXXImplicitFunctionInstantiation(FunctionDecl *Instance) override {
+    FunctionDecl *Pattern = skippablePatternOf(*Instance);
+    if (!Pattern)
+      return;
+    // This holds for all of its instances.
+    Pattern->setHasSkippedBody();
+    if (mayLeadBack(*Instance))
+      Needed.push_back(Instance);
+  }
+
+  void HandleTranslationUnit(ASTContext &) override {
+    restoreHeaderBodies(*Semantics, std::exchange(Needed, {}));
+  }
+
+  Sema *Semantics = nullptr;
+  std::vector<const FunctionDecl *> Needed;
 };
 
 struct CalleeCollector : DynamicRecursiveASTVisitor {
