@@ -324,4 +324,10 @@ Term forEachConstant(Term Choice, llvm::function_ref<Term(int64_t)> Change) {
   return select(Arms[0], IfTrue, On(Arms[2]));
 }
 
+bool mentionsAll(Term Value, Term Part) {
+  return Value && llvm::all_of(Part.symbols(), [&](Term Symbol) {
+           return Value.mentions(Symbol);
+         });
+}
+
 } // namespace cudatidy

@@ -19,6 +19,9 @@ Term findPart(Term Value, llvm::function_ref<bool(Term)> Matches);
 /// Whether \p Value mentions \p Symbol, or a symbol that was computed from it.
 bool dependsOn(Term Value, Term Symbol);
 
+/// Whether \p Value, which may be no term, mentions each symbol of \p Part.
+bool mentionsAll(Term Value, Term Part);
+
 /// Whether \p Value mentions a symbol of the kind \p Kind.
 bool mentionsKind(Term Value, SymbolKind Kind);
 

@@ -13,12 +13,6 @@ namespace {
 /// An unknown of the host, such as a count of multiprocessors, must not decide.
 constexpr std::array<int64_t, 2> UnknownValues = {16, 1024};
 
-bool mentionsAll(Term Value, Term Part) {
-  return Value && llvm::all_of(Part.symbols(), [&](Term Symbol) {
-           return Value.mentions(Symbol);
-         });
-}
-
 /// Whether \p Value is computed from the product with which \p Part ends.
 bool isFedBy(Term Value, Term Part) {
   auto Has = [&](const Summand &Product) {
@@ -32,22 +26,6 @@ bool isFedBy(Term Value, Term Part) {
   return Value && llvm::any_of(Part.summands(), [&](const Summand &Product) {
            return Product.Monomial.kind() == TermKind::Product && Has(Product);
          });
-}
-
-const ValueDecl *wideDeclarationOf(Term Symbol) {
-  const ValueDecl *Named = Symbol.symbol()->Declaration;
-  return Named && isWrittenWide(*Named) ? Named : nullptr;
-}
-
-/// The cast or the assignment that \p Use is widened for, if there is one.
-const WidthEvent *lateCastOf(const WidthEvent &Use, ArrayRef<WidthEvent> All) {
-  const WidthEvent *Next = &Use + 1;
-  return Use.Role == WidthRole::Widened && Next != All.end() &&
-                 Next->Role == WidthRole::Held && Next->Value == Use.Value &&
-                 Next->Expression->IgnoreParenImpCasts() ==
-                     Use.Expression->IgnoreParenImpCasts()
-             ? Next
-             : nullptr;
 }
 
 /// The addition that takes the index of loop \p Number to its next value.
@@ -116,11 +94,11 @@ class OverflowJudge {
 public:
   OverflowJudge(LaunchContext &Run, OverflowVerdicts &Found)
       : Run(Run), Kernel(Run.kernel()), Start(*Run.launch()),
-        OnHost(Start.Trace->Widths), Found(Found) {}
+        OnHost(Start.Trace->Widths), Found(Found), Signs(Run) {}
 
   void run() {
     const auto First = llvm::find_if(Kernel.Accesses, isWorthJudging);
-    if (First == Kernel.Accesses.end() || !mayShowIntent())
+    if (First == Kernel.Accesses.end() || !Signs.mayShowIntent())
       return;
     collectLimits();
     judgeHost(*First);
@@ -139,38 +117,6 @@ public:
   }
 
 private:
-  /// Other files do not tell how they computed a size.
-  Term allocatedBytes(Term Pointer) const {
-    const Term Base = baseOf(Pointer);
-    return Base && Base.symbol()->Memory.Where == Storage::Allocated &&
-                   Start.Trace->Root && Start.Trace->Callers.empty()
-               ? Base.symbol()->Memory.Bytes
-               : Term();
-  }
-
-  bool mayShowIntent() {
-    auto IsHeld = [](const WidthEvent &Each) {
-      return Each.Role == WidthRole::Held;
-    };
-    return llvm::any_of(Kernel.Widths, IsHeld) ||
-           llvm::any_of(OnHost, IsHeld) ||
-           llvm::any_of(Start.Grid,
-                        [](Term Extent) {
-                          return llvm::any_of(Extent.symbols(),
-                                              wideDeclarationOf);
-                        }) ||
-           llvm::any_of(Kernel.Parameters, [&](const Parameter &Formal) {
-             const Term Passed = Run.bind(Formal.Symbol);
-             return isWide(Formal) || allocatedBytes(Passed) ||
-                    llvm::any_of(Passed.symbols(), wideDeclarationOf);
-           });
-  }
-
-  static bool isWide(const Parameter &Formal) {
-    return isKind(Formal.Symbol, SymbolKind::Input) &&
-           Formal.Symbol.highest() == INT64_MAX;
-  }
-
   /// Whether \p Noted cuts a 64-bit variable as the launch passes it.
   bool cutsArgument(const WidthEvent &Noted) const {
     const auto *Site = dyn_cast_if_present<CallExpr>(Start.Expression);
@@ -197,7 +143,7 @@ private:
       const Term Passed = Run.bind(Formal.Symbol);
       if (const Term Base = baseOf(Passed)) {
         Limit(Possible, Base.symbol()->Memory.Bytes, Arch.LargestAllocation);
-        if (const Term Bytes = allocatedBytes(Passed))
+        if (const Term Bytes = Signs.allocatedBytes(Passed))
           Launched.push_back(Bytes);
       } else if (isKind(Formal.Symbol, SymbolKind::Input)) {
         Limit(Passable, Passed, Formal.Symbol.highest());
@@ -320,88 +266,6 @@ private:
     });
   }
 
-  /// Something of 64 bits that is as large as \p Wanted's value.
-  std::optional<Intent> findWideValue(const Growth &Wanted, Valuation &Values,
-                                      bool OnlyOnHost) {
-    const int64_t Needed =
-        std::min(Values(Wanted.Value).value_or(0), Wanted.Limit);
-    auto Suffices = [&](Term Value) {
-      return Values(Value) >= Needed &&
-             Values(Value) <= Kernel.Arch->LargestAllocation &&
-             (OnlyOnHost ? mentionsAll(Value, Wanted.Value)
-                         : Value.constant() || mentionsIndex(Value) ||
-                               mentionsKind(Value, SymbolKind::Input));
-    };
-    auto Shown = [&](const ValueDecl &Named, Term Value) {
-      return Intent{Intent::Sign::WideValue, Named.getLocation(),
-                    Named.getNameAsString(), Values(Value).value_or(0)};
-    };
-    for (const Parameter &Formal : Kernel.Parameters)
-      if (const Term Passed = Run.bind(Formal.Symbol);
-          isWide(Formal) && Suffices(Passed))
-        return Shown(*Formal.Declaration, Passed);
-    for (const WidthEvent &Noted : llvm::concat<const WidthEvent>(
-             OnlyOnHost ? ArrayRef<WidthEvent>() : ArrayRef(Kernel.Widths),
-             OnHost))
-      if (Noted.Variable && Suffices(Run.bind(Noted.Value)))
-        return Shown(*Noted.Variable, Run.bind(Noted.Value));
-    for (Term Size : Wanted.Sizes)
-      if (wideDeclarationOf(Size) && Suffices(Size))
-        return Shown(*wideDeclarationOf(Size), Size);
-    return std::nullopt;
-  }
-
-  std::optional<Intent> findAllocation(Term Pointer, Valuation &Values) const {
-    const Term Bytes = allocatedBytes(Pointer);
-    if (!Bytes)
-      return std::nullopt;
-    const Symbol &Buffer = *baseOf(Pointer).symbol();
-    return Intent{Intent::Sign::Allocation, Buffer.Location, Buffer.Name,
-                  valueOf(Values, Bytes).value_or(0)};
-  }
-
-  /// A length of 64 bits that \p Use, or the range of its indices, is made
-  /// from.
-  std::optional<Intent> findWideFactor(const WidthEvent &Use,
-                                       const Access &Made, Valuation &Values) {
-    auto Shown = [&](const ValueDecl &Named, Term Value) {
-      return Intent{Intent::Sign::WideFactor, Named.getLocation(),
-                    Named.getNameAsString(),
-                    valueOf(Values, Value).value_or(0)};
-    };
-    auto Bounds = [&](Term Symbol) {
-      return llvm::any_of(Made.Guard, [&](Term Test) {
-        return Test.mentions(Symbol) &&
-               llvm::any_of(Use.Value.symbols(), [&](Term Index) {
-                 return isIndex(Index) && Test.mentions(Index);
-               });
-      });
-    };
-    for (const Parameter &Formal : Kernel.Parameters) {
-      const Term Passed = Run.bind(Formal.Symbol);
-      if (isWide(Formal) && !Passed.constant() &&
-          (Use.Value.mentions(Formal.Symbol) || Bounds(Formal.Symbol)))
-        return Shown(*Formal.Declaration, Passed);
-    }
-    for (Term Index : Use.Value.symbols()) {
-      const Term Factor =
-          isKind(Index, SymbolKind::BlockIdx) ? Run.extentOf(Index) : Term();
-      if (!Factor || Factor.constant())
-        continue;
-      if (Factor.symbol() && wideDeclarationOf(Factor))
-        return Shown(*wideDeclarationOf(Factor), Factor);
-      for (const WidthEvent &Noted : OnHost)
-        if (Noted.Variable && Noted.Value == Factor)
-          return Shown(*Noted.Variable, Factor);
-    }
-    return std::nullopt;
-  }
-
-  static Intent lateCast(const WidthEvent &Cast, int64_t Value) {
-    return {Intent::Sign::LateCast, Cast.Expression->getBeginLoc(),
-            Cast.Variable ? Cast.Variable->getNameAsString() : "", Value};
-  }
-
   bool isKnown(const WidthEvent &Cause) const {
     return llvm::any_of(Found.Refuted, [&](const Overflow &Other) {
       return Other.Cause->Expression == Cause.Expression;
@@ -485,13 +349,13 @@ private:
       return;
     std::optional<Intent> Meant;
     if (Cast)
-      Meant = lateCast(*Cast, Value);
+      Meant = IntentFinder::lateCast(*Cast, Value);
     if (!Meant)
-      Meant = findAllocation(Run.bind(Made.Address.Value), *Values);
+      Meant = Signs.findAllocation(Run.bind(Made.Address.Value), *Values);
     if (!Meant)
-      Meant = findWideValue(Wanted, *Values, /*OnlyOnHost=*/false);
+      Meant = Signs.findWideValue(Wanted, *Values, /*OnlyOnHost=*/false);
     if (!Meant)
-      Meant = findWideFactor(Use, Made, *Values);
+      Meant = Signs.findWideFactor(Use, Made, *Values);
     if (Meant)
       report({.Kind = Kind,
               .Where = occurrenceOf(Made),
@@ -572,15 +436,15 @@ private:
       Fault.Use = Use;
       for (const WidthEvent &Between : ArrayRef(&Cause, Use))
         Fault.Large.insert(Between.Expression);
-      return lateCast(*lateCastOf(*Use, OnHost), Value);
+      return IntentFinder::lateCast(*lateCastOf(*Use, OnHost), Value);
     }
     if (std::optional<Intent> Meant =
-            findWideValue(Wanted, Values, /*OnlyOnHost=*/true))
+            Signs.findWideValue(Wanted, Values, /*OnlyOnHost=*/true))
       return Meant;
     for (const Parameter &Formal : Kernel.Parameters)
       if (const Term Passed = Run.bind(Formal.Symbol);
-          isFedBy(allocatedBytes(Passed), Cause.Value))
-        return findAllocation(Passed, Values);
+          isFedBy(Signs.allocatedBytes(Passed), Cause.Value))
+        return Signs.findAllocation(Passed, Values);
     return std::nullopt;
   }
 
@@ -589,6 +453,7 @@ private:
   const Launch &Start;
   const ArrayRef<WidthEvent> OnHost;
   OverflowVerdicts &Found;
+  IntentFinder Signs;
   /// What holds of every launch that takes place; of one up to which the host
   /// has computed right; and of one whose arguments fit their parameters.
   Conditions Possible, Exact, Passable;

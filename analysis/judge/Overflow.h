@@ -7,24 +7,11 @@
 #ifndef CUDA_TIDY_ANALYSIS_JUDGE_OVERFLOW_H
 #define CUDA_TIDY_ANALYSIS_JUDGE_OVERFLOW_H
 
-#include "analysis/judge/Witness.h"
+#include "analysis/judge/Intent.h"
 #include "analysis/model/Verdict.h"
 #include "llvm/ADT/DenseSet.h"
 
 namespace cudatidy {
-
-class Analysis;
-
-/// What shows that the program means to handle such sizes.
-struct Intent {
-  enum class Sign : uint8_t { LateCast, WideValue, WideFactor, Allocation };
-  Sign Shown = Sign::WideValue;
-  clang::SourceLocation Location;
-  /// Of the variable or the buffer; empty for a cast.
-  std::string Name;
-  /// Its value or its bytes in the witness.
-  int64_t Value = 0;
-};
 
 enum class OverflowKind : uint8_t {
   Index,    ///< On its way to an address.
