@@ -4,6 +4,7 @@
 #include "checks/FixHints.h"
 #include "checks/NoteChain.h"
 #include "checks/Wording.h"
+#include "fixits/edit/HelperText.h"
 #include "fixits/repair/Widen.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -35,10 +36,12 @@ private:
 IndexOverflowCheck::IndexOverflowCheck(StringRef Name,
                                        tidy::ClangTidyContext *Context)
     : CudaCheck(Name, Context),
-      LargestGiB(Options.get("LargestAllocationGiB",
-                             static_cast<unsigned>(Target().LargestAllocation >> 30))) {}
+      LargestGiB(Options.get(
+          "LargestAllocationGiB",
+          static_cast<unsigned>(Target().LargestAllocation >> 30))) {}
 
-static SourceLocation placeOf(const Overflow &Fault, const SourceManager &Sources) {
+static SourceLocation placeOf(const Overflow &Fault,
+                              const SourceManager &Sources) {
   return Sources.getFileLoc(Fault.Cause->Expression->getBeginLoc());
 }
 
@@ -54,19 +57,33 @@ static std::string describeOverflow(const Overflow &Fault) {
 }
 
 static std::string describeIntent(const Intent &Meant) {
-  const std::string Name = Meant.Name.empty() ? "the buffer" : "'" + Meant.Name + "'";
+  const std::string Name =
+      Meant.Name.empty() ? "the buffer" : "'" + Meant.Name + "'";
   switch (Meant.Shown) {
   case Intent::Sign::LateCast:
     return "it is widened to 64 bits only afterwards";
   case Intent::Sign::WideValue:
   case Intent::Sign::WideFactor:
-    return llvm::formatv("such sizes are meant to work: {0} has 64 bits, and is {1} then",
-                         Name, Meant.Value);
+    return llvm::formatv(
+        "such sizes are meant to work: {0} has 64 bits, and is {1} then", Name,
+        Meant.Value);
   case Intent::Sign::Allocation:
-    return llvm::formatv("such sizes are meant to work: the size of {0} is computed in 64 bits, and is {1:F1} GiB then",
+    return llvm::formatv("such sizes are meant to work: the size of {0} is "
+                         "computed in 64 bits, and is {1:F1} GiB then",
                          Name, static_cast<double>(Meant.Value) / (1 << 30));
   }
   llvm_unreachable("unknown sign");
+}
+
+/// The helper of the vector fix tests for wrapping as it runs, and the length
+/// that the fix passes it is no sign of what the program means.
+static bool isInHelper(SourceLocation Place, const SourceManager &Sources) {
+  const auto [File, Offset] = Sources.getDecomposedLoc(Place);
+  const StringRef Text = Sources.getBufferData(File);
+  return Text.contains("HELPER_") &&
+         llvm::any_of(
+             findHelperParts(RawText(Text.str())),
+             [&](const WrittenPart &Part) { return Part.contains(Offset); });
 }
 
 void IndexOverflowCheck::checkUnit(Analysis &Unit) {
@@ -76,7 +93,9 @@ void IndexOverflowCheck::checkUnit(Analysis &Unit) {
   llvm::DenseSet<SourceLocation> Seen;
   for (const OverflowVerdicts *Verdicts : judge().allOverflows())
     for (const Overflow &Fault : Verdicts->Refuted)
-      if (!isSilenced(placeOf(Fault, Sources)) && !isLaunchSilenced(Fault.Where) &&
+      if (!isInHelper(placeOf(Fault, Sources), Sources) &&
+          !isSilenced(placeOf(Fault, Sources)) &&
+          !isLaunchSilenced(Fault.Where) &&
           Seen.insert(Fault.Cause->Expression->getExprLoc()).second)
         ByKernel[Fault.Where.Kernel->Function->getLocation()].push_back(&Fault);
   for (const auto &[Kernel, Faults] : ByKernel)
@@ -86,7 +105,8 @@ void IndexOverflowCheck::checkUnit(Analysis &Unit) {
 /// The edits for all of \p Faults that have some; else the first refusal.
 static llvm::Expected<Edits> widenAll(ArrayRef<const Overflow *> Faults) {
   llvm::Expected<Edits> All = widen(*Faults.front());
-  for (const Overflow *Other : All ? Faults.drop_front() : ArrayRef<const Overflow *>())
+  for (const Overflow *Other :
+       All ? Faults.drop_front() : ArrayRef<const Overflow *>())
     for (const SourceEdit &Change :
          llvm::expectedToOptional(widen(*Other)).value_or(Edits()))
       if (!llvm::is_contained(*All, Change))
@@ -99,12 +119,15 @@ void IndexOverflowCheck::report(ArrayRef<const Overflow *> Faults,
   const Overflow &First = *Faults.front();
   const SourceLocation Place = placeOf(First, Sources);
   llvm::Expected<Edits> Fix = widenAll(Faults);
-  shared().Annotations.push_back({.Check = getID().str(), .Finding = Place,
+  shared().Annotations.push_back(
+      {.Check = getID().str(),
+       .Finding = Place,
        .IsFromOutside = needsOutsideValue(First.Failing)});
   diag(Place, "%0") << describeOverflow(First) << hintsOf(Fix);
   NoteChain Notes(*this, Sources, Place);
   Notes.note(First.Meant.Location, describeIntent(First.Meant));
-  Notes.note(First.Where.Start->Location, "launched here, and nothing rules out such sizes");
+  Notes.note(First.Where.Start->Location,
+             "launched here, and nothing rules out such sizes");
   llvm::SmallDenseSet<unsigned, 4> Lines{Sources.getExpansionLineNumber(Place)};
   for (const Overflow *Each : Faults) {
     cover(Place, Each->Where);

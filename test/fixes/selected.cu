@@ -2,7 +2,7 @@
 // RUN: nvcc -arch=sm_90 -cubin -Xptxas -v -o %t.cubin %s 2>&1 | FileCheck --check-prefix=CHECK-BEFORE %s
 // RUN: %check_fix %s %t --checks=-*,cuda-register-pressure
 // CHECK-BEFORE-NOT: {{ }}0 bytes stack frame
-// CHECK-BEFORE-COUNT-3: {{[1-9][0-9]}} bytes stack frame
+// CHECK-BEFORE-COUNT-5: {{[1-9][0-9]}} bytes stack frame
 
 // CHECK-LABEL: .entry {{.*}}histogram
 __global__ void histogram(const int *x, int *totals, int n) {
@@ -29,4 +29,18 @@ __global__ void keepPositive(const double *x, double *y, int n) {
     if (x[i] > 0)
       kept[count++] = x[i];
   y[threadIdx.x] = kept[0] + kept[1] + kept[2] + kept[3];
+}
+
+// CHECK-LABEL: .entry {{.*}}byAxis
+__global__ void byAxis(const double *x, double *y, int first, int second, int n) {
+  const int i = threadIdx.x % n;
+  const double position[3] = {x[i], x[i + n], x[i + 2 * n]};
+  y[threadIdx.x] = position[first] - position[second];
+}
+
+// CHECK-LABEL: .entry {{.*}}spell
+__global__ void spell(const int *x, char *y, int n) {
+  char digits[] = "0123456789abcdefghijklmnopqrstuv";
+  if (threadIdx.x < n)
+    y[threadIdx.x] = digits[x[threadIdx.x] & 31];
 }

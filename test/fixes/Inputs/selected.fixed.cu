@@ -23,3 +23,15 @@ __global__ void keepPositive(const double *x, double *y, int n) {
       wide::put(kept, count++, x[i]);
   y[threadIdx.x] = kept[0] + kept[1] + kept[2] + kept[3];
 }
+
+__global__ void byAxis(const double *x, double *y, int first, int second, int n) {
+  const int i = threadIdx.x % n;
+  const double position[3] = {x[i], x[i + n], x[i + 2 * n]};
+  y[threadIdx.x] = wide::pick(position, first) - wide::pick(position, second);
+}
+
+__global__ void spell(const int *x, char *y, int n) {
+  static const char digits[] = "0123456789abcdefghijklmnopqrstuv";
+  if (threadIdx.x < n)
+    y[threadIdx.x] = digits[x[threadIdx.x] & 31];
+}
