@@ -252,6 +252,21 @@ private:
     return *Offset + Made.Bytes;
   }
 
+  /// The first access from \p First on whose address may be made from \p Use, and
+  /// that lies at least so many \p Bytes into a buffer.
+  const Access *findMisled(const WidthEvent &Use, const Access &First, int64_t Bytes, const Valuation &Witness) {
+    for (const Access &Made : ArrayRef(Kernel.Accesses).drop_front(&First - Kernel.Accesses.data())) {
+      if (!isWorthJudging(Made) || (&Made != &First && !mentionsAll(Made.Address.Value, Use.Value)))
+        continue;
+      Valuation Values = Witness;
+      const Conditions Reached = Run.reaching(Made);
+      fillIn(Values, Reached, 0);
+      if (allHold(Values, Reached) && endOf(Made, Values) >= Bytes)
+        return &Made;
+    }
+    return nullptr;
+  }
+
   bool fitsMemory(Valuation Values) {
     return llvm::all_of(Kernel.Accesses, [&](const Access &Made) {
       if (!isWorthJudging(Made))
@@ -343,22 +358,22 @@ private:
     }
     Values->allow(UINT32_MAX);
     const int64_t Value = (*Values)(Wanted.Value).value_or(0);
-    const std::optional<int64_t> End = endOf(Made, *Values);
-    if (!End || (Kind == OverflowKind::Index && *End < Value) ||
-        !fitsMemory(*Values))
+    const Access *Misled =
+        findMisled(Use, Made, Kind == OverflowKind::Index ? Value : 0, *Values);
+    if (!Misled || !fitsMemory(*Values))
       return;
     std::optional<Intent> Meant;
     if (Cast)
       Meant = IntentFinder::lateCast(*Cast, Value);
     if (!Meant)
-      Meant = Signs.findAllocation(Run.bind(Made.Address.Value), *Values);
+      Meant = Signs.findAllocation(Run.bind(Misled->Address.Value), *Values);
     if (!Meant)
       Meant = Signs.findWideValue(Wanted, *Values, /*OnlyOnHost=*/false);
     if (!Meant)
       Meant = Signs.findWideFactor(Use, Made, *Values);
     if (Meant)
       report({.Kind = Kind,
-              .Where = occurrenceOf(Made),
+              .Where = occurrenceOf(*Misled),
               .Use = &Use,
               .Meant = *Meant},
              {Kernel.Widths.data(), &Use + 1}, Wanted, *Values);

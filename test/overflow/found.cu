@@ -112,6 +112,19 @@ void runEqualSizes(float *x, size_t rows, size_t others, int cols) {
   equalSizes<<<rows, 64>>>(x, cols);
 }
 
+// The first access is to a small table, and only the second lies so far out.
+__global__ void spread(const float *perRow, float *x, size_t rows, size_t cols) {
+  // CHECK: :[[@LINE+1]]:11: warning: 32-bit index overflows when rows = 9437184,
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < rows * cols) {
+    const float value = perRow[i / cols];
+    x[i] = value;
+  }
+}
+void runSpread(const float *perRow, float *x, size_t rows, size_t cols) {
+  spread<<<(rows * cols + 255) / 256, 256>>>(perRow, x, rows, cols);
+}
+
 // RUN: %exits 1 cuda-tidy --checks=-*,cuda-index-overflow %s \
 // RUN:   --config='{CheckOptions: {cuda-index-overflow.LargestAllocationGiB: 2}}' \
 // RUN:   | FileCheck --check-prefix=SMALL --implicit-check-not=warning: %s
