@@ -45,6 +45,12 @@ static SourceLocation placeOf(const Overflow &Fault,
   return Sources.getFileLoc(Fault.Cause->Expression->getBeginLoc());
 }
 
+static const FunctionDecl &ownerOf(const Overflow &Fault) {
+  const bool IsOnHost = Fault.Kind == OverflowKind::HostSize ||
+                        Fault.Kind == OverflowKind::Argument;
+  return IsOnHost ? *Fault.Cause->Function : *Fault.Where.Kernel->Function;
+}
+
 static std::string describeOverflow(const Overflow &Fault) {
   constexpr std::array Subjects = {
       "32-bit index overflows", "32-bit loop index overflows on its last step",
@@ -88,8 +94,8 @@ static bool isInHelper(SourceLocation Place, const SourceManager &Sources) {
 
 void IndexOverflowCheck::checkUnit(Analysis &Unit) {
   const SourceManager &Sources = Unit.context().getSourceManager();
-  // One finding for a kernel, with all its instantiations.
-  llvm::MapVector<SourceLocation, SmallVector<const Overflow *, 2>> ByKernel;
+  // One finding for a function, with all its instantiations.
+  llvm::MapVector<SourceLocation, SmallVector<const Overflow *, 2>> ByFunction;
   llvm::DenseSet<SourceLocation> Seen;
   for (const OverflowVerdicts *Verdicts : judge().allOverflows())
     for (const Overflow &Fault : Verdicts->Refuted)
@@ -97,8 +103,8 @@ void IndexOverflowCheck::checkUnit(Analysis &Unit) {
           !isSilenced(placeOf(Fault, Sources)) &&
           !isLaunchSilenced(Fault.Where) &&
           Seen.insert(Fault.Cause->Expression->getExprLoc()).second)
-        ByKernel[Fault.Where.Kernel->Function->getLocation()].push_back(&Fault);
-  for (const auto &[Kernel, Faults] : ByKernel)
+        ByFunction[ownerOf(Fault).getLocation()].push_back(&Fault);
+  for (const auto &[Function, Faults] : ByFunction)
     report(Faults, Sources);
 }
 

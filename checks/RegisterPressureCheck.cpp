@@ -37,7 +37,7 @@ private:
   void checkUnit(Analysis &Unit) override;
   bool isNew(SourceLocation Place, const FunctionDecl &Kernel);
   void reportArrays(const KernelModel &Kernel, const CompiledKernel *Use,
-                    KernelUses &Uses);
+                    Analysis &Unit, KernelUses &Uses);
   void reportSpill(const KernelModel &Kernel, const CompiledKernel &Use,
                    Analysis &Unit);
   void reportOccupancy(const FunctionDecl &Kernel, const CompiledKernel &Use,
@@ -74,7 +74,7 @@ void RegisterPressureCheck::checkUnit(Analysis &Unit) {
     const CompiledKernel *Use = UseOf(*Kernel);
     if (Use ? Use->StackBytes > 0
             : llvm::is_contained(Unit.sampledKernels(), Kernel))
-      reportArrays(Unit.model(*Kernel), Use, Uses);
+      reportArrays(Unit.model(*Kernel), Use, Unit, Uses);
     if (Use && Use->SpillBytes > 0)
       reportSpill(Unit.model(*Kernel), *Use, Unit);
     else if (Use && !launchBoundsOf(*Kernel))
@@ -84,7 +84,7 @@ void RegisterPressureCheck::checkUnit(Analysis &Unit) {
 
 void RegisterPressureCheck::reportArrays(const KernelModel &Kernel,
                                          const CompiledKernel *Use,
-                                         KernelUses &Uses) {
+                                         Analysis &Unit, KernelUses &Uses) {
   const SourceManager &Sources =
       Kernel.Function->getASTContext().getSourceManager();
   for (const IndexedArray &Array : findIndexedArrays(Kernel)) {
@@ -100,7 +100,7 @@ void RegisterPressureCheck::reportArrays(const KernelModel &Kernel,
         !isNew(Place, *Kernel.Function))
       continue;
     llvm::Expected<Edits> Fix =
-        indexByConstants(Array, Kernel, Namespace, Uses, UnsafeFixes);
+        indexByConstants(Array, Kernel, Namespace, Unit, Uses, UnsafeFixes);
     // Without the copy that each thread makes, a table needs no registers.
     if (std::optional<Edits> Shared =
             Fix ? std::nullopt : shareTable(*Array.Variable)) {
@@ -180,11 +180,11 @@ void RegisterPressureCheck::reportSpill(const KernelModel &Kernel,
             Twine(Compiled.RegisterLimit) + " registers",
         refuse(Place, "raise the flag, or override it with __launch_bounds__"));
   else
-    report(
-        Place, Spills + ", with " + Twine(Use.Registers) + " registers",
-        refuse(
-            Place,
-            "no bound or pragma causes it; keep fewer values alive at once"));
+    report(Place, Spills + ", with " + Twine(Use.Registers) + " registers",
+           refuse(Place, Use.Registers < MostRegisters
+                             ? "ptxas chose so few, or __maxnreg__ did"
+                             : "no bound or pragma causes it; keep fewer "
+                               "values alive at once"));
 }
 
 void RegisterPressureCheck::reportOccupancy(const FunctionDecl &Kernel,

@@ -4,6 +4,7 @@
 #include "analysis/domain/Logic.h"
 #include "analysis/syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -14,6 +15,8 @@ namespace cudatidy {
 namespace {
 
 constexpr int64_t WordBytes = 4;
+/// Fewer stay in registers, however they are used.
+constexpr int64_t LeastWords = 4;
 /// How much longer a small loop gets, where nvcc can count its iterations.
 constexpr int64_t UnaskedCopies = 3;
 
@@ -45,6 +48,12 @@ bool isFromTable(const Symbol &Value, const KernelModel &Kernel) {
 /// constants may become a choice among registers.
 bool isChosenAtRunTime(Term Offset, const KernelModel &Kernel) {
   llvm::SmallSetVector<Term, 8> Origins;
+  // Where a search has stopped.
+  if (findPart(Offset, [](Term Part) {
+        return Part.kind() == TermKind::Trips &&
+               mentionsKind(Part, SymbolKind::Opaque);
+      }))
+    return true;
   for (const Summand &Part : Offset.summands())
     if (!isChoiceOfConstants(Part.Monomial) &&
         Part.Monomial.kind() < TermKind::Trips)
@@ -97,6 +106,7 @@ std::vector<IndexedArray> findIndexedArrays(const KernelModel &Kernel) {
       if (const auto *Variable = dyn_cast_if_present<VarDecl>(
               baseOf(Made.Address.Value).symbol()->Declaration);
           Variable && !Variable->isInvalidDecl() &&
+          !Variable->hasAttr<CUDAGridConstantAttr>() &&
           Variable->getType()->isConstantSizeType())
         ByVariable[Variable].push_back(&Made);
 
@@ -111,19 +121,23 @@ std::vector<IndexedArray> findIndexedArrays(const KernelModel &Kernel) {
       const Term Offset = Made->Address.Value - Base;
       Array.HasOtherCause |= llvm::any_of(
           Kernel.Escapes, [&](Term Address) { return Address.mentions(Base); });
-      if (!isChosenAtRunTime(Offset, Kernel)) {
-        Array.HasOtherCause |= llvm::any_of(Offset.symbols(), [&](Term Symbol) {
-          return countsAtRunTime(Symbol, Kernel);
-        });
-        continue;
+      const bool IsChosen = isChosenAtRunTime(Offset, Kernel);
+      const bool IsRolled =
+          !IsChosen && llvm::any_of(Offset.symbols(), [&](Term Symbol) {
+            return countsAtRunTime(Symbol, Kernel);
+          });
+      Array.HasOtherCause |= IsRolled;
+      if (IsChosen || IsRolled)
+        Halves +=
+            weightOf(*Made, Kernel) * (Made->Kind == AccessKind::Load ? 2 : 1);
+      if (IsChosen) {
+        Array.Accesses.push_back(Made);
+        Array.IsInMemory |= Made->Bytes != WordBytes;
       }
-      Array.Accesses.push_back(Made);
-      Array.IsInMemory |= Made->Bytes != WordBytes;
-      Halves +=
-          weightOf(*Made, Kernel) * (Made->Kind == AccessKind::Load ? 2 : 1);
     }
     // ptxas reads the words of a kernel's parameter where they lie.
     Array.IsInMemory |=
+        Array.Bytes >= LeastWords * WordBytes &&
         !llvm::is_contained(Kernel.Function->parameters(), Variable) &&
         Halves * (Array.Bytes / WordBytes) >=
             2 * Kernel.Arch->Costs.MostComparisons;

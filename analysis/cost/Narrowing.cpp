@@ -18,12 +18,30 @@ namespace {
 
 constexpr unsigned LeastBytes = 4;
 
+bool isDeviceArray(const Access &Made) {
+  const ValueDecl *Array = baseOf(Made.Address.Value).symbol()->Declaration;
+  return storageOf(Made) == Storage::Global && Array &&
+         Array->hasAttr<CUDADeviceAttr>() &&
+         !Array->hasAttr<CUDAConstantAttr>() &&
+         !Array->getType().isConstant(Array->getASTContext());
+}
+
+/// nvcc does not move padding along.
+bool hasPadding(const CXXRecordDecl &Record, unsigned Bytes) {
+  const ASTContext &Context = Record.getASTContext();
+  int64_t Used = 0;
+  for (const FieldDecl *Field : Record.fields())
+    Used += Context.getTypeSizeInChars(Field->getType()).getQuantity();
+  return Record.getNumBases() == 0 && Used < Bytes;
+}
+
 /// What all threads of a block read alike comes from a cache, at whatever
 /// width.
 bool isWorthWidening(const Access &Made) {
   const Term Address = Made.Address.Value;
   return (Made.Kind == AccessKind::Load || Made.Kind == AccessKind::Store) &&
-         baseOf(Address) && storageOf(Made) == Storage::Unknown &&
+         baseOf(Address) &&
+         (storageOf(Made) == Storage::Unknown || isDeviceArray(Made)) &&
          dependsOnThread(Address);
 }
 
@@ -39,6 +57,16 @@ const VarDecl *receiverOf(const Access &Made, const FunctionSyntax &Syntax) {
   while (isa_and_present<ImplicitCastExpr, ParenExpr, CXXConstructExpr,
                          ExprWithCleanups>(Outer))
     Outer = Syntax.parent(Outer);
+  if (const auto *Assignment = dyn_cast_if_present<CXXOperatorCallExpr>(Outer);
+      Assignment && Assignment->getOperator() == OO_Equal)
+    return isPrivate(variableOf(Assignment->getArg(0)))
+               ? variableOf(Assignment->getArg(0))
+               : nullptr;
+  if (const FunctionDecl *Callee = Outer ? calleeOf(Outer) : nullptr)
+    for (const ParmVarDecl *Formal : Callee->parameters())
+      if (const Expr *Passed = argumentFor(cast<Expr>(Outer), *Formal);
+          Passed && Syntax.encloses(Passed, Made.Expression))
+        return Formal;
   if (const auto *Declaration = dyn_cast_if_present<DeclStmt>(Outer))
     for (const Decl *Each : Declaration->decls())
       if (const auto *Variable = dyn_cast<VarDecl>(Each);
@@ -53,32 +81,40 @@ bool usesOneMember(const Access &Made, const KernelModel &Kernel) {
   const FunctionDecl *Holder = holderOf(Made, Kernel);
   if (Made.Kind != AccessKind::Load || !Holder || !Holder->hasBody())
     return false;
-  const FunctionSyntax Syntax(*Holder);
-  const VarDecl *Copy = receiverOf(Made, Syntax);
+  const VarDecl *Copy = receiverOf(Made, FunctionSyntax(*Holder));
+  const auto *Owner =
+      Copy ? dyn_cast<FunctionDecl>(Copy->getDeclContext()) : nullptr;
+  if (!Owner || !Owner->hasBody() || isLibrary(*Owner))
+    return false;
+  const FunctionSyntax Syntax(*Owner);
   llvm::SmallSet<std::pair<const ValueDecl *, int64_t>, 2> Used;
-  return Copy && !findNode(Syntax.body(), [&](const Stmt *Node) {
-           if (!isa<DeclRefExpr>(Node) || variableOf(Node) != Copy)
-             return false;
-           const auto *Member =
-               dyn_cast_if_present<MemberExpr>(Syntax.parent(Node));
-           if (!Member || !isa<FieldDecl>(Member->getMemberDecl()) ||
-               Member->getType()->isRecordType())
-             return true;
-           int64_t Lane = 0;
-           if (Member->getType()->isArrayType()) {
-             const auto *Element = dyn_cast_if_present<ArraySubscriptExpr>(
-                 Syntax.parent(Syntax.parent(Member)));
-             const std::optional<llvm::APSInt> Index =
-                 Element ? Element->getIdx()->getIntegerConstantExpr(
-                               Copy->getASTContext())
-                         : std::nullopt;
-             if (!Index)
-               return true;
-             Lane = Index->getExtValue();
-           }
-           Used.insert({Member->getMemberDecl(), Lane});
-           return Used.size() > 1;
-         });
+  return !findNode(Syntax.body(), [&](const Stmt *Node) {
+    if (!isa<DeclRefExpr>(Node) || variableOf(Node) != Copy)
+      return false;
+    if (const auto *Assignment =
+            dyn_cast_if_present<CXXOperatorCallExpr>(Syntax.parent(Node));
+        Assignment && Assignment->getOperator() == OO_Equal &&
+        Assignment->getArg(0) == Node)
+      return false;
+    const auto *Member = dyn_cast_if_present<MemberExpr>(Syntax.parent(Node));
+    if (!Member || !isa<FieldDecl>(Member->getMemberDecl()) ||
+        Member->getType()->isRecordType())
+      return true;
+    int64_t Lane = 0;
+    if (Member->getType()->isArrayType()) {
+      const auto *Element = dyn_cast_if_present<ArraySubscriptExpr>(
+          Syntax.parent(Syntax.parent(Member)));
+      const std::optional<llvm::APSInt> Index =
+          Element
+              ? Element->getIdx()->getIntegerConstantExpr(Copy->getASTContext())
+              : std::nullopt;
+      if (!Index)
+        return true;
+      Lane = Index->getExtValue();
+    }
+    Used.insert({Member->getMemberDecl(), Lane});
+    return Used.size() > 1;
+  });
 }
 
 /// nvcc heeds `__builtin_assume_aligned`, in some places.
@@ -107,7 +143,8 @@ std::optional<Narrowing> narrowingOf(const Access &Made,
                        mayBeAligned(Made, std::min(Made.Bytes, Widest));
   if (Made.Type.isNull()) {
     Found.Kind = NarrowingKind::Copy;
-    if (!IsWhole || libraryCallee(Made.Expression) != "memcpy")
+    if (!IsWhole || !llvm::is_contained({"memcpy", "__builtin_memcpy"},
+                                        libraryCallee(Made.Expression)))
       return std::nullopt;
   } else if (const CXXRecordDecl *Record = Made.Type->getAsCXXRecordDecl()) {
     const bool IsTriple = Layout.isLibraryValue(Made.Type) &&
@@ -115,7 +152,8 @@ std::optional<Narrowing> narrowingOf(const Access &Made,
                           nameOf(*Record).ends_with("3");
     if (IsTriple)
       Found.Kind = NarrowingKind::Triple;
-    else if (!IsWhole || Record->isUnion() || Record->hasAttr<PackedAttr>() ||
+    else if (!IsWhole || hasPadding(*Record, Made.Bytes) ||
+             Record->hasAttr<PackedAttr>() ||
              Record->hasAttr<MaxFieldAlignmentAttr>())
       return std::nullopt;
     if (usesOneMember(Made, Kernel))
@@ -139,20 +177,18 @@ const Access *wholeOf(const Access &Made, const KernelModel &Kernel) {
   return nullptr;
 }
 
-bool passesRestricted(const Access &Made) {
+/// A pointer of that kind may be a parameter or a variable, in any function.
+bool mayBeRestricted(const Access &Made, const KernelModel &Kernel) {
   return isRestrictedBase(baseOf(Made.Address.Value)) ||
-         llvm::any_of(Made.Calls, [](const Expr *Site) {
-           const FunctionDecl *Callee = calleeOf(Site);
-           return Callee &&
-                  llvm::any_of(Callee->parameters(),
-                               [](const ParmVarDecl *Formal) {
-                                 return Formal->getType().isRestrictQualified();
-                               });
+         findCalledNode(Kernel.Function->getBody(), [&](const Stmt *Node) {
+           const VarDecl *Pointer = variableOf(Node);
+           return Pointer && Pointer->getType().isRestrictQualified() &&
+                  !llvm::is_contained(Kernel.Function->parameters(), Pointer);
          });
 }
 
 /// Whether nvcc cannot move \p Member past \p Other. It tells the members of
-/// two vectors apart by their alignment.
+/// two vectors apart, unless one is cast from another type.
 bool separates(const Access &Other, const Access &Member,
                const KernelModel &Kernel) {
   const Term Base = baseOf(Other.Address.Value);
@@ -161,10 +197,12 @@ bool separates(const Access &Other, const Access &Member,
   return (Member.Kind == AccessKind::Load ? Writes
                                           : Other.Kind == AccessKind::Load) &&
          Base && Base != baseOf(Member.Address.Value) &&
-         storageOf(Other) == Storage::Unknown && !wholeOf(Other, Kernel) &&
+         storageOf(Other) == Storage::Unknown &&
+         (!wholeOf(Other, Kernel) || !Other.Address.Casts.empty() ||
+          !Member.Address.Casts.empty()) &&
          !isa<CallExpr>(Other.Expression) ==
              (Other.Kind != AccessKind::Atomic) &&
-         !passesRestricted(Other) && !passesRestricted(Member);
+         !mayBeRestricted(Other, Kernel) && !mayBeRestricted(Member, Kernel);
 }
 
 void addSplitVectors(const KernelModel &Kernel, std::vector<Narrowing> &Found) {

@@ -24,7 +24,9 @@ bool isFedBy(Term Value, Term Part) {
     });
   };
   return Value && llvm::any_of(Part.summands(), [&](const Summand &Product) {
-           return Product.Monomial.kind() == TermKind::Product && Has(Product);
+           return (Product.Monomial.kind() == TermKind::Product ||
+                   Product.Coefficient > 1) &&
+                  Has(Product);
          });
 }
 
@@ -144,34 +146,38 @@ private:
       if (const Term Base = baseOf(Passed)) {
         Limit(Possible, Base.symbol()->Memory.Bytes, Arch.LargestAllocation);
         if (const Term Bytes = Signs.allocatedBytes(Passed))
-          Launched.push_back(Bytes);
+          Allocated.push_back(Bytes);
       } else if (isKind(Formal.Symbol, SymbolKind::Input)) {
         Limit(Passable, Passed, Formal.Symbol.highest());
         Launched.push_back(Passed);
       }
     }
     for (const WidthEvent &Noted : OnHost) {
-      if (Noted.Role == WidthRole::Held || mentionsIndex(Noted.Value))
+      if (Noted.Role == WidthRole::Held || Noted.Role == WidthRole::Weighed ||
+          mentionsIndex(Noted.Value))
         continue;
       // A size that the host itself cannot hold is none that it means to.
       const bool IsBound =
           Noted.Role == WidthRole::Narrowed
               ? !cutsArgument(Noted)
               : Noted.Role == WidthRole::Widened && !lateCastOf(Noted, OnHost);
-      if (IsBound || (Noted.Role != WidthRole::Narrowed && feedsLaunch(Noted)))
+      if (IsBound || (Noted.Role != WidthRole::Narrowed &&
+                      (feeds(Launched, Noted) ||
+                       (lateUseOf(Noted) && feeds(Allocated, Noted)))))
         Limit(IsBound ? Possible : Exact, Noted.Value, Noted.Largest);
     }
   }
 
-  bool feedsLaunch(const WidthEvent &Noted) const {
+  static bool feeds(ArrayRef<Term> Values, const WidthEvent &Noted) {
     return llvm::any_of(
-        Launched, [&](Term Value) { return isFedBy(Value, Noted.Value); });
+        Values, [&](Term Value) { return isFedBy(Value, Noted.Value); });
   }
 
   /// The first access after \p Use whose address may be made from it.
   const Access *accessAfter(const WidthEvent &Use) const {
     if (!mentionsKind(Use.Value, SymbolKind::BlockIdx) &&
         !mentionsKind(Use.Value, SymbolKind::Counter) &&
+        !mentionsKind(Use.Value, SymbolKind::Data) &&
         !lateCastOf(Use, Kernel.Widths))
       return nullptr;
     for (const Access &Made :
@@ -216,6 +222,12 @@ private:
                                        : Wanted.Accepted,
                        Symbol))
         return std::nullopt;
+    // Such a test is not followed, and may bound the size.
+    for (const WidthEvent &Noted : OnHost)
+      if (Noted.Role == WidthRole::Weighed &&
+          llvm::any_of(Wanted.Sizes,
+                       [&](Term Size) { return Noted.Value.mentions(Size); }))
+        return std::nullopt;
     std::optional<Valuation> Values = growPastLimit(Run, Wanted);
     if (!Values)
       return std::nullopt;
@@ -252,11 +264,15 @@ private:
     return *Offset + Made.Bytes;
   }
 
-  /// The first access from \p First on whose address may be made from \p Use, and
-  /// that lies at least so many \p Bytes into a buffer.
-  const Access *findMisled(const WidthEvent &Use, const Access &First, int64_t Bytes, const Valuation &Witness) {
-    for (const Access &Made : ArrayRef(Kernel.Accesses).drop_front(&First - Kernel.Accesses.data())) {
-      if (!isWorthJudging(Made) || (&Made != &First && !mentionsAll(Made.Address.Value, Use.Value)))
+  /// The first access from \p First on whose address may be made from \p Use,
+  /// and that lies at least so many \p Bytes into a buffer.
+  const Access *findMisled(const WidthEvent &Use, const Access &First,
+                           int64_t Bytes, const Valuation &Witness) {
+    for (const Access &Made :
+         ArrayRef(Kernel.Accesses)
+             .drop_front(&First - Kernel.Accesses.data())) {
+      if (!isWorthJudging(Made) ||
+          (&Made != &First && !mentionsAll(Made.Address.Value, Use.Value)))
         continue;
       Valuation Values = Witness;
       const Conditions Reached = Run.reaching(Made);
@@ -265,6 +281,37 @@ private:
         return &Made;
     }
     return nullptr;
+  }
+
+  /// Grows the inputs of \p Room until \p Made lies in it, if they may be so
+  /// large.
+  void makeRoom(const Access &Made, Term Room, Growth &Wanted,
+                Valuation &Values) {
+    for (Term Size : Room.symbols()) {
+      if (!isKind(Size, SymbolKind::Input) || Wanted.Value.mentions(Size))
+        continue;
+      Valuation Grown = Values;
+      fillIn(Grown, Possible, AnySize);
+      for (int64_t Value =
+               std::max<int64_t>(valueOf(Grown, Size).value_or(1), 1);
+           Value <=
+               std::min(Size.highest(), Kernel.Arch->LargestAllocation) / 2 &&
+           !endOf(Made, Grown);)
+        Grown.set(Size, Value *= 2);
+      auto Holds = [&](Term Test) {
+        return !Test.mentions(Size) || Grown.holds(Test);
+      };
+      if (endOf(Made, Grown) &&
+          llvm::all_of(
+              llvm::concat<Term>(Possible, Exact, Passable, Wanted.Reached),
+              Holds)) {
+        Values = Grown;
+        Wanted.Sizes.insert(Size);
+        Wanted.Accepted.push_back(
+            lessEqual(Size.pool().constant(Values(Size).value_or(0)), Size));
+        return;
+      }
+    }
   }
 
   bool fitsMemory(Valuation Values) {
@@ -350,7 +397,9 @@ private:
     // A cast of a plain variable is how the overflow is avoided.
     if (Cast && !isa<BinaryOperator>(Use.Expression->IgnoreParenImpCasts()))
       Cast = nullptr;
-    chooseSizes(Wanted, /*MayChooseData=*/Cast != nullptr);
+    // A table may lead to any part of a buffer.
+    const Term Room = Signs.allocatedBytes(Run.bind(Made.Address.Value));
+    chooseSizes(Wanted, /*MayChooseData=*/Cast || Room);
     std::optional<Valuation> Values = search(Wanted);
     if (!Values) {
       Hopeless.insert(Wanted.Value);
@@ -358,6 +407,8 @@ private:
     }
     Values->allow(UINT32_MAX);
     const int64_t Value = (*Values)(Wanted.Value).value_or(0);
+    if (Room && mentionsKind(Wanted.Value, SymbolKind::Data))
+      makeRoom(Made, Room, Wanted, *Values);
     const Access *Misled =
         findMisled(Use, Made, Kind == OverflowKind::Index ? Value : 0, *Values);
     if (!Misled || !fitsMemory(*Values))
@@ -383,8 +434,9 @@ private:
     llvm::DenseSet<Term> Tried;
     for (const WidthEvent &Noted : OnHost) {
       const bool IsCut = cutsArgument(Noted);
-      if ((!IsCut &&
-           (Noted.Role != WidthRole::Computed || !feedsLaunch(Noted))) ||
+      if ((!IsCut && (Noted.Role != WidthRole::Computed ||
+                      (!feeds(Launched, Noted) &&
+                       !(lateUseOf(Noted) && feeds(Allocated, Noted))))) ||
           mentionsIndex(Noted.Value) || !Tried.insert(Noted.Value).second)
         continue;
       const Access *Made = IsCut ? accessBoundBy(Noted.Value) : &First;
@@ -453,13 +505,19 @@ private:
         Fault.Large.insert(Between.Expression);
       return IntentFinder::lateCast(*lateCastOf(*Use, OnHost), Value);
     }
-    if (std::optional<Intent> Meant =
-            Signs.findWideValue(Wanted, Values, /*OnlyOnHost=*/true))
-      return Meant;
-    for (const Parameter &Formal : Kernel.Parameters)
-      if (const Term Passed = Run.bind(Formal.Symbol);
-          isFedBy(Signs.allocatedBytes(Passed), Cause.Value))
+    for (const Parameter &Formal : Kernel.Parameters) {
+      const Term Passed = Run.bind(Formal.Symbol);
+      if (const Term Bytes = Signs.allocatedBytes(Passed);
+          Bytes &&
+          isFedBy(
+              Bytes,
+              Cause.Value *
+                  std::max(baseOf(Passed).symbol()->Memory.ElementBytes, 1U)))
         return Signs.findAllocation(Passed, Values);
+    }
+    // Any count of bytes is as large as a small multiple of the count.
+    if (Cause.Value.symbols().size() > 1)
+      return Signs.findWideValue(Wanted, Values, /*OnlyOnHost=*/true);
     return std::nullopt;
   }
 
@@ -472,8 +530,8 @@ private:
   /// What holds of every launch that takes place; of one up to which the host
   /// has computed right; and of one whose arguments fit their parameters.
   Conditions Possible, Exact, Passable;
-  /// Its grid, its integers and the sizes of its buffers.
-  Conditions Launched;
+  /// Its grid and its integers; the sizes of its buffers.
+  Conditions Launched, Allocated;
   llvm::DenseSet<Term> Hopeless;
 };
 

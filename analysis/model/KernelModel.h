@@ -114,6 +114,7 @@ enum class WidthRole : uint8_t {
   Computed, ///< A sum, a product or a shift in 32 bits.
   Narrowed, ///< Converted to a 32-bit type that cannot hold all such values.
   Widened,  ///< Of 32 bits, and converted to 64 or added to a pointer.
+  Weighed,  ///< Compared as a floating-point number, on the host.
   Held,     ///< Cast or assigned to a type that is written as 64 bits wide.
 };
 

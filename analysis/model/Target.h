@@ -62,7 +62,7 @@ struct CostTable {
   /// ptxas keeps an array of words in registers, and compares a run-time index
   /// with each constant, until that takes so many comparisons. One in a loop
   /// counts more often.
-  int64_t MostComparisons = 128, WeightOfLoop = 8;
+  int64_t MostComparisons = 96, WeightOfLoop = 8;
 };
 
 /// What an architecture offers. The defaults hold for every supported one.

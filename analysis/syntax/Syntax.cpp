@@ -436,4 +436,22 @@ bool isWrittenWide(const ValueDecl &Variable) {
          Variable.getASTContext().getIntWidth(Type) == 64;
 }
 
+bool isOnlyInThisUnit(SourceLocation Place, const SourceManager &Sources) {
+  return Place.isFileID() && Sources.isInMainFile(Place) &&
+         Sources.getFilename(Place).ends_with_insensitive(".cu");
+}
+
+bool namesTemplateArgument(const Expr *Value) {
+  return findNode(Value, [](const Stmt *Node) {
+    const auto *Name = dyn_cast<DeclRefExpr>(Node);
+    return isa<SubstNonTypeTemplateParmExpr, UnaryExprOrTypeTraitExpr,
+               CallExpr>(Node) ||
+           (Name && (Name->hasQualifier() || Name->hasExplicitTemplateArgs() ||
+                     !Name->getDecl()
+                          ->getDeclContext()
+                          ->getRedeclContext()
+                          ->isFileContext()));
+  });
+}
+
 } // namespace cudatidy

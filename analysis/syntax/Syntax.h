@@ -140,6 +140,13 @@ const clang::Expr *wrappedBy(const clang::Expr &Node);
 /// The value that decides whether \p Outer runs its child \p Part, or null.
 const clang::Expr *testFor(const clang::Stmt *Outer, const clang::Stmt *Part);
 
+/// Whether \p Place is in a main file of a kind that others do not include.
+bool isOnlyInThisUnit(clang::SourceLocation Place,
+                      const clang::SourceManager &Sources);
+
+/// Whether \p Value may be another in each instantiation of a template.
+bool namesTemplateArgument(const clang::Expr *Value);
+
 /// The symbol of \p Function in object files.
 std::string mangledName(const clang::FunctionDecl &Function);
 

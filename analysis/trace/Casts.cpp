@@ -54,7 +54,8 @@ Scalar Tracer::evaluateCast(const CastExpr &Cast) {
   case CK_PointerToIntegral:
     return {evaluate(Operand).Value};
   case CK_IntegralCast: {
-    const Term Value = convertInteger(integer(Operand), Symbols.integerType(To));
+    const Term Value =
+        convertInteger(integer(Operand), Symbols.integerType(To));
     noteConversion(Value, Cast);
     return {Value};
   }
@@ -83,7 +84,9 @@ Scalar Tracer::evaluateCast(const CastExpr &Cast) {
   default:
     if (Term Folded = Cast.isPRValue() ? Symbols.fold(Cast) : Term())
       return {Folded};
-    evaluate(Operand);
+    if (const Scalar Value = evaluate(Operand);
+        Cast.getCastKind() == CK_IntegralToFloating)
+      noteWeighed(Value.Value, Cast);
     return {};
   }
 }

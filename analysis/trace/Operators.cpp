@@ -3,6 +3,7 @@
 #include "analysis/trace/Tracer.h"
 
 #include "analysis/domain/Logic.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
@@ -138,14 +139,20 @@ Scalar Tracer::evaluateBinary(const BinaryOperator &Binary) {
     evaluate(Binary.getLHS());
     return evaluate(Binary.getRHS());
   }
+  const llvm::SaveAndRestore Testing(
+      InFloatingTest,
+      InFloatingTest || (Binary.isRelationalOp() &&
+                         Binary.getLHS()->getType()->isRealFloatingType()));
   const Scalar Left = read(Binary.getLHS());
   const Scalar Right = read(Binary.getRHS());
-  const Scalar Result = combine(Binary.getOpcode(), Left, Binary.getLHS()->getType(), Right,
-                 Binary.getRHS()->getType());
+  const Scalar Result =
+      combine(Binary.getOpcode(), Left, Binary.getLHS()->getType(), Right,
+              Binary.getRHS()->getType());
   if (Binary.getType()->isPointerType()) {
     noteWidth(WidthRole::Widened, Left.Value, *Binary.getLHS());
     noteWidth(WidthRole::Widened, Right.Value, *Binary.getRHS());
-  } else if (llvm::is_contained({BO_Add, BO_Sub, BO_Mul, BO_Shl}, Binary.getOpcode())) {
+  } else if (llvm::is_contained({BO_Add, BO_Sub, BO_Mul, BO_Shl},
+                                Binary.getOpcode())) {
     noteWidth(WidthRole::Computed, Result.Value, Binary);
   }
   return Result;

@@ -90,6 +90,7 @@ private:
   // Widths.cpp
   void noteWidth(WidthRole Role, Term Value, const Expr &Node);
   void noteConversion(Term Value, const clang::CastExpr &Cast);
+  void noteWeighed(Term Value, const Expr &Node);
   void noteHeld(Term Value, const Expr &Node, const clang::ValueDecl *Variable);
 
   // Objects.cpp
@@ -151,6 +152,7 @@ private:
   unsigned Unrolling = 0;
   bool InHelper = false;
   bool InDeadCode = false;
+  bool InFloatingTest = false;
   /// Dead code has a budget of its own, so that it cannot cut the trace short.
   uint64_t DeadStepsLeft = Limits.StepsLeft;
   llvm::DenseMap<const clang::Decl *, Scalar> Statics;

@@ -15,9 +15,9 @@ constexpr unsigned NarrowBits = 32;
 static bool mayBeLarge(Term Value, TraceMode Mode) {
   return Value && !Mode.InDetail && !Mode.FormVariables &&
          Value.highest() > INT32_MAX &&
-         (Mode.OnDevice ? !Value.constant()
-                        : Value.constant() ||
-                              mentionsKind(Value, SymbolKind::Input));
+         (Mode.OnDevice
+              ? !Value.constant()
+              : Value.constant() || mentionsKind(Value, SymbolKind::Input));
 }
 
 void Tracer::noteWidth(WidthRole Role, Term Value, const Expr &Node) {
@@ -53,8 +53,15 @@ void Tracer::noteHeld(Term Value, const Expr &Node, const ValueDecl *Variable) {
                                  (mayBeLarge(Value, Run.Mode) ||
                                   mentionsKind(Value, SymbolKind::Input));
   if (Now.Reachable && Matters && (!Variable || isWrittenWide(*Variable)))
-    Recorded.Widths.push_back({WidthRole::Held, Value, INT64_MAX, &Node,
-                               frame().Function, Variable});
+    Recorded.Widths.push_back(
+        {WidthRole::Held, Value, INT64_MAX, &Node, frame().Function, Variable});
+}
+
+void Tracer::noteWeighed(Term Value, const Expr &Node) {
+  if (InFloatingTest && !Run.Mode.OnDevice && Value &&
+      mentionsKind(Value, SymbolKind::Input))
+    Recorded.Widths.push_back(
+        {WidthRole::Weighed, Value, INT64_MAX, &Node, frame().Function});
 }
 
 } // namespace cudatidy

@@ -40,6 +40,8 @@ llvm::Expected<Edits> relaxBounds(const KernelModel &Kernel, unsigned Blocks) {
   if (!Old || !Kernel.Incomplete.empty() ||
       patternOf(Function)->getPreviousDecl())
     return refuse(Written, "the bounds are also written elsewhere");
+  if (Function.isTemplateInstantiation() && namesTemplateArgument(Written))
+    return refuse(Written, "other instantiations may ask for fewer blocks");
   return Edits{{Old->Begin, Old->End, std::to_string(Blocks)}};
 }
 

@@ -39,6 +39,7 @@ struct SelectPlan {
   const IndexedArray &Array;
   const KernelModel &Kernel;
   StringRef Namespace;
+  Analysis &Unit;
   KernelUses &Uses;
   SmallVector<Subscript, 4> Subscripts;
 };
@@ -119,6 +120,33 @@ Error readUse(Subscript &Found) {
   return Error::success();
 }
 
+/// The helper reads and writes every element, which would race with other
+/// threads if \p Array were ever anything but a thread's own.
+bool isAlwaysPrivate(const Expr &Array, const Subscript &Use, Analysis &Unit) {
+  if (Use.Function->hasAttr<CUDAHostAttr>())
+    return false;
+  const Expr *Whole = &Array;
+  while (const auto *Member = dyn_cast<MemberExpr>(Whole)) {
+    if (Member->isArrow() ||
+        Member->getMemberDecl()->getType()->isReferenceType())
+      break;
+    Whole = Member->getBase()->IgnoreParenImpCasts();
+  }
+  if (const VarDecl *Named = variableOf(Whole);
+      isPrivate(Named) && !Named->getType()->isReferenceType())
+    return true;
+  const SourceLocation Place = Use.Element->getExprLoc();
+  return isOnlyInThisUnit(Place, Unit.context().getSourceManager()) &&
+         llvm::all_of(Unit.kernels(), [&](const FunctionDecl *Kernel) {
+           const KernelModel &Model = Unit.model(*Kernel);
+           return Model.Incomplete.empty() &&
+                  llvm::all_of(Model.Accesses, [&](const Access &Made) {
+                    return Made.Expression->getExprLoc() != Place ||
+                           storageOf(Made) == Storage::Local;
+                  });
+         });
+}
+
 Error readSubscripts(SelectPlan &Planned) {
   llvm::DenseSet<SourceLocation> Seen;
   for (const Access *Made : Planned.Array.Accesses) {
@@ -143,11 +171,13 @@ Error readSubscripts(SelectPlan &Planned) {
       return refuse(
           Made->Expression,
           "comparing the index with so many constants would cost more");
-    // Its other callers may pass an array in memory, of any length.
-    const VarDecl *Named = variableOf(Array);
-    if (Found.Function->hasAttr<CUDAHostAttr>() ||
-        (Named && Named->getType()->isReferenceType()))
-      return refuse(Made->Expression, "this code serves other arrays too");
+    if (!isAlwaysPrivate(*Array, Found, Planned.Unit))
+      return refuse(Made->Expression,
+                    "this code may serve arrays that threads share");
+    if (const auto *Index =
+            dyn_cast<BinaryOperator>(Found.Element->getIdx()->IgnoreImpCasts());
+        Index && Index->isCommaOp())
+      return refuse(Index, "this index would be two arguments");
     if (Error Failure = readUse(Found))
       return Failure;
     Planned.Subscripts.push_back(Found);
@@ -220,9 +250,9 @@ constexpr Obligation<SelectPlan> SelectObligations[] = {
 
 llvm::Expected<Edits> indexByConstants(const IndexedArray &Array,
                                        const KernelModel &Kernel,
-                                       StringRef Namespace, KernelUses &Uses,
-                                       bool IsUnsafe) {
-  SelectPlan Planned{Array, Kernel, Namespace, Uses};
+                                       StringRef Namespace, Analysis &Unit,
+                                       KernelUses &Uses, bool IsUnsafe) {
+  SelectPlan Planned{Array, Kernel, Namespace, Unit, Uses};
   return rewrite(Planned, SelectObligations, printSelects, IsUnsafe);
 }
 

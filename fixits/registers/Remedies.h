@@ -13,7 +13,8 @@ namespace cudatidy {
 llvm::Expected<Edits> indexByConstants(const IndexedArray &Array,
                                        const KernelModel &Kernel,
                                        llvm::StringRef Namespace,
-                                       KernelUses &Uses, bool IsUnsafe);
+                                       Analysis &Unit, KernelUses &Uses,
+                                       bool IsUnsafe);
 
 /// The edit after which all threads share \p Table, if it is one of constants.
 std::optional<Edits> shareTable(const clang::VarDecl &Table);

@@ -26,7 +26,18 @@ const BinaryOperator *arithmeticOf(const Expr *Value) {
              : nullptr;
 }
 
+/// What \p Value divides in signed arithmetic, or null.
+const Expr *dividendOf(const Expr *Value) {
+  const auto *Binary = dyn_cast<BinaryOperator>(Value->IgnoreParenImpCasts());
+  return Binary && Binary->getOpcode() == BO_Div &&
+                 Binary->getType()->isSignedIntegerType()
+             ? Binary->getLHS()
+             : nullptr;
+}
+
 bool hasProduct(const Expr *Value) {
+  if (const Expr *Dividend = dividendOf(Value))
+    return hasProduct(Dividend);
   const BinaryOperator *Binary = arithmeticOf(Value);
   return Binary && (!Binary->isAdditiveOp() || hasProduct(Binary->getLHS()) ||
                     hasProduct(Binary->getRHS()));
@@ -73,6 +84,8 @@ private:
   bool isLarge(const Expr *Value) const {
     if (Fault.Large.contains(Value))
       return true;
+    if (const Expr *Dividend = dividendOf(Value))
+      return isLarge(Dividend);
     if (isa<ParenExpr, ImplicitCastExpr>(Value))
       return isLarge(cast<Expr>(*Value->child_begin()));
     const VarDecl *Variable = variableOf(Value);
@@ -165,15 +178,24 @@ private:
       Changes.push_back(Change);
   }
 
+  /// An unsigned product may have a negative factor, and is then widened too.
+  Error keepValue(const Expr *Operand) {
+    if (hasProduct(Operand) && llvm::errorToBool(checkKeepsValue(Operand)))
+      return castOperand(Operand);
+    return checkKeepsValue(Operand);
+  }
+
   /// Casts the first factor of the innermost product of \p Value.
   Error castOperand(const Expr *Value) {
     Value = Value->IgnoreImpCasts();
+    if (dividendOf(Value) && hasProduct(Value))
+      return castOperand(dividendOf(Value));
     if (const BinaryOperator *Binary = arithmeticOf(Value)) {
       const bool TakesRight = Binary->getOpcode() != BO_Shl &&
                               !hasProduct(Binary->getLHS()) &&
                               hasProduct(Binary->getRHS());
       if (Error Failure =
-              checkKeepsValue(TakesRight ? Binary->getLHS() : Binary->getRHS()))
+              keepValue(TakesRight ? Binary->getLHS() : Binary->getRHS()))
         return Failure;
       return castOperand(TakesRight ? Binary->getRHS() : Binary->getLHS());
     }
@@ -194,12 +216,14 @@ private:
     const Expr *Bare = Value->IgnoreParenImpCasts();
     if (bitsOf(Bare->getType()) == 64)
       return Error::success();
+    if (const Expr *Dividend = dividendOf(Bare))
+      return widenValue(Dividend);
     if (const BinaryOperator *Binary = arithmeticOf(Bare)) {
       if (!isLarge(Binary->getLHS()) && !isLarge(Binary->getRHS()))
         return castOperand(Binary);
       for (const Expr *Operand : {Binary->getLHS(), Binary->getRHS()})
-        if (Error Failure = isLarge(Operand) ? widenValue(Operand)
-                                             : checkKeepsValue(Operand))
+        if (Error Failure =
+                isLarge(Operand) ? widenValue(Operand) : keepValue(Operand))
           return Failure;
       return Error::success();
     }
@@ -260,6 +284,8 @@ private:
   bool takesWiderValue(const DeclRefExpr &Name) {
     // In unsigned arithmetic, only the low 32 bits stay what they were.
     bool OnlyLowBits = false;
+    // Hashes take the bits of signed products that overflow, too.
+    bool IsProduct = false;
     for (const Expr *Value = &Name;;) {
       const Stmt *Outer = Syntax.parent(Value);
       const auto *Binary = dyn_cast<BinaryOperator>(Outer);
@@ -291,6 +317,12 @@ private:
         if (wraps(Value->getType()) && IsModular &&
             llvm::errorToBool(checkKeepsValue(Other)))
           return false;
+        if (IsProduct &&
+            (Binary->isBitwiseOp() ||
+             llvm::is_contained({BO_Rem, BO_Shr}, Binary->getOpcode())))
+          return false;
+        IsProduct |= bitsOf(Binary->getType()) == 32 &&
+                     llvm::is_contained({BO_Mul, BO_Shl}, Binary->getOpcode());
         if (Binary->isComparisonOp())
           return true;
         OnlyLowBits |= wraps(Value->getType()) && IsModular;

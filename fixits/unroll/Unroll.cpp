@@ -1,5 +1,6 @@
 #include "fixits/unroll/Unroll.h"
 
+#include "analysis/cost/Instructions.h"
 #include "analysis/syntax/Builds.h"
 #include "analysis/syntax/Syntax.h"
 #include "analysis/unit/Analysis.h"
@@ -9,7 +10,6 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/TypeLoc.h"
-#include "analysis/cost/Instructions.h"
 
 using namespace clang;
 using llvm::Error;
@@ -262,18 +262,25 @@ static llvm::Expected<Edits> printUnrolling(UnrollPlan &Planned) {
 static llvm::Expected<Edits> printFactor(UnrollPlan &Planned) {
   const SourceText Source(Planned.Unit.context());
   const SourceLocation Name = Planned.Pragma->getLocation();
-  const std::optional<Span> Word = Name.isFileID() ? Source.find(Name) : std::nullopt;
+  const std::optional<Span> Word =
+      Name.isFileID() ? Source.find(Name) : std::nullopt;
   const std::optional<Span> Whole = Source.find(Planned.Pragma->getRange());
   if (!Word || !Whole)
     return refuse(Name, "the pragma is part of a macro");
-  const std::optional<Span> Loop = Source.find(Planned.Loops.front().Facts.Statement->getForLoc());
-  const StringRef Line = Source.text({Word->Begin, Loop ? Loop->Begin : Whole->End})
-                             .take_until([](char Each) { return Each == '\n' || Each == '\r'; });
+  if (Planned.Loops.front().Facts.Function->isTemplateInstantiation() &&
+      namesTemplateArgument(Planned.Pragma->getValue()))
+    return refuse(Name, "other instantiations may ask for a smaller factor");
+  const std::optional<Span> Loop =
+      Source.find(Planned.Loops.front().Facts.Statement->getForLoc());
+  const StringRef Line =
+      Source.text({Word->Begin, Loop ? Loop->Begin : Whole->End})
+          .take_until([](char Each) { return Each == '\n' || Each == '\r'; });
   const size_t Start = Line.find("unroll");
   if (Start == StringRef::npos || Line.contains("/*") || Line.ends_with("\\"))
     return refuse(Name, "the pragma is not a plain '#pragma unroll'");
   return Edits{{Word->Begin.getLocWithOffset(static_cast<int>(Start)),
-                Word->Begin.getLocWithOffset(static_cast<int>(Line.split("//").first.rtrim().size())),
+                Word->Begin.getLocWithOffset(
+                    static_cast<int>(Line.split("//").first.rtrim().size())),
                 "unroll " + std::to_string(Planned.Factor)}};
 }
 
@@ -299,8 +306,9 @@ llvm::Expected<Edits> unrollLoops(const SpilledArray &Array, Analysis &Unit,
   return rewrite(Planned, UnrollObligations, printUnrolling, IsUnsafe);
 }
 
-llvm::Expected<Edits> unrollLess(const ForcedUnrolling &Forced, const KernelModel &Kernel,
-                                 int64_t Factor, Analysis &Unit, bool IsUnsafe) {
+llvm::Expected<Edits> unrollLess(const ForcedUnrolling &Forced,
+                                 const KernelModel &Kernel, int64_t Factor,
+                                 Analysis &Unit, bool IsUnsafe) {
   const auto *For = dyn_cast<ForStmt>(Forced.Iteration->Statement);
   if (!For)
     return refuse(Forced.Iteration->Statement, "this is no 'for' loop");

@@ -35,3 +35,18 @@ __global__ void strided(float *x, size_t n) {
     x[i] = -x[i];
 }
 void runStrided(float *x, size_t n) { strided<<<4, 64>>>(x, n); }
+
+__global__ void triangle(float *x) {
+  const int row = blockIdx.x;
+  for (int column = threadIdx.x; column <= row; column += blockDim.x)
+    x[row * (row + 1) / 2 + column] += row;
+}
+void runTriangle(float *x, size_t rows) { triangle<<<rows, 32>>>(x); }
+
+// A stride may be negative.
+__global__ void batches(float *x, int batchStride, int rowStride) {
+  x[blockIdx.x * batchStride + blockIdx.y * rowStride] += 1;
+}
+void runBatches(float *x, size_t count, int batchStride, int rowStride) {
+  batches<<<dim3(count, 2), 1>>>(x, batchStride, rowStride);
+}

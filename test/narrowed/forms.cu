@@ -114,3 +114,16 @@ KERNEL notMeantAsOne(const Triple *x, const char *bytes, const Quad *shared, Tri
   Quad q = *shared;
   z[THREAD] = word + q.v[0] + q.v[1];
 }
+
+// PTX-LABEL: .entry castReferences(
+// PTX-COUNT-4: ld.global.{{[a-z]}}32
+KERNEL castReferences(float *x, float *y) {
+  const int i = THREAD;
+  float4 &from = reinterpret_cast<float4 &>(x[4 * i]), &to = reinterpret_cast<float4 &>(y[4 * i]);
+  // CHECK: :[[@LINE+2]]:{{[0-9]+}}: warning: 16-byte {{.*}} because its members are accessed one by one
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: 16-byte {{.*}} because its members are accessed one by one
+  to.x = 2 * from.x;
+  to.y = 2 * from.y;
+  to.z = 2 * from.z;
+  to.w = 2 * from.w;
+}

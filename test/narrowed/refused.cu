@@ -83,3 +83,15 @@ __global__ void noReference(const float2 *x, float *y, int n) {
   y[THREAD] = x[THREAD].x;
   y[THREAD + n] = x[THREAD].y;
 }
+
+#include <cuda_fp16.h>
+#include <utility>
+
+struct Paired { float a, b; };
+COPY(paired, Paired)
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: note: no fix: the type is part of this
+std::pair<int, Paired> saved;
+
+struct TwoPairs { __half2 a, b; };
+// CHECK: no fix: it is copied member by member, however it is aligned
+COPY(twoPairs, TwoPairs)

@@ -75,6 +75,12 @@ __global__ void right(float *x, size_t n) {
   if (i < n)
     x[i] = 0;
 }
+void scaledOnHost(float *x, int pages) {
+  // CHECK: :[[@LINE+1]]:14: warning: 32-bit size overflows when pages = 524288:
+  size_t n = pages * 4096;
+  right<<<(n + 255) / 256, 256>>>(x, n);
+}
+
 void lateOnHost(float *x, int rows, int cols) {
   // CHECK: :[[@LINE+1]]:14: warning: 32-bit size overflows when rows = {{[0-9]+}}, cols = 256
   size_t n = rows * cols;
@@ -123,6 +129,16 @@ __global__ void spread(const float *perRow, float *x, size_t rows, size_t cols) 
 }
 void runSpread(const float *perRow, float *x, size_t rows, size_t cols) {
   spread<<<(rows * cols + 255) / 256, 256>>>(perRow, x, rows, cols);
+}
+
+__global__ void paged(const int *table, const float *cache, float *y) {
+  // CHECK: :[[@LINE+1]]:26: warning: 32-bit index overflows when {{.*}}table[blockIdx.x] = {{.*}}pages =
+  y[threadIdx.x] = cache[table[blockIdx.x] * 4096];
+}
+void runPaged(const int *table, float *y, int pages) {
+  float *cache;
+  cudaMalloc(&cache, sizeof(float) * pages * 4096);
+  paged<<<8, 32>>>(table, cache, y);
 }
 
 // RUN: %exits 1 cuda-tidy --checks=-*,cuda-index-overflow %s \

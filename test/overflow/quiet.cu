@@ -129,3 +129,9 @@ __global__ void silenced(float *x, int cols) {
   x[blockIdx.x * cols + threadIdx.x] = 0; // NOLINT(cuda-index-overflow)
 }
 void runSilenced(float *x, size_t rows, int cols) { silenced<<<rows, 32>>>(x, cols); }
+
+ROWS(weighed)
+void runWeighed(float *x, size_t rows, int cols) {
+  if (1.0 * rows * cols < 2e9)
+    weighed<<<rows, 256>>>(x, cols);
+}

@@ -74,3 +74,11 @@ __global__ void fromHelper(float *x, int64_t n, int) {
     x[threadNumber()] = 0;
 }
 RUN(fromHelper)
+
+__global__ void signExtended(float *x, int64_t n, int) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    // CHECK: :[[@LINE+1]]:{{[0-9]+}}: note: no fix: this may count on the 32 bits of 'i'
+    x[i] = (i << 24) >> 24;
+}
+RUN(signExtended)

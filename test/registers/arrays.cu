@@ -85,3 +85,29 @@ KERNEL quietParameter(Table table, const int *x, float *y, int n) {
   for (int i = threadIdx.x; i < n; i += blockDim.x)
     y[i] = table.entries[x[i]];
 }
+
+// Other threads would race with a fix that writes every element.
+struct Bins {
+  double parts[4];
+  // CHECK: :[[@LINE+2]]:{{[0-9]+}}: warning: this index
+  // CHECK: no fix: this code may serve arrays that threads share
+  __device__ void set(int bin, double value) { parts[bin] = value; }
+};
+KERNEL ownBins(const int *x, double *y) {
+  Bins own{};
+  own.set(x[threadIdx.x], y[0]);
+  y[threadIdx.x] = own.parts[0] - own.parts[3];
+}
+KERNEL sharedBins(Bins *all) { all->set(threadIdx.x, 1); }
+
+KERNEL inserted(const float *x, float *y, int n) {
+  float best[8] = {};
+  for (int i = threadIdx.x; i < n; i += 256) {
+    int place = 7;
+    for (; place > 0 && best[place - 1] < x[i]; --place)
+      best[place] = best[place - 1];
+    // CHECK: :[[@LINE+1]]:5: warning: this index is known only at run time, so 'best'
+    best[place] = x[i];
+  }
+  y[threadIdx.x] = best[0] + best[7];
+}
