@@ -191,9 +191,10 @@ private:
     if (dividendOf(Value) && hasProduct(Value))
       return castOperand(dividendOf(Value));
     if (const BinaryOperator *Binary = arithmeticOf(Value)) {
-      const bool TakesRight = Binary->getOpcode() != BO_Shl &&
-                              !hasProduct(Binary->getLHS()) &&
-                              hasProduct(Binary->getRHS());
+      const bool TakesRight =
+          Binary->getOpcode() != BO_Shl && !hasProduct(Binary->getLHS()) &&
+          (hasProduct(Binary->getRHS()) ||
+           isa<IntegerLiteral>(Binary->getLHS()->IgnoreImpCasts()));
       if (Error Failure =
               keepValue(TakesRight ? Binary->getLHS() : Binary->getRHS()))
         return Failure;
