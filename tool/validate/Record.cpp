@@ -9,15 +9,15 @@ using namespace llvm;
 
 namespace cudatidy {
 
-Expected<int> validate::record(const std::vector<std::string> &Words) {
+Expected<int> validate::record(const std::vector<std::string> &Words, const Settings &Given) {
   auto Folder = validate::WorkFolder::open(
-      RunOptions().settings().CacheDirectory, validate::runtimeDigest());
+      Given.CacheDirectory, validate::runtimeDigest());
   if (!Folder)
     return Folder.takeError();
   Folder->keep();
   if (Error Failure = validate::writeRuntime(Folder->path()))
     return Failure;
-  Toolkit Cuda = expectedToOptional(Toolkit::find()).value_or(Toolkit());
+  Toolkit Cuda = expectedToOptional(Toolkit::find(Given.CudaPath)).value_or(Toolkit());
   runtime::Result<int> State =
       runtime::recordProgram(Words, Folder->path(), Cuda.Nvcc, {});
   if (!State)
@@ -27,7 +27,7 @@ Expected<int> validate::record(const std::vector<std::string> &Words) {
 
 ExitStatus runRecord(CommandArguments Arguments) {
   Expected<int> State =
-      validate::record({Arguments.begin() + 1, Arguments.end()});
+      validate::record({Arguments.begin() + 1, Arguments.end()}, {.CacheDirectory = defaultCacheDirectory()});
   if (!State)
     return fail(State.takeError());
   runtime::exitLike(*State);

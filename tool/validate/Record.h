@@ -4,12 +4,13 @@
 #include "llvm/Support/Error.h"
 #include <string>
 #include <vector>
+#include "tool/project/Settings.h"
 
 namespace cudatidy::validate {
 
 /// Runs `record` with the arguments \p Words, and returns the program's status
 /// as `waitpid` gives it.
-llvm::Expected<int> record(const std::vector<std::string> &Words);
+llvm::Expected<int> record(const std::vector<std::string> &Words, const Settings &Given);
 
 } // namespace cudatidy::validate
 

@@ -86,7 +86,7 @@ private:
     Options.Recording = Path.str();
     runtime::Command Words{"-o", Options.Recording, "--"};
     append_range(Words, Options.Program);
-    Expected<int> State = record(Words);
+    Expected<int> State = record(Words, Options.Files);
     if (!State)
       return State.takeError();
     if (*State != 0)
