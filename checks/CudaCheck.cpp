@@ -4,10 +4,10 @@
 #include "checks/NoteChain.h"
 #include "fixits/edit/Layout.h"
 #include "clang/ASTMatchers/ASTMatchFinder.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/YAMLParser.h"
 #include <map>
 #include <mutex>
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
@@ -67,7 +67,11 @@ static Target targetOf(ASTContext &Unit, tidy::ClangTidyContext &Context) {
   const bool IsWide =
       Unit.Idents.get("__cuda_tidy_from_sm_100").hadMacroDefinition();
   Target Arch{.MaxGlobalBytes = IsWide ? 32U : 16U};
-  if (unsigned GiB = 0; llvm::to_integer(Context.getOptions().CheckOptions.lookup("cuda-index-overflow.LargestAllocationGiB").Value, GiB, 10))
+  if (unsigned GiB = 0; llvm::to_integer(
+          Context.getOptions()
+              .CheckOptions.lookup("cuda-index-overflow.LargestAllocationGiB")
+              .Value,
+          GiB, 10))
     Arch.LargestAllocation = int64_t{GiB} << 30;
   return Arch;
 }

@@ -2,13 +2,13 @@
 #define CUDA_TIDY_CHECKS_CUDACHECK_H
 
 #include "analysis/judge/Judge.h"
+#include "analysis/model/Compiled.h"
 #include "analysis/model/Links.h"
 #include "analysis/unit/Exchange.h"
 #include "checks/Advice.h"
 #include "clang-tidy/ClangTidyCheck.h"
 #include "clang-tidy/NoLintDirectiveHandler.h"
 #include "fixits/edit/Fix.h"
-#include "analysis/model/Compiled.h"
 
 namespace cudatidy {
 
@@ -124,7 +124,8 @@ inline constexpr llvm::StringLiteral AlignedSourcesOption =
     "cuda-unproven-alignment.AlignedSources";
 
 /// The option that `--ptxas` sets.
-inline constexpr llvm::StringLiteral PtxasOption = "cuda-register-pressure.Ptxas";
+inline constexpr llvm::StringLiteral PtxasOption =
+    "cuda-register-pressure.Ptxas";
 
 /// The options that Assumptions::parse() and TensorTypes::parse() read.
 inline constexpr llvm::StringLiteral AssumeOption = "cuda-tidy.Assume";

@@ -2,8 +2,8 @@
 
 #include "analysis/syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/ExprCXX.h"
 
 using namespace clang;
 
@@ -129,7 +129,8 @@ const FunctionDecl *holderOf(const Access &Made, const KernelModel &Kernel) {
   return Made.Calls.empty() ? Kernel.Function : calleeOf(Made.Calls.back());
 }
 
-const LoopHintAttr *unrollPragmaOf(const Loop &Iteration, const KernelModel &Kernel) {
+const LoopHintAttr *unrollPragmaOf(const Loop &Iteration,
+                                   const KernelModel &Kernel) {
   const FunctionDecl *Holder = holderOf(Iteration, Kernel);
   if (!Holder || isLibrary(*Holder))
     return nullptr;
@@ -138,7 +139,8 @@ const LoopHintAttr *unrollPragmaOf(const Loop &Iteration, const KernelModel &Ker
         const auto *Outer = dyn_cast<AttributedStmt>(Node);
         return Outer && Outer->getSubStmt() == Iteration.Statement;
       }));
-  return Hinted ? getSpecificAttr<const LoopHintAttr>(Hinted->getAttrs()) : nullptr;
+  return Hinted ? getSpecificAttr<const LoopHintAttr>(Hinted->getAttrs())
+                : nullptr;
 }
 
 std::optional<int64_t> constantTrips(const Loop &Iteration) {

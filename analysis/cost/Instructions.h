@@ -13,10 +13,12 @@ namespace cudatidy {
 /// pointer.
 const clang::FunctionDecl *holderOf(const Loop &Iteration,
                                     const KernelModel &Kernel);
-const clang::FunctionDecl *holderOf(const Access &Made, const KernelModel &Kernel);
+const clang::FunctionDecl *holderOf(const Access &Made,
+                                    const KernelModel &Kernel);
 
 /// The pragma in front of \p Iteration, or null.
-const clang::LoopHintAttr *unrollPragmaOf(const Loop &Iteration, const KernelModel &Kernel);
+const clang::LoopHintAttr *unrollPragmaOf(const Loop &Iteration,
+                                          const KernelModel &Kernel);
 
 /// How often \p Iteration runs, if that is a constant.
 std::optional<int64_t> constantTrips(const Loop &Iteration);

@@ -40,8 +40,9 @@ struct OccupancyLoss {
   double Now = 0, Then = 0;
 };
 
-std::optional<OccupancyLoss> findOccupancyLoss(const clang::FunctionDecl &Kernel,
-                                               const CompiledKernel &Use, Analysis &Unit);
+std::optional<OccupancyLoss>
+findOccupancyLoss(const clang::FunctionDecl &Kernel, const CompiledKernel &Use,
+                  Analysis &Unit);
 
 inline constexpr unsigned MostRegisters = 255;
 

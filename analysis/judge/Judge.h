@@ -2,11 +2,11 @@
 #define CUDA_TIDY_ANALYSIS_JUDGE_JUDGE_H
 
 #include "analysis/judge/Alignment.h"
+#include "analysis/judge/Overflow.h"
 #include "analysis/judge/Remainder.h"
 #include "analysis/unit/Analysis.h"
 #include "llvm/ADT/MapVector.h"
 #include <map>
-#include "analysis/judge/Overflow.h"
 
 namespace cudatidy {
 
@@ -39,7 +39,8 @@ public:
   knownRemainders(const clang::FunctionDecl &Kernel) const {
     return find(Remainders, Kernel);
   }
-  const OverflowVerdicts *knownOverflows(const clang::FunctionDecl &Kernel) const {
+  const OverflowVerdicts *
+  knownOverflows(const clang::FunctionDecl &Kernel) const {
     return find(Overflows, Kernel);
   }
 

@@ -160,7 +160,8 @@ Interface interfaceOf(Judge &Verdicts) {
   std::map<Stake, CallIndex::Functions> Seeds;
   CallIndex::Functions Wide;
   for (const FunctionDecl *Kernel : Unit.kernels()) {
-    if (!Verdicts.knownAlignment(*Kernel) && !Verdicts.knownRemainders(*Kernel) && !Verdicts.knownOverflows(*Kernel))
+    if (!Verdicts.knownAlignment(*Kernel) &&
+        !Verdicts.knownRemainders(*Kernel) && !Verdicts.knownOverflows(*Kernel))
       continue;
     const Reading Widest = readingOf(Unit.model(*Kernel), Tracing.Layout);
     Stake AtStake = stakeOfFindings(*Kernel, Verdicts, Influences);

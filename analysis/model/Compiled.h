@@ -17,7 +17,9 @@ struct CompiledKernel {
   unsigned StackBytes = 0, SpillBytes = 0;
   /// The share of a multiprocessor's warps that it could keep resident with so
   /// many registers, if the architecture is known.
-  std::function<std::optional<double>(unsigned Registers, unsigned BlockThreads, unsigned DynamicShared)> OccupancyWith;
+  std::function<std::optional<double>(unsigned Registers, unsigned BlockThreads,
+                                      unsigned DynamicShared)>
+      OccupancyWith;
 };
 
 struct CompiledUnit {

@@ -1,6 +1,7 @@
 #include "fixits/plan/KernelUses.h"
 
 #include "analysis/syntax/Syntax.h"
+#include "fixits/edit/Fix.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
@@ -11,7 +12,6 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
-#include "fixits/edit/Fix.h"
 
 using namespace clang;
 
@@ -287,7 +287,8 @@ bool KernelUses::isShared(const Launch &Form) {
          });
 }
 
-llvm::Error KernelUses::checkLaunchesAreSeen(const FunctionDecl &Kernel, StringRef Advice) {
+llvm::Error KernelUses::checkLaunchesAreSeen(const FunctionDecl &Kernel,
+                                             StringRef Advice) {
   if (Kernel.isExternC())
     return refuse(Kernel.getLocation(),
                   "an extern \"C\" kernel can be launched by name" + Advice);

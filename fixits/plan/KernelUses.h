@@ -48,7 +48,8 @@ public:
 
   /// Refuses, with \p Advice after the reason, unless \p Kernel is launched and
   /// has no use but those launches.
-  llvm::Error checkLaunchesAreSeen(const clang::FunctionDecl &Kernel, llvm::StringRef Advice = "");
+  llvm::Error checkLaunchesAreSeen(const clang::FunctionDecl &Kernel,
+                                   llvm::StringRef Advice = "");
 
   bool isFollowedBy(clang::SourceLocation Place,
                     clang::tok::TokenKind Kind) const;

@@ -21,7 +21,8 @@ llvm::Expected<Edits> alignRecord(const clang::CXXRecordDecl &Record,
 /// \p Alignment under \p Guard in each launch that there can be.
 llvm::Error checkAligned(const KernelModel &Kernel, Term Address,
                          llvm::ArrayRef<Term> Guard, unsigned Alignment,
-                         clang::SourceLocation Place, Analysis &Unit, KernelUses &Uses);
+                         clang::SourceLocation Place, Analysis &Unit,
+                         KernelUses &Uses);
 
 } // namespace cudatidy
 

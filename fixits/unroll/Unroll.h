@@ -3,8 +3,8 @@
 
 #include "analysis/cost/Latency.h"
 #include "analysis/cost/LocalArray.h"
-#include "fixits/edit/Fix.h"
 #include "analysis/cost/Pressure.h"
+#include "fixits/edit/Fix.h"
 
 namespace cudatidy {
 
@@ -21,8 +21,9 @@ llvm::Expected<Edits> unrollLoop(const StalledLoop &Loop, Analysis &Unit,
                                  bool IsUnsafe);
 
 /// The edit after which \p Forced is unrolled by the smaller \p Factor.
-llvm::Expected<Edits> unrollLess(const ForcedUnrolling &Forced, const KernelModel &Kernel,
-                                 int64_t Factor, Analysis &Unit, bool IsUnsafe);
+llvm::Expected<Edits> unrollLess(const ForcedUnrolling &Forced,
+                                 const KernelModel &Kernel, int64_t Factor,
+                                 Analysis &Unit, bool IsUnsafe);
 
 } // namespace cudatidy
 

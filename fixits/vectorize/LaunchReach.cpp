@@ -18,7 +18,8 @@ namespace cudatidy {
 Error checkUsesAreSeen(const Sweep &Work, KernelUses &Uses) {
   const FunctionDecl &Kernel = *Work.Kernel->Function;
   if (Work.Kind == SweepKind::PerThread)
-    if (Error Failure = Uses.checkLaunchesAreSeen(Kernel, "; to gain, each launch needs a smaller grid"))
+    if (Error Failure = Uses.checkLaunchesAreSeen(
+            Kernel, "; to gain, each launch needs a smaller grid"))
       return Failure;
   for (size_t Depth = 0; Depth <= Work.Calls.size(); ++Depth) {
     const FunctionDecl &Function = *Work.functionAt(Depth);

@@ -13,8 +13,7 @@ namespace cudatidy {
 
 /// Each launch, call and instantiation that the rewrite of \p Work has to suit
 /// is known. A plain kernel with a loop suits any launch.
-llvm::Error checkUsesAreSeen(const Sweep &Work,
-                             KernelUses &Uses);
+llvm::Error checkUsesAreSeen(const Sweep &Work, KernelUses &Uses);
 
 /// All that the shape and the sizes of \p Form are made from is the same in
 /// each build.

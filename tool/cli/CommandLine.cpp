@@ -1,5 +1,6 @@
 #include "tool/cli/CommandLine.h"
 
+#include "checks/CudaCheck.h"
 #include "fixits/edit/Helper.h"
 #include "tool/support/Files.h"
 #include "clang/Basic/CharInfo.h"
@@ -7,7 +8,6 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
-#include "checks/CudaCheck.h"
 
 using namespace llvm;
 
@@ -75,7 +75,9 @@ Expected<Settings> parseSettings(CommandArguments Arguments, StringRef Overview,
       cl::desc("A configuration to use in place of .clang-tidy files"));
   cl::opt<bool> UnsafeFixes(
       "unsafe-fixes", cl::desc("Also offer fixes that may change rounding"));
-  cl::opt<bool> Ptxas("ptxas", cl::desc("Also compile each file, to find spills and lost occupancy"));
+  cl::opt<bool> Ptxas(
+      "ptxas",
+      cl::desc("Also compile each file, to find spills and lost occupancy"));
   cl::opt<std::string> HelperNamespace(
       "helper-namespace", cl::value_desc("NAME"),
       cl::desc("The namespace of the code that fixes share (default: wide)"));

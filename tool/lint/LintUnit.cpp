@@ -4,6 +4,7 @@
 #include "clang-tidy/ClangTidyModule.h"
 #include "tool/lint/FunctionCoverage.h"
 #include "tool/lint/Guessing.h"
+#include "tool/lint/Ptxas.h"
 #include "tool/lint/Suppressions.h"
 #include "tool/lint/Switches.h"
 #include "tool/lint/UnitResult.h"
@@ -13,7 +14,6 @@
 #include "clang/ASTMatchers/ASTMatchFinder.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <set>
-#include "tool/lint/Ptxas.h"
 
 using namespace clang;
 
@@ -222,8 +222,10 @@ static std::vector<LargestBlock> largestBlocks(Analysis &Facts) {
   return List;
 }
 
-UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
-                    const Links &Linked, llvm::function_ref<llvm::Expected<CompiledUnit>()> Compile) {
+UnitResult
+lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
+         const Links &Linked,
+         llvm::function_ref<llvm::Expected<CompiledUnit>()> Compile) {
   Locator Places(Parsed);
   for (const ParseError &Failure : Parsed.errors())
     if (Failure.IsFatal)
@@ -253,7 +255,8 @@ UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
     Result.Launches = addHostPass(Result, Facts, *OnHost, Source);
   if (Compile && wantsPtxas(Source) && !Facts.kernels().empty())
     if (llvm::Error Failure = Compile().moveInto(Shared->Compiled))
-      addOtherLack(Result, "cannot compile it for --ptxas: " + toString(std::move(Failure)));
+      addOtherLack(Result, "cannot compile it for --ptxas: " +
+                               toString(std::move(Failure)));
   runChecks(Host, Context);
   if (!OnHost)
     Result.Launches = exportLaunches(Facts);

@@ -4,6 +4,7 @@
 #include "tool/compile/ClangCommand.h"
 #include "tool/lint/Guessing.h"
 #include "tool/lint/HostPass.h"
+#include "tool/lint/Ptxas.h"
 #include "tool/lint/Stored.h"
 #include "tool/project/TidyHost.h"
 #include "tool/support/Progress.h"
@@ -14,7 +15,6 @@
 #include "llvm/Support/FormatVariadic.h"
 #include <ctime>
 #include <sys/resource.h>
-#include "tool/lint/Ptxas.h"
 
 using namespace llvm;
 
@@ -90,7 +90,10 @@ std::string Linter::lintInWorker(const Job &Work,
     Leaked.files().addInputs(OnHost->files().inputs());
   }
   double ParseSeconds = secondsUsed();
-  std::string Text = toText(encode(lintUnit(Source, Leaked, OnHost, Told, [&] { return askPtxas(Files.Cuda, Work.Source, Leaked, Work.Replaced, Store, Given.Limits); })));
+  std::string Text = toText(encode(lintUnit(Source, Leaked, OnHost, Told, [&] {
+    return askPtxas(Files.Cuda, Work.Source, Leaked, Work.Replaced, Store,
+                    Given.Limits);
+  })));
   if (Given.Profile)
     errs()
         << formatv(

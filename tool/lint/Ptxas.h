@@ -15,9 +15,12 @@ class ParsedUnit;
 /// Whether the configuration of \p Source asks for what ptxas knows.
 bool wantsPtxas(const Unit &Source);
 
-/// Compiles what \p Parsed has read of \p Source, unless \p Store has the report.
-llvm::Expected<CompiledUnit> askPtxas(const Toolkit &Cuda, const Unit &Source, ParsedUnit &Parsed,
-                                      const FileTexts &Replaced, Cache &Store, WorkerLimits Limits);
+/// Compiles what \p Parsed has read of \p Source, unless \p Store has the
+/// report.
+llvm::Expected<CompiledUnit> askPtxas(const Toolkit &Cuda, const Unit &Source,
+                                      ParsedUnit &Parsed,
+                                      const FileTexts &Replaced, Cache &Store,
+                                      WorkerLimits Limits);
 
 } // namespace cudatidy
 

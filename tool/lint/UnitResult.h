@@ -1,11 +1,11 @@
 #ifndef CUDA_TIDY_TOOL_LINT_UNITRESULT_H
 #define CUDA_TIDY_TOOL_LINT_UNITRESULT_H
 
+#include "analysis/model/Compiled.h"
 #include "analysis/model/LaunchSummary.h"
 #include "analysis/model/Links.h"
 #include "tool/lint/Report.h"
 #include "tool/project/Project.h"
-#include "analysis/model/Compiled.h"
 
 namespace cudatidy {
 
@@ -54,8 +54,10 @@ struct UnitResult {
 
 /// Runs the checks of \p Source, in this process. \p OnHost is its host pass,
 /// if that may differ. \p Compile, if given, is called if it has kernels.
-UnitResult lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
-                    const Links &Linked, llvm::function_ref<llvm::Expected<CompiledUnit>()> Compile = nullptr);
+UnitResult
+lintUnit(const Unit &Source, ParsedUnit &Parsed, ParsedUnit *OnHost,
+         const Links &Linked,
+         llvm::function_ref<llvm::Expected<CompiledUnit>()> Compile = nullptr);
 
 /// Joins the results of the units of \p Files, and leaves out what it excludes.
 Report combine(const Project &Files, llvm::ArrayRef<UnitResult> Results);

@@ -7,7 +7,8 @@ namespace cudatidy {
 Log::Mark Log::mark() const {
   return {Accesses.size(), Loops.size(),     Effects.size(),     Steps.size(),
           Launches.size(), Transfers.size(), Values.size(),      Tests.size(),
-          Asserted.size(), Escapes.size(),   Allocations.size(), Claims.size(), Widths.size()};
+          Asserted.size(), Escapes.size(),   Allocations.size(), Claims.size(),
+          Widths.size()};
 }
 
 void Log::truncate(const Mark &To) {
