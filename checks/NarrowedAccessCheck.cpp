@@ -78,9 +78,10 @@ void NarrowedAccessCheck::checkUnit(Analysis &Unit) {
       const Narrowing First = Left.front();
       std::vector<Narrowing> Alike;
       llvm::erase_if(Left, [&](const Narrowing &Other) {
-        if (hasSameCause(First, Other))
+        const bool IsAlike = hasSameCause(First, Other);
+        if (IsAlike)
           Alike.push_back(Other);
-        return hasSameCause(First, Other);
+        return IsAlike;
       });
       if (Reported.insert(placeOf(First, Model)).second)
         report(Alike, Model, Unit, Uses);

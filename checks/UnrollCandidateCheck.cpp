@@ -7,8 +7,7 @@ using namespace clang;
 namespace cudatidy {
 namespace {
 
-/// Finds rolled loops that keep a thread's array in local memory. See
-/// docs/checks/cuda-unroll-candidate.md.
+/// See docs/checks/cuda-unroll-candidate.md.
 class UnrollCandidateCheck : public CudaCheck {
 public:
   UnrollCandidateCheck(StringRef Name, tidy::ClangTidyContext *Context)
